@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(pinnscope VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "A laboratory for step sizes and SGD noise in neural PDE solvers")
+
+option(PINNSCOPE_WINDOW "Build the window, which needs Qt" ON)
+option(PINNSCOPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
+option(PINNSCOPE_WERROR "Treat warnings as errors" OFF)
+
+include(GNUInstallDirs)
+include(cmake/compiler.cmake)
+
+add_subdirectory(core)
+add_subdirectory(app/cli)
+
+if(PINNSCOPE_WINDOW AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+  # QCustomPlot's package links PrintSupport but leaves finding it to us, and omits this definition.
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
+  find_package(QCustomPlotQt6 REQUIRED)
+  target_compile_definitions(QCustomPlotQt6::QCustomPlotQt6 INTERFACE QCUSTOMPLOT_USE_LIBRARY)
+  add_subdirectory(ui)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/app/gui/CMakeLists.txt)
+    add_subdirectory(app/gui)
+  endif()
+endif()
+
+if(PINNSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

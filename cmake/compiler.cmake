@@ -1,0 +1,32 @@
+# Flags for every target. No -march and no -ffast-math: the programs have to run on any processor of
+# their architecture, and to see NaN.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${PINNSCOPE_WERROR})
+
+if(MSVC)
+  add_compile_options(/W4 /utf-8 /bigobj)
+  add_compile_definitions(NOMINMAX)
+else()
+  # Designated initializers leave fields at their defaults on purpose.
+  add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+endif()
+
+# For targets whose time goes into Qt or the core: optimizing them further only slows the build.
+function(optimize_lightly target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
+# The sources in these folders of the current one.
+function(sources_in result)
+  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)
+  list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE headers)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${sources} ${headers})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()

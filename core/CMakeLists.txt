@@ -1,0 +1,33 @@
+# The core links no Qt, so a stray Qt include fails to compile.
+find_package(Threads REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
+find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
+find_path(XTENSOR_INCLUDE xtensor/xnpy.hpp REQUIRED)
+
+file(GLOB resource_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*/*.toml)
+add_custom_command(
+  OUTPUT embedded_resources.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/resources -DOUTPUT=embedded_resources.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
+  DEPENDS ${resource_files} ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
+  VERBATIM)
+
+sources_in(core_sources .)
+add_library(pinnscope_core STATIC ${core_sources} embedded_resources.cpp)
+add_library(pinnscope::core ALIAS pinnscope_core)
+set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
+target_compile_features(pinnscope_core PUBLIC cxx_std_20)
+target_include_directories(pinnscope_core PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pinnscope>)
+target_include_directories(pinnscope_core SYSTEM PRIVATE
+  ${SPECTRA_INCLUDE} ${RANDOM123_INCLUDE} ${TOMLPLUSPLUS_INCLUDE} ${XTENSOR_INCLUDE})
+target_link_libraries(pinnscope_core
+  PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads
+  PRIVATE hwy::hwy $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

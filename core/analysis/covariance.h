@@ -1,0 +1,23 @@
+// Σ, the covariance of a batch's gradient.
+#pragma once
+
+#include "core/dynamics/stepper.h"
+
+namespace pinnscope {
+
+// M × M, so for small models.
+[[nodiscard]] Matrix covariance(const Objective& objective, const Vector& parameters,
+                                const StepSettings& settings);
+
+struct CovarianceSize {
+  double norm = 0;        // ‖ηΣ‖_F
+  double trace = 0;       // tr Σ
+  bool estimate = false;  // from a sample of the points, without bias in ‖Σ‖² and in the trace
+};
+
+[[nodiscard]] CovarianceSize covariance_size(const Objective& objective, const Vector& parameters,
+                                             const StepSettings& settings);
+[[nodiscard]] double covariance_size_cost(const Objective& objective,
+                                          const StepSettings& settings);  // as point_cost
+
+}  // namespace pinnscope

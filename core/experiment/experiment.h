@@ -1,0 +1,174 @@
+// Everything that an experiment file says, as plain data. docs/experiments.md describes each key.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/experiment/method.h"
+#include "core/support/document.h"
+
+namespace pinnscope {
+
+enum class ModelKind : std::uint8_t { pinn, diagonal_linear };
+enum class Activation : std::uint8_t { tanh, sigmoid, sin };
+enum class Layout : std::uint8_t { grid, random, sobol };
+enum class Precision : std::uint8_t { f64, f32 };
+enum class Nudged : std::uint8_t { all, idle, sharpest };
+enum class NoiseScaling : std::uint8_t { step, gradient };
+
+// A batch size that stands for every point once.
+inline constexpr int batch_all = 0;
+
+struct Coordinate {
+  std::string name;
+  std::string low, high;  // constant formulas
+  bool operator==(const Coordinate&) const = default;
+};
+
+struct BoundaryBlock {
+  std::vector<std::string> where;  // faces, such as "x_min"
+  std::string condition;           // a formula, or "periodic"
+  double weight = 1;
+  int periodic_order = 1;
+  bool operator==(const BoundaryBlock&) const = default;
+};
+
+// Numbers from a CSV file. They travel with the experiment, so a saved one needs no other file.
+struct DataTable {
+  std::vector<std::string> columns;
+  std::vector<double> values;  // row after row
+
+  [[nodiscard]] std::size_t rows() const {
+    return columns.empty() ? 0 : values.size() / columns.size();
+  }
+  bool operator==(const DataTable&) const = default;
+};
+
+struct Problem {
+  std::vector<Coordinate> domain;  // in the order x, y, z, t or x1 … x10, t
+  std::string equation;
+  std::string exact;                          // empty if there is none
+  std::map<std::string, std::string> define;  // a number is kept as its digits
+  std::vector<BoundaryBlock> boundary;        // empty asks for the default blocks
+  double equation_weight = 1;
+  DataTable reference;  // the coordinates and u
+  bool operator==(const Problem&) const = default;
+};
+
+struct Points {
+  Layout layout = Layout::grid;
+  std::vector<std::int64_t> grid;  // empty gives about 1,000 nodes
+  std::int64_t interior = 1000;    // for the random and Sobol layouts
+  std::int64_t boundary = 200;     // shared among the blocks
+  std::int64_t test = 10000;
+  Layout test_layout = Layout::grid;
+  std::int64_t seed = 0;  // apart from training.seed, so that a minimizer stays one
+  bool operator==(const Points&) const = default;
+};
+
+struct Network {
+  std::vector<std::int64_t> hidden{10};
+  Activation activation = Activation::tanh;
+  bool output_bias = true;
+  bool operator==(const Network&) const = default;
+};
+
+// β = w₊ᵖ − w₋ᵖ, fitted to generated sparse data or to `data`.
+struct DiagonalModel {
+  int depth = 2;       // p
+  double scale = 0.1;  // α, where every weight starts
+  std::int64_t samples = 40, features = 100, nonzero = 5, test_samples = 1000;
+  std::int64_t seed = 0;
+  DataTable data;  // the features, then y
+  DataTable test_data;
+  bool operator==(const DiagonalModel&) const = default;
+};
+
+struct Minimizer {
+  std::string name;
+  std::vector<double> parameters;
+  bool operator==(const Minimizer&) const = default;
+};
+
+struct Start {
+  std::string name = "random";     // a minimizer's name, or "random"
+  std::vector<double> parameters;  // if not empty, these are the start
+  [[nodiscard]] bool random() const { return parameters.empty() && name == "random"; }
+  bool operator==(const Start&) const = default;
+};
+
+// Takes effect just before the step from `step` to `step` + 1.
+struct Change {
+  std::int64_t step = 0;
+  std::optional<double> step_size;
+  std::optional<int> batch;
+  std::optional<double> kick;  // max|Δu| along the sharpest direction of each run
+  bool operator==(const Change&) const = default;
+};
+
+// What a step depends on, apart from its size.
+struct StepRule {
+  int batch = 32;  // n
+  int boundary_batch = batch_all;
+  int substeps = 0;  // of the SDE per step; 0 is automatic
+  double noise = 0;  // ε
+  NoiseScaling noise_scaling = NoiseScaling::step;
+  double regularization = 0;         // δ
+  double regularization_power = 10;  // s
+  double momentum = 0.9;             // μ
+  std::int64_t warmup = 0;           // steps over which η rises from 0
+  double decay = 1;                  // η shrinks by this factor every `decay_steps`
+  std::int64_t decay_steps = 1000;
+  double clip = 0;  // the largest norm of a gradient; 0 is no clipping
+  bool operator==(const StepRule&) const = default;
+};
+
+struct Training {
+  Start start;
+  std::vector<Method> methods{Method::gd, Method::sgd, Method::sde};
+  double step_size = 0.001;          // η
+  std::optional<double> step_ratio;  // if set, η is this multiple of GD's limit at the start
+  StepRule rule;
+  std::int64_t steps = 3000;
+  int members = 1;
+  double nudge = 1e-8;
+  Nudged nudged = Nudged::all;
+  std::int64_t seed = 0;
+  Precision precision = Precision::f64;
+  std::int64_t record_every = 0;  // 0 is automatic
+  std::int64_t polish = 0;
+  std::vector<Change> changes;  // by step
+  bool operator==(const Training&) const = default;
+};
+
+struct Experiment {
+  std::string title;
+  ModelKind kind = ModelKind::pinn;
+  Problem problem;
+  Points points;
+  Network network;
+  DiagonalModel diagonal;
+  std::vector<Minimizer> minimizers;  // in the file's order
+  Training training;
+  Origin origin;  // only for messages; == ignores it
+
+  [[nodiscard]] std::int64_t parameter_count() const;
+  [[nodiscard]] const Minimizer* minimizer(const std::string& name) const;  // or null
+
+  // Whether both have the same loss function.
+  [[nodiscard]] bool same_model(const Experiment& other) const;
+  bool operator==(const Experiment& other) const;
+};
+
+// As in files, in the order of each enum.
+[[nodiscard]] std::span<const std::string> model_kind_names();
+[[nodiscard]] std::span<const std::string> activation_names();
+[[nodiscard]] std::span<const std::string> layout_names();
+[[nodiscard]] std::span<const std::string> precision_names();
+[[nodiscard]] std::span<const std::string> nudged_names();
+[[nodiscard]] std::span<const std::string> noise_scaling_names();
+
+}  // namespace pinnscope

@@ -1,0 +1,85 @@
+// What is minimized: L(θ) = Σ over terms of weight · mean of r_i(θ)².
+// Steppers and analyses see nothing else of a model. Every function may be called from any number
+// of threads at once, and gives the same bits for any thread count.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/support/types.h"
+
+namespace pinnscope {
+
+struct Term {
+  std::string name;  // "equation", "u = exact on x_min, x_max", …
+  double weight = 1;
+  Index points = 0;
+  bool boundary = false;  // sampled by `boundary_batch` rather than `batch`
+};
+
+// The part of one term that an evaluation uses; the term becomes the mean over it.
+struct Selection {
+  std::span<const std::uint32_t> points;  // may repeat; empty means all
+  std::span<const double> multipliers;    // of each chosen point's gradient; empty means 1
+  bool skipped = false;                   // leaves the term out
+};
+
+// One Selection per term, or empty for the whole loss.
+using Batch = std::span<const Selection>;
+
+enum class Curvature : std::uint8_t { hessian, gauss_newton };
+
+class Objective {
+ public:
+  Objective() = default;
+  Objective(const Objective&) = delete;
+  Objective& operator=(const Objective&) = delete;
+  virtual ~Objective() = default;
+
+  [[nodiscard]] virtual Index parameter_count() const = 0;
+  [[nodiscard]] virtual std::span<const Term> terms() const = 0;
+
+  // Writes the batch's gradient and returns its loss, which the multipliers do not enter.
+  // Allocates nothing once `gradient` has its size.
+  virtual double gradient(const Vector& parameters, Batch batch, Vector& gradient) const = 0;
+
+  [[nodiscard]] virtual Vector residuals(const Vector& parameters, std::size_t term) const = 0;
+
+  // Column i is ∇r at the i-th of `points`; empty means all.
+  [[nodiscard]] virtual Matrix jacobian(const Vector& parameters, std::size_t term,
+                                        std::span<const std::uint32_t> points) const = 0;
+
+  // ⟨∇r_i, direction⟩ at every point, without forming the Jacobian.
+  [[nodiscard]] virtual Vector residual_slopes(const Vector& parameters, std::size_t term,
+                                               const Vector& direction) const = 0;
+
+  // Σ seeds[i]·∇r_i over every point.
+  [[nodiscard]] virtual Vector pull_back(const Vector& parameters, std::size_t term,
+                                         const Vector& seeds) const = 0;
+
+  // Exact, not a difference quotient. The batch's multipliers are ignored.
+  [[nodiscard]] virtual Vector curvature_product(const Vector& parameters, const Vector& direction,
+                                                 Curvature curvature, Batch batch) const = 0;
+
+  // What the model predicts: u at the test points, or β.
+  [[nodiscard]] virtual Vector solution(const Vector& parameters) const = 0;
+  // What it should predict; empty when that is unknown.
+  [[nodiscard]] virtual const Vector& truth() const = 0;
+
+  // About how many operations one point of this term takes in gradient(). Budgets are drawn from it
+  // and never from a clock, so that they cannot change a result.
+  [[nodiscard]] virtual double point_cost(std::size_t term) const = 0;
+
+  // θ is kept in doubles. A model that works in f32 has it rounded to floats after each update.
+  [[nodiscard]] virtual bool single_precision() const { return false; }
+
+  [[nodiscard]] std::vector<double> term_losses(const Vector& parameters) const;  // weighted
+  [[nodiscard]] double loss(const Vector& parameters) const;
+  [[nodiscard]] double relative_error(const Vector& parameters) const;  // NaN without a truth
+  [[nodiscard]] double full_cost() const;                               // of a gradient of L
+  void round(Vector& parameters) const;                                 // to the model's precision
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,31 @@
+// A step size recommended from short pilot runs.
+#pragma once
+
+#include "core/run/setup.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+
+struct Pilot {
+  double step_size = 0;
+  double median_loss = 0;  // at its end; infinite if most diverged
+  int runs = 0;
+  int failed = 0;  // diverged, or did not end below their start
+};
+
+struct Advice {
+  Method method = Method::gd;
+  double step_size = 0;
+  double sharpness_at_start = 0;
+  double sharpness_after_pilot = 0;
+  std::int64_t pilot_steps = 0;
+  std::vector<Pilot> pilots;  // from the largest step size down
+  std::string reason;         // a few plain sentences
+};
+
+// For the experiment's first method and its batch size.
+[[nodiscard]] Advice advise(const Setup& setup, const Progress& progress = {});
+
+[[nodiscard]] std::string to_json(const Advice& advice);
+
+}  // namespace pinnscope

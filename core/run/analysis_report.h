@@ -1,0 +1,35 @@
+// The geometry at an experiment's start, before any nudge.
+#pragma once
+
+#include <optional>
+
+#include "core/run/simulation.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+
+struct TermReport {
+  std::string name;
+  double loss = 0;
+  double sharpness = 0;  // its part of λ
+};
+
+struct AnalysisReport {
+  Index parameters = 0;
+  Measurement measurement;
+  double gradient_norm = 0;
+  std::vector<double> eigenvalues;  // the largest ten
+  std::vector<TermReport> terms;
+  StepSettings settings;
+  StepLimits limits;
+  bool at_minimizer = false;
+  NoiseModel noise;
+};
+
+[[nodiscard]] AnalysisReport analyze(const Setup& setup, const Progress& progress = {});
+
+// With a target loss, it also gives the largest step size and the smallest batch that reach it.
+[[nodiscard]] std::string to_json(const AnalysisReport& report,
+                                  std::optional<double> target_loss = {});
+
+}  // namespace pinnscope

@@ -1,0 +1,30 @@
+// Input past these is refused before anything is allocated for it. docs/limits.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pinnscope::limits {
+
+inline constexpr std::uintmax_t text_file_bytes = 64U << 20U;
+inline constexpr std::uintmax_t binary_file_bytes = 2ULL << 30U;
+inline constexpr int key_depth = 16;
+inline constexpr std::size_t keys_per_table = 1000;
+inline constexpr std::size_t formula_characters = 10'000;
+inline constexpr int formula_nesting = 100;
+inline constexpr int formula_depth = 1000;  // of the tree, with every `define` expanded
+inline constexpr std::size_t formula_nodes = 200'000;
+inline constexpr std::int64_t points = 10'000'000;
+inline constexpr std::int64_t width = 10'000;
+inline constexpr std::size_t layers = 100;
+inline constexpr std::int64_t parameters = 20'000'000;
+inline constexpr std::int64_t members = 1'000'000;
+inline constexpr std::int64_t batch = 1'000'000;
+inline constexpr std::int64_t steps = 1'000'000'000'000;
+inline constexpr std::int64_t substeps = 10'000;
+inline constexpr std::size_t boundary_blocks = 100;
+
+// This machine's memory in bytes.
+[[nodiscard]] double memory();
+
+}  // namespace pinnscope::limits

@@ -1,0 +1,56 @@
+// One pool of threads for the whole process, and a way to stop what runs on it.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <stop_token>
+
+namespace pinnscope {
+
+// 0 means every core. Call it while no parallel_for is running.
+void set_thread_count(int count);
+[[nodiscard]] int thread_count();
+
+// Calls task(0) … task(count − 1) in any order, with denormals flushed, and rethrows the first
+// exception. While the pool is busy, as in a nested call, the calling thread does the work alone.
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+struct Cancelled : std::exception {
+  [[nodiscard]] const char* what() const noexcept override { return "cancelled"; }
+};
+
+// While it lives, core calls on this thread, and the tasks they start, throw Cancelled within a
+// block of points of a stop request. A step that is cut short leaves its State as it was.
+// A scope with a default token shields the code inside it from an outer one.
+class CancelScope {
+ public:
+  explicit CancelScope(std::stop_token token);
+  ~CancelScope();
+  CancelScope(const CancelScope&) = delete;
+  CancelScope& operator=(const CancelScope&) = delete;
+
+ private:
+  std::stop_token token_;
+  const std::stop_token* outer_;
+};
+
+void throw_if_cancelled();
+
+// Idle neurons breed denormals, which are slow. Flushing changes the last bits, so every path that
+// steps has to do it, on whichever thread.
+class FlushDenormals {
+ public:
+  FlushDenormals();
+  ~FlushDenormals();
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+ private:
+  unsigned saved_ = 0;
+};
+
+// Told the share of the work that is done, from 0 to 1, on the calling thread. May be empty.
+using Progress = std::function<void(double)>;
+
+}  // namespace pinnscope

@@ -1,0 +1,26 @@
+# Every *_test.cpp is one Qt Test program, and one test for CTest.
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(rapidcheck REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+function(add_qt_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    optimize_lightly(${name})
+    target_link_libraries(${name} PRIVATE Qt6::Test nlohmann_json::nlohmann_json ${ARGN})
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 900 ENVIRONMENT
+      "QT_QPA_PLATFORM=offscreen;PINNSCOPE_BIN=${PROJECT_BINARY_DIR}/bin;RC_PARAMS=seed=1")
+  endforeach()
+endfunction()
+
+add_qt_tests(core pinnscope::core hwy::hwy rapidcheck)
+add_qt_tests(cli pinnscope::core)
+if(TARGET pinnscope_ui)
+  add_qt_tests(ui pinnscope_ui)
+endif()
