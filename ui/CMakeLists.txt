@@ -1,0 +1,14 @@
+# Everything that needs Qt, as a library, so that the tests drive the same code as the window.
+find_package(nlohmann_json 3.11 REQUIRED)
+find_path(CGIF_INCLUDE cgif.h REQUIRED)
+find_library(CGIF_LIBRARY cgif REQUIRED)
+
+sources_in(ui_sources .)
+add_library(pinnscope_ui STATIC ${ui_sources})
+set_target_properties(pinnscope_ui PROPERTIES AUTOMOC ON)
+optimize_lightly(pinnscope_ui)
+target_compile_definitions(pinnscope_ui PRIVATE PINNSCOPE_VERSION="${PROJECT_VERSION}")
+target_include_directories(pinnscope_ui SYSTEM PRIVATE ${CGIF_INCLUDE})
+target_link_libraries(pinnscope_ui
+  PUBLIC pinnscope::core Qt6::Widgets Qt6::Svg
+  PRIVATE QCustomPlotQt6::QCustomPlotQt6 ${CGIF_LIBRARY} nlohmann_json::nlohmann_json)

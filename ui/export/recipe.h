@@ -1,0 +1,30 @@
+// The text inside an exported PNG or SVG from which its figure can be made again.
+// Nothing here needs a widget or an application object.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+class QByteArray;
+class QImage;
+
+namespace pinnscope {
+
+inline constexpr int recipe_format = 1;
+
+// In base64 this stays under the 8 MB that libpng reads of one text chunk.
+inline constexpr std::size_t most_recipe_bytes = 5'000'000;
+
+// Whether a file's name ends in .png or .svg, in any letter case.
+[[nodiscard]] bool is_picture_name(std::string_view name);
+
+// From the bytes of a PNG or SVG. Throws InputError, naming `name`, if it is neither, has no
+// recipe, or has a damaged or newer one.
+[[nodiscard]] std::string read_recipe(std::string_view bytes, const std::string& name);
+
+// An empty recipe adds nothing. Both throw InputError for one over most_recipe_bytes.
+void embed_recipe(QImage& png, std::string_view recipe);
+void embed_recipe(QByteArray& svg, std::string_view recipe);
+
+}  // namespace pinnscope

@@ -1,0 +1,27 @@
+// A PDF of several A4 pages, with text, tables and figures.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/figure/figure.h"
+
+namespace pinnscope {
+
+struct ReportTable {
+  std::string heading;
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows;
+};
+
+// All text is plain.
+struct Report {
+  std::string title;
+  std::vector<std::string> paragraphs;
+  std::vector<ReportTable> tables;
+  std::vector<Figure> figures;
+};
+
+[[nodiscard]] std::string report_bytes(const Report& report);
+
+}  // namespace pinnscope
