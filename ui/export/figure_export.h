@@ -28,7 +28,8 @@ struct ExportOptions {
   std::vector<std::string> panels;  // by id; empty for all
   bool title = true;
   bool caption = true;
-  std::string recipe;  // goes into a PNG or SVG, for read_recipe to find; may be empty
+  bool letters = true;  // (a), (b), … before the titles of several panels
+  std::string recipe;   // goes into a PNG or SVG, for read_recipe to find; may be empty
 };
 
 struct ExportPreset {

@@ -1,0 +1,99 @@
+// Nothing is grabbed from the screen: a page has its own ticks, legends and line breaks.
+#include "ui/export/page.h"
+
+#include <fmt/format.h>
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/error.h"
+
+namespace pinnscope {
+namespace {
+
+void check_within(const char* name, double value, double least, double greatest, const char* unit) {
+  if (value >= least && value <= greatest) return;
+  throw InputError(fmt::format("the figure's {} is {:g} {}, but must be from {:g} to {:g}", name,
+                               value, unit, least, greatest));
+}
+
+void check(const ExportOptions& options) {
+  using Limits = ExportOptions;
+  check_within("width", options.width, Limits::least_side, Limits::greatest_side, "cm");
+  if (options.height != 0) {
+    check_within("height", options.height, Limits::least_side, Limits::greatest_side, "cm");
+  }
+  check_within("font size", options.font_size, Limits::least_font_size, Limits::greatest_font_size,
+               "pt");
+  check_within("resolution", options.dpi, Limits::least_dpi, Limits::greatest_dpi, "dpi");
+}
+
+}  // namespace
+
+Page::Page(const Figure& figure, const ExportOptions& options)
+    : figure_(chosen_part(figure, options)),
+      type_(std::make_shared<Typeset>(Theme::print())),
+      points_per_unit_(options.font_size / type_->theme.font_size),
+      points_(QSizeF(options.width, options.height) * points_per_cm) {
+  check(options);
+  if (options.letters && figure_.panels.size() > 1 && figure_.panels.size() <= 26) {
+    for (char letter = 'a'; Panel& panel : figure_.panels) {
+      panel.title = fmt::format("({}) {}", letter++, panel.title);
+    }
+  }
+  const QSizeF units = points_ / points_per_unit_;
+  layout_ =
+      lay_out(figure_, fit_ranges(figure_.panels),
+              QSize(static_cast<int>(units.width()), static_cast<int>(units.height())), *type_);
+  if (options.height == 0) points_.setHeight(layout_.size.height() * points_per_unit_);
+}
+
+double Page::least_axes_height() const {
+  return layout_.panels.empty()
+             ? 0
+             : layout_.panels.front().area().rect.height() / type_->plain.line_height();
+}
+
+void Page::draw(FigurePainter& painter, double units_per_point) const {
+  QPainter& plain = painter.painter();
+  plain.save();
+  plain.scale(units_per_point, units_per_point);
+  plain.fillRect(QRectF(QPointF(), points_), type_->theme.paper);
+  plain.scale(points_per_unit_, points_per_unit_);
+  painter.draw(figure_, layout_, type_);
+  plain.restore();
+}
+
+QImage Page::image(double dpi) const {
+  const QSizeF pixels = points_ * dpi / 72;
+  if (pixels.width() * pixels.height() > ExportOptions::most_pixels) {
+    throw InputError(fmt::format(
+        "the picture would have {:.0f} × {:.0f} pixels, but may have at most {:.0f} million; lower "
+        "the dpi, or save it as SVG or PDF",
+        pixels.width(), pixels.height(), ExportOptions::most_pixels / 1e6));
+  }
+  QImage image(pixels.toSize().expandedTo({1, 1}), QImage::Format_ARGB32_Premultiplied);
+  if (image.isNull()) throw std::bad_alloc();
+  image.fill(type_->theme.paper);
+  {
+    FigurePainter painter(&image, Medium::image);
+    draw(painter, dpi / 72);
+  }
+  // Drawing on an opaque format would give the letters the coloured fringes of a screen.
+  image.convertTo(QImage::Format_RGB32);
+  image.setDotsPerMeterX(qRound(dpi / 0.0254));
+  image.setDotsPerMeterY(qRound(dpi / 0.0254));
+  return image;
+}
+
+void set_up_pdf(QPdfWriter& writer, QSizeF points, const std::string& title) {
+  writer.setResolution(72);
+  writer.setPageSize(QPageSize(QSizeF(std::ceil(points.width()), std::ceil(points.height())),
+                               QPageSize::Point, {}, QPageSize::ExactMatch));
+  writer.setPageMargins({});
+  writer.setTitle(QString::fromStdString(title));
+  writer.setCreator("pinnscope " PINNSCOPE_VERSION);
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,101 @@
+// A recipe is stored as "VERSION:BASE64", since Qt collapses the newlines of a PNG's text. It is a
+// text chunk in a PNG, and an element of the metadata in an SVG, which editors keep.
+#include "ui/export/recipe.h"
+
+#include <fmt/format.h>
+
+#include <QBuffer>
+#include <QImage>
+#include <QImageReader>
+#include <QXmlStreamReader>
+#include <utility>
+
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr auto png_key = "pinnscope";
+constexpr auto svg_namespace = "urn:pinnscope";
+
+QByteArray encoded(std::string_view recipe) {
+  if (recipe.size() > most_recipe_bytes) {
+    throw InputError(fmt::format(
+        "the experiment takes {} bytes, but a picture can carry at most {}; save it as PDF",
+        recipe.size(), most_recipe_bytes));
+  }
+  return QByteArray::number(recipe_format) + ':' +
+         QByteArray::fromRawData(recipe.data(), std::ssize(recipe)).toBase64();
+}
+
+QString text_in_png(QByteArray bytes, const std::string& name) {
+  QBuffer buffer(&bytes);
+  QImageReader reader(&buffer, "PNG");
+  if (!reader.size().isValid()) throw InputError(name, "is a damaged PNG");
+  return reader.text(png_key);
+}
+
+QString text_in_svg(const QByteArray& bytes, const std::string& name) {
+  QXmlStreamReader reader(bytes);
+  if (!reader.readNextStartElement() || reader.name() != u"svg") {
+    throw InputError(name, "is neither a PNG nor an SVG");
+  }
+  QString text;
+  while (text.isEmpty() && !reader.atEnd()) {
+    if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"recipe" &&
+        reader.namespaceUri() == QLatin1String(svg_namespace)) {
+      text = reader.readElementText();
+    }
+  }
+  if (reader.hasError()) {
+    throw InputError(name, fmt::format("is a damaged SVG, at line {}", reader.lineNumber()));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool is_picture_name(std::string_view name) {
+  const std::string lower = lowered(name);
+  return lower.ends_with(".png") || lower.ends_with(".svg");
+}
+
+std::string read_recipe(std::string_view bytes, const std::string& name) {
+  const QByteArray data = QByteArray::fromRawData(bytes.data(), std::ssize(bytes));
+  const QString text =
+      bytes.starts_with("\x89PNG") ? text_in_png(data, name) : text_in_svg(data, name);
+  if (text.isEmpty()) {
+    throw InputError(name,
+                     "carries no experiment; only a PNG or SVG that pinnscope saved does, and "
+                     "other programs may drop it");
+  }
+  const QByteArray stored = text.toLatin1().simplified().replace(" ", "");
+  const qsizetype colon = stored.indexOf(':');
+  const int version = colon < 0 ? 0 : stored.left(colon).toInt();
+  if (version > recipe_format) {
+    throw InputError(name, fmt::format("carries its experiment in format {}, but this version of "
+                                       "pinnscope reads only up to {}",
+                                       version, recipe_format));
+  }
+  const auto recipe = QByteArray::fromBase64Encoding(stored.mid(colon + 1),
+                                                     QByteArray::AbortOnBase64DecodingErrors);
+  if (version < 1 || !recipe || recipe.decoded.isEmpty() ||
+      std::cmp_greater(recipe.decoded.size(), most_recipe_bytes)) {
+    throw InputError(name, "carries a damaged experiment");
+  }
+  return recipe.decoded.toStdString();
+}
+
+void embed_recipe(QImage& png, std::string_view recipe) {
+  if (!recipe.empty()) png.setText(png_key, QString::fromLatin1(encoded(recipe)));
+}
+
+void embed_recipe(QByteArray& svg, std::string_view recipe) {
+  if (recipe.empty()) return;
+  svg.insert(svg.indexOf('>', svg.indexOf("<svg")) + 1,
+             QByteArray("\n<metadata><recipe xmlns=\"") + svg_namespace + "\">" + encoded(recipe) +
+                 "</recipe></metadata>");
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,272 @@
+// Text above and below the axes wraps to the whole panel, which settles the heights. Those give the
+// vertical ticks and so the side margins, and only then are the horizontal ticks chosen.
+#include "ui/plots/figure_layout.h"
+
+#include <QPainter>
+#include <algorithm>
+#include <cmath>
+
+namespace pinnscope {
+namespace {
+
+// In ems.
+constexpr double edge = 0.4;
+constexpr double tick_depth = 0.6;
+constexpr double bar_gap = 0.5;
+constexpr double bar_thickness = 0.75;
+constexpr double narrowest_panel = 15;
+
+QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
+
+int rounded_up(double length) { return static_cast<int>(std::ceil(length)); }
+
+int heading_height(const PanelLayout& layout, const Typeset& type) {
+  return type.bold.height(layout.title) +
+         (layout.legend_beside_title ? 0 : rounded_up(layout.legend.size.height()));
+}
+
+void set_top_and_bottom(const Panel& panel, LegendEntries entries, PanelLayout& layout,
+                        const Typeset& type) {
+  const int room = layout.cell.width() - type.em(2 * edge);
+  layout.title = type.bold.wrapped(text(panel.title), room, 3);
+  layout.legend = arranged_legend(std::move(entries), room, type);
+  layout.legend_beside_title =
+      layout.title.size() == 1 &&
+      type.bold.width(layout.title) + layout.legend.size.width() + type.em(7) <= room &&
+      layout.legend.size.height() <= type.plain.line_height();
+  layout.x.label = type.plain.wrapped(axis_label(panel.x, layout.ranges.x), room, 2);
+  layout.x.depth = type.em(tick_depth) + type.plain.line_height();
+  layout.margins.setTop(type.em(edge + 0.55) + heading_height(layout, type) +
+                        layout.markers.height_above(type));
+  layout.margins.setBottom(layout.x.depth + type.plain.height(layout.x.label) + type.em(edge));
+}
+
+// Returns the width that the ticks and label need.
+int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, AxisLayout& layout,
+                const Typeset& type) {
+  const double height = panel.area().rect.height();
+  if (!panel.empty) {
+    layout.ticks = ticks_for(range, height, [&](const QString&) { return type.em(1.9); });
+  }
+  const double room = std::min(height + 2 * panel.margins.bottom(), height + type.em(3.5));
+  layout.label = type.plain.wrapped(axis_label(axis, range), room, 3);
+  layout.depth = type.em(tick_depth + 0.3) + rounded_up(type.plain.width(layout.ticks.labels));
+  return layout.depth + type.plain.height(layout.label) + type.em(edge);
+}
+
+void set_sides(const Panel& panel, PanelLayout& layout, const Typeset& type) {
+  layout.margins.setLeft(set_upright(panel.y, layout.ranges.y, layout, layout.y, type));
+  layout.margins.setRight(
+      has_map(panel)
+          ? type.em(bar_gap + bar_thickness) +
+                set_upright(panel.map->scale, layout.ranges.colour, layout, layout.colour, type)
+          : std::max(type.em(1.6), layout.markers.width_beside(type)));
+}
+
+// Gives each panel the largest `margin` among those that are `alike`.
+void align(std::vector<PanelLayout>& panels, auto alike, int (QMargins::*margin)() const,
+           void (QMargins::*set)(int)) {
+  for (PanelLayout& panel : panels) {
+    for (const PanelLayout& other : panels) {
+      if (!alike(panel, other)) continue;
+      (panel.margins.*set)(std::max((panel.margins.*margin)(), (other.margins.*margin)()));
+    }
+  }
+}
+
+void hold_still(PanelLayout& panel, const PanelLayout& earlier, const Typeset& type) {
+  if (panel.cell != earlier.cell) return;
+  const auto held = [&](int wanted, int before) {
+    return before > wanted && before - wanted < type.em(1.5) ? before : wanted;
+  };
+  panel.margins.setLeft(held(panel.margins.left(), earlier.margins.left()));
+  panel.margins.setRight(held(panel.margins.right(), earlier.margins.right()));
+}
+
+// Returns the height of the title and the shared legend.
+int set_heading(const Figure& figure, LegendEntries shared, FigureLayout& layout,
+                const Typeset& type) {
+  const int margin = type.em(edge);
+  const int room = layout.size.width() - 2 * margin;
+  layout.title = type.bold.wrapped(text(figure.title), room, 4);
+  layout.legend = arranged_legend(std::move(shared), room, type);
+  const QSizeF legend = layout.legend.size;
+  const int title_height = type.bold.height(layout.title);
+  if (layout.title.size() == 1 && legend.height() <= title_height &&
+      type.bold.width(layout.title) + legend.width() + type.em(3) <= room) {
+    layout.legend_corner = QPointF(std::floor(room - legend.width()), margin);
+    return margin + title_height;
+  }
+  const int top = margin + title_height + (title_height > 0 ? type.em(0.25) : 0);
+  layout.legend_corner = QPointF(margin + std::floor((room - legend.width()) / 2), top);
+  return title_height == 0 && legend.isEmpty() ? 0 : top + rounded_up(legend.height());
+}
+
+int caption_height(const FigureLayout& layout, const Typeset& type) {
+  return layout.caption.isEmpty() ? 0 : type.plain.height(layout.caption) + type.em(2 * edge);
+}
+
+// Where something of this width starts if it wants to start at `wanted`, within the panel.
+double kept_inside(double wanted, double width, const PanelLayout& layout, const Typeset& type) {
+  const double margin = type.em(edge);
+  return std::floor(std::max(margin, std::min(wanted, layout.cell.width() - margin - width)));
+}
+
+void draw_upright(QPainter& painter, const QStringList& lines, QPointF middle,
+                  const Typeset& type) {
+  if (lines.isEmpty()) return;
+  painter.save();
+  painter.translate(middle);
+  painter.rotate(-90);
+  type.plain.draw(painter, lines, {}, type.theme.ink, 0.5);
+  painter.restore();
+}
+
+}  // namespace
+
+PlotArea PanelLayout::area() const {
+  // QCustomPlot's axis lines run along the last row of its rectangle, one short of the margin.
+  return {QRectF(margins.left(), margins.top() - 1,
+                 std::max(1, cell.width() - margins.left() - margins.right()),
+                 std::max(1, cell.height() - margins.top() - margins.bottom())),
+          ranges};
+}
+
+QRectF PanelLayout::colour_bar(const Typeset& type) const {
+  const QRectF axes = area().rect;
+  return {axes.right() + type.em(bar_gap), axes.top(), 1.0 * type.em(bar_thickness), axes.height()};
+}
+
+FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize size,
+                     const Typeset& type, const FigureLayout* earlier) {
+  const std::size_t count = figure.panels.size();
+  const bool fitted = size.height() == 0;
+  int most_columns = std::max(1, figure.columns);
+  if (fitted) most_columns = std::clamp(size.width() / type.em(narrowest_panel), 1, most_columns);
+  const auto columns = static_cast<std::size_t>(most_columns);
+  const int rows = static_cast<int>((count + columns - 1) / columns);
+
+  FigureLayout layout{.size = size, .panels = std::vector<PanelLayout>(count)};
+  std::vector<LegendEntries> entries;
+  for (std::size_t i = 0; i < count; ++i) {
+    PanelLayout& panel = layout.panels[i];
+    const auto column = static_cast<int>(i % columns);
+    const auto in_row = static_cast<int>(std::min(columns, count - i / columns * columns));
+    const int left = size.width() * column / in_row;
+    // Until the heights are known, a cell's y is its row.
+    panel.cell =
+        QRect(left, static_cast<int>(i / columns), size.width() * (column + 1) / in_row - left, 0);
+    panel.ranges = ranges[i];
+    panel.empty = !has_data(figure.panels[i]);
+    entries.push_back(series_entries(figure.panels[i], type.theme));
+    if (panel.empty) continue;
+    panel.markers =
+        marker_labels(figure.panels[i], ranges[i], panel.cell.width(), type, entries.back());
+  }
+  int top = set_heading(figure, take_shared(entries), layout, type);
+  layout.caption = type.plain.wrapped(text(figure.caption), size.width() - type.em(2 * edge),
+                                      fitted ? 60 : size.height() / 4 / type.plain.line_height());
+
+  for (std::size_t i = 0; i < count; ++i) {
+    set_top_and_bottom(figure.panels[i], std::move(entries[i]), layout.panels[i], type);
+  }
+  const auto same_row = [](auto& one, auto& other) { return one.cell.y() == other.cell.y(); };
+  align(layout.panels, same_row, &QMargins::top, &QMargins::setTop);
+  align(layout.panels, same_row, &QMargins::bottom, &QMargins::setBottom);
+
+  // All axes get the same height, whatever the text around them takes.
+  int spare = size.height() - top - caption_height(layout, type);
+  for (std::size_t i = 0; i < count; i += columns) {
+    spare -= layout.panels[i].margins.top() + layout.panels[i].margins.bottom();
+  }
+  const int typical_width = size.width() / std::max(1, static_cast<int>(std::min(columns, count)));
+  const int axes_height = fitted ? std::clamp(qRound(0.62 * (typical_width - type.em(6))),
+                                              type.em(8), type.em(rows == 1 ? 24 : 15))
+                                 : std::max(type.em(1), spare / std::max(rows, 1));
+  for (std::size_t i = 0; i < count; ++i) {
+    PanelLayout& panel = layout.panels[i];
+    panel.cell.moveTop(top);
+    panel.cell.setHeight(axes_height + panel.margins.top() + panel.margins.bottom());
+    if ((i + 1) % columns == 0 || i + 1 == count) top += panel.cell.height();
+    set_sides(figure.panels[i], panel, type);
+    if (earlier != nullptr && earlier->panels.size() == count) {
+      hold_still(panel, earlier->panels[i], type);
+    }
+  }
+  if (fitted) layout.size.setHeight(std::max(type.em(2), top + caption_height(layout, type)));
+
+  // A colour bar needs much room, which a curve above or below it should not have to give up.
+  const auto same_left = [](auto& one, auto& other) { return one.cell.x() == other.cell.x(); };
+  const auto same_right = [](auto& one, auto& other) {
+    return one.cell.right() == other.cell.right() &&
+           (one.colour.depth > 0) == (other.colour.depth > 0);
+  };
+  align(layout.panels, same_left, &QMargins::left, &QMargins::setLeft);
+  align(layout.panels, same_right, &QMargins::right, &QMargins::setRight);
+  for (PanelLayout& panel : layout.panels) {
+    if (panel.empty) continue;
+    panel.x.ticks = ticks_for(panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
+      return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
+    });
+  }
+  return layout;
+}
+
+int readable_height(const FigureLayout& layout, const Typeset& type) {
+  if (layout.panels.empty()) return 0;
+  int height = layout.panels.front().cell.top() + caption_height(layout, type);
+  for (const PanelLayout& panel : layout.panels) {
+    if (panel.cell.x() == 0) height += panel.margins.top() + type.em(9) + panel.margins.bottom();
+  }
+  return height;
+}
+
+void draw_surround(QPainter& painter, const FigureLayout& layout, const Typeset& type) {
+  const double margin = type.em(edge);
+  type.bold.draw(painter, layout.title, {margin, margin}, type.theme.ink);
+  draw_legend(painter, layout.legend, layout.legend_corner, type);
+  type.plain.draw(painter, layout.caption,
+                  {margin, layout.size.height() - margin - type.plain.height(layout.caption)},
+                  type.theme.for_print ? type.theme.ink : type.theme.faint_ink);
+}
+
+void draw_panel_text(QPainter& painter, const Panel& panel, const PanelLayout& layout,
+                     const Typeset& type) {
+  const PlotArea area = layout.area();
+  const QRectF& axes = area.rect;
+  const QColor& ink = type.theme.ink;
+  const double top = type.em(edge);
+  const double title_width = type.bold.width(layout.title);
+  const double legend_width = layout.legend.size.width();
+  const double title_left = kept_inside(
+      axes.left(), title_width + (layout.legend_beside_title ? legend_width + type.em(1) : 0),
+      layout, type);
+  type.bold.draw(painter, layout.title, {title_left, top}, ink);
+  const QPointF legend_corner =
+      layout.legend_beside_title
+          ? QPointF(std::floor(std::max(axes.right() - legend_width,
+                                        title_left + title_width + type.em(1))),
+                    top)
+          : QPointF(kept_inside(axes.left(), legend_width, layout, type),
+                    top + type.bold.height(layout.title));
+  draw_legend(painter, layout.legend, legend_corner, type);
+  draw_marker_labels(painter, layout.markers, area, layout.cell.size(), type);
+
+  const double label_width = type.plain.width(layout.x.label);
+  const double label_left =
+      kept_inside(axes.center().x() - label_width / 2, label_width, layout, type);
+  type.plain.draw(painter, layout.x.label,
+                  {label_left + label_width / 2, axes.bottom() + layout.x.depth}, ink, 0.5);
+  draw_upright(painter, layout.y.label, {top, axes.center().y()}, type);
+  draw_upright(painter, layout.colour.label,
+               {layout.colour_bar(type).right() + layout.colour.depth, axes.center().y()}, type);
+
+  if (!layout.empty) return;
+  const QStringList note = type.plain.wrapped(
+      panel.note.empty() ? "No data" : text(panel.note), axes.width() - type.em(1),
+      static_cast<int>(axes.height()) / type.plain.line_height());
+  type.plain.draw(painter, note, axes.center() - QPointF(0, type.plain.height(note) / 2.0),
+                  type.theme.faint_ink, 0.5);
+}
+
+}  // namespace pinnscope

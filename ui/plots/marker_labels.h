@@ -1,0 +1,40 @@
+// Labels for a panel's markers, which never collide, however close the lines are.
+#pragma once
+
+#include "ui/plots/legend.h"
+#include "ui/plots/series_painter.h"
+
+namespace pinnscope {
+
+struct MarkerLabel {
+  QString text;
+  Style style;
+  double position = 0;
+  bool vertical = true;
+  bool operator==(const MarkerLabel&) const = default;
+};
+
+struct MarkerLabels {
+  std::vector<MarkerLabel> above;   // of vertical lines, over the axes
+  std::vector<MarkerLabel> beside;  // of horizontal lines, right of the axes
+  std::vector<MarkerLabel> inside;  // next to the line, where there is room
+
+  [[nodiscard]] int height_above(const Typeset& type) const;
+  [[nodiscard]] int width_beside(const Typeset& type) const;
+  bool operator==(const MarkerLabels&) const = default;
+};
+
+// For a panel of this width. Labels that fit nowhere around the axes are added to `legend`.
+[[nodiscard]] MarkerLabels marker_labels(const Panel& panel, const Ranges& ranges, double width,
+                                         const Typeset& type, LegendEntries& legend);
+
+void draw_marker_labels(QPainter& painter, const MarkerLabels& labels, const PlotArea& area,
+                        QSizeF panel, const Typeset& type);
+
+// The centres nearest to `wanted`, which ascends, at which boxes of these sizes lie in [low, high]
+// without overlapping.
+[[nodiscard]] std::vector<double> spread_out(std::span<const double> wanted,
+                                             std::span<const double> sizes, double low,
+                                             double high);
+
+}  // namespace pinnscope

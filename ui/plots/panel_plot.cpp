@@ -1,0 +1,265 @@
+// QCustomPlot draws the axes, grid and tick labels and colours the maps; the rest is drawn between
+// its layers.
+#include "ui/plots/panel_plot.h"
+
+#include <qcustomplot.h>
+
+namespace pinnscope {
+namespace {
+
+class GivenTicks : public QCPAxisTicker {
+ public:
+  explicit GivenTicks(Ticks ticks) : ticks_(std::move(ticks)) {}
+
+  void generate(const QCPRange& /*range*/, const QLocale& /*locale*/, QChar /*format*/,
+                int /*precision*/, QVector<double>& major, QVector<double>* minor,
+                QVector<QString>* labels) override {
+    major = ticks_.major;
+    if (minor != nullptr) *minor = ticks_.minor;
+    if (labels != nullptr) *labels = ticks_.labels;
+  }
+
+ private:
+  Ticks ticks_;
+};
+
+class Drawing : public QCPLayerable {
+ public:
+  Drawing(QCustomPlot* plot, const QString& layer, std::function<void(QPainter&)> draw)
+      : QCPLayerable(plot, layer), draw_(std::move(draw)) {}
+
+ protected:
+  void applyDefaultAntialiasingHint(QCPPainter* painter) const override {
+    painter->setAntialiasing(true);
+  }
+  void draw(QCPPainter* painter) override { draw_(*painter); }
+
+ private:
+  std::function<void(QPainter&)> draw_;
+};
+
+QCPColorGradient gradient_through(std::initializer_list<QRgb> colours) {
+  QCPColorGradient gradient;
+  gradient.setLevelCount(256);
+  gradient.setNanHandling(QCPColorGradient::nhTransparent);
+  for (double stop = 0; const QRgb colour : colours) {
+    gradient.setColorStopAt(stop++ / static_cast<double>(colours.size() - 1), QColor(colour));
+  }
+  return gradient;
+}
+
+// Viridis, whose lightness rises evenly, and ColorBrewer's blue to red.
+QCPColorGradient& gradient_of(ColourMap::Palette palette) {
+  static QCPColorGradient sequential = gradient_through(
+      {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725});
+  static QCPColorGradient diverging = gradient_through(
+      {0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b});
+  return palette == ColourMap::Palette::diverging ? diverging : sequential;
+}
+
+// One pixel per cell, with the first row at the bottom.
+QImage coloured(const ColourMap& map, const Range& range) {
+  QImage image(map.columns, map.rows, QImage::Format_ARGB32_Premultiplied);
+  std::vector<double> shares(static_cast<std::size_t>(map.columns));
+  auto value = map.values.begin();
+  for (int row = map.rows - 1; row >= 0; --row) {
+    for (double& share : shares) {
+      share = std::isfinite(*value) ? std::clamp(range.share(*value), 0.0, 1.0) : qQNaN();
+      ++value;
+    }
+    gradient_of(map.palette)
+        .colorize(shares.data(), QCPRange(0, 1), reinterpret_cast<QRgb*>(image.scanLine(row)),
+                  map.columns);
+  }
+  return image;
+}
+
+// Draws the part `visible` of an image that covers `whole`.
+void draw_cells(QPainter& painter, const QImage& cells, const QRectF& whole, const QRectF& visible,
+                bool smooth, Medium medium) {
+  if (visible.isEmpty()) return;
+  const QSizeF cell(whole.width() / cells.width(), whole.height() / cells.height());
+  const QRectF source((visible.left() - whole.left()) / cell.width(),
+                      (visible.top() - whole.top()) / cell.height(), visible.width() / cell.width(),
+                      visible.height() / cell.height());
+  const auto stretch = [&](QPainter& onto, const QRectF& target) {
+    onto.setRenderHint(QPainter::Antialiasing, false);
+    onto.setRenderHint(QPainter::SmoothPixmapTransform, smooth);
+    onto.drawImage(target, cells, source);
+  };
+  if (medium != Medium::vectors) {
+    stretch(painter, visible);
+  } else if (smooth || cells.width() * cells.height() > 10'000) {
+    // Viewers differ in how they enlarge an image, so it goes into the file already enlarged.
+    QImage field((2 * visible.size()).toSize().expandedTo({1, 1}), cells.format());
+    field.fill(Qt::transparent);
+    QPainter field_painter(&field);
+    stretch(field_painter, field.rect());
+    field_painter.end();
+    painter.drawImage(visible, field);
+  } else {
+    for (int row = 0; row < cells.height(); ++row) {
+      for (int column = 0; column < cells.width(); ++column) {
+        // Each cell reaches under the next, or viewers would show seams between them.
+        const QPointF corner(column * cell.width(), row * cell.height());
+        const QRectF rect = QRectF(whole.topLeft() + corner, cell + QSizeF(0.6, 0.6)) & visible;
+        const QColor colour = cells.pixelColor(column, row);
+        if (!rect.isEmpty() && colour.alpha() > 0) painter.fillRect(rect, colour);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+class PanelPlot::Plot : public QCustomPlot {
+ public:
+  explicit Plot(QWidget* parent) : QCustomPlot(parent) {
+    axisRect()->setAutoMargins(QCP::msNone);
+    axisRect()->setMinimumSize(1, 1);
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setBackground(QBrush(Qt::NoBrush));
+    new Drawing(this, "main", [this](QPainter& painter) { draw_data(painter); });
+    new Drawing(this, "legend",
+                [this](QPainter& painter) { draw_panel_text(painter, panel, arrangement, *type); });
+    // The constructor has queued a replot into buffers, which paintEvent does not use.
+    for (int i = 0; i < layerCount(); ++i) layer(i)->setMode(QCPLayer::lmLogical);
+    setViewport(QRect(0, 0, 1, 1));
+    mReplotting = true;
+  }
+
+  void paint(QCPPainter& painter, Medium onto) {
+    medium_ = onto;
+    setAntialiasedElements(onto == Medium::screen ? QCP::aeNone : QCP::aeAll);
+    setViewport(QRect(QPoint(), arrangement.cell.size()));
+    axisRect()->setMargins(arrangement.margins);
+    set_up(*xAxis, arrangement.ranges.x, arrangement.x.ticks);
+    set_up(*yAxis, arrangement.ranges.y, arrangement.y.ticks);
+    yAxis2->setVisible(has_map(panel));
+    if (has_map(panel)) {
+      set_up(*yAxis2, arrangement.ranges.colour, arrangement.colour.ticks);
+      yAxis2->setOffset(
+          qRound(arrangement.colour_bar(*type).right() - arrangement.area().rect.right()));
+    }
+    draw(&painter);
+  }
+
+  Panel panel;
+  PanelLayout arrangement;
+  std::shared_ptr<const Typeset> type;
+
+ protected:
+  // Straight onto the window, which saves clearing and blending QCustomPlot's buffers, and is sharp
+  // at any scaling. Qt keeps the pixels of panels that did not change.
+  void paintEvent(QPaintEvent* /*event*/) override {
+    setBufferDevicePixelRatio(devicePixelRatioF());
+    QCPPainter painter(this);
+    painter.fillRect(rect(), type->theme.paper);
+    paint(painter, Medium::screen);
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+      painter.setPen(QPen(type->theme.faint_ink, 1, Qt::DotLine));
+      painter.drawRect(rect().adjusted(1, 1, -2, -2));
+    }
+  }
+  void resizeEvent(QResizeEvent* /*event*/) override {}
+
+ private:
+  void set_up(QCPAxis& axis, const Range& range, const Ticks& ticks) const {
+    const Theme& theme = type->theme;
+    // A logarithmic axis refuses a range that a linear one had, and the other way round.
+    axis.setScaleType(QCPAxis::stLinear);
+    axis.setRange(range.low, range.high);
+    if (range.logarithmic) axis.setScaleType(QCPAxis::stLogarithmic);
+    axis.setTicker(QSharedPointer<GivenTicks>::create(ticks));
+    axis.setNumberFormat("g");
+
+    const QPen line(theme.faint_ink, theme.for_print ? 0.8 : 1);
+    axis.setBasePen(line);
+    axis.setTickPen(line);
+    axis.setSubTickPen(line);
+    axis.setTickLength(0, type->em(0.3));
+    axis.setSubTickLength(0, type->em(0.15));
+    axis.setTickLabelPadding(type->em(0.25));
+    axis.setTickLabelFont(theme.font());
+    axis.setTickLabelColor(theme.ink);
+    axis.grid()->setVisible(!has_map(panel));
+    axis.grid()->setPen(QPen(theme.grid, line.widthF()));
+    axis.grid()->setZeroLinePen(Qt::NoPen);
+  }
+
+  void draw_data(QPainter& painter) const {
+    if (arrangement.empty) return;
+    const PlotArea area = arrangement.area();
+    if (has_map(panel)) draw_map(painter, area);
+    draw_series(painter, panel, area, type->theme, medium_);
+  }
+
+  void draw_map(QPainter& painter, const PlotArea& area) const {
+    const ColourMap& map = *panel.map;
+    const Ranges edges = map_edges(panel);
+    const QRectF whole(QPointF(area.x_of(edges.x.low), area.y_of(edges.y.high)),
+                       QPointF(area.x_of(edges.x.high), area.y_of(edges.y.low)));
+    const QImage cells =
+        coloured(map, area.ranges.colour).mirrored(whole.width() < 0, whole.height() < 0);
+    draw_cells(painter, cells, whole.normalized(), whole.normalized() & area.rect, map.smooth,
+               medium_);
+
+    ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette};
+    for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
+    const QRectF bar = arrangement.colour_bar(*type);
+    draw_cells(painter, coloured(ramp, {}), bar, bar, false, medium_);
+  }
+
+  Medium medium_ = Medium::screen;
+};
+
+PanelPlot::PanelPlot(QWidget* parent) : plot_(std::make_unique<Plot>(parent)) {}
+PanelPlot::~PanelPlot() = default;
+
+void PanelPlot::set(const Panel& panel, const PanelLayout& layout,
+                    std::shared_ptr<const Typeset> type) {
+  if (type == plot_->type && layout == plot_->arrangement && panel == plot_->panel) return;
+  plot_->panel = panel;
+  plot_->arrangement = layout;
+  plot_->type = std::move(type);
+  plot_->setGeometry(layout.cell);
+  plot_->update();
+}
+
+QWidget* PanelPlot::widget() const { return plot_.get(); }
+const Panel& PanelPlot::panel() const { return plot_->panel; }
+const PanelLayout& PanelPlot::layout() const { return plot_->arrangement; }
+
+struct FigurePainter::Parts {
+  Parts(QPaintDevice* device, Medium medium) : painter(device), medium(medium) {}
+  QCPPainter painter;
+  Medium medium;
+};
+
+FigurePainter::FigurePainter(QPaintDevice* device, Medium medium)
+    : parts_(std::make_unique<Parts>(device, medium)) {
+  parts_->painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching |
+                           QCPPainter::pmNonCosmetic);
+}
+
+FigurePainter::~FigurePainter() = default;
+
+QPainter& FigurePainter::painter() const { return parts_->painter; }
+
+void FigurePainter::draw(const Figure& figure, const FigureLayout& layout,
+                         const std::shared_ptr<const Typeset>& type) {
+  QCPPainter& painter = parts_->painter;
+  draw_surround(painter, layout, *type);
+  PanelPlot::Plot plot(nullptr);
+  plot.type = type;
+  for (std::size_t i = 0; i < figure.panels.size(); ++i) {
+    plot.panel = figure.panels[i];
+    plot.arrangement = layout.panels[i];
+    painter.save();
+    painter.translate(plot.arrangement.cell.topLeft());
+    plot.paint(painter, parts_->medium);
+    painter.restore();
+  }
+}
+
+}  // namespace pinnscope

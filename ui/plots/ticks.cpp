@@ -1,0 +1,125 @@
+// QCustomPlot's tickers know nothing of the room that a label needs, and give a logarithmic axis of
+// less than a decade one tick or none.
+#include "ui/plots/ticks.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinnscope {
+namespace {
+
+int decade_of(double value) { return static_cast<int>(std::floor(std::log10(value) + 1e-9)); }
+
+QString with_minus(QString text) { return text.replace(u'-', u'−'); }
+
+QString power_of_ten(int exponent) {
+  constexpr QStringView raised = u"⁰¹²³⁴⁵⁶⁷⁸⁹";
+  QString text = exponent < 0 ? "10⁻" : "10";
+  for (const QChar digit : QString::number(std::abs(exponent))) text += raised[digit.digitValue()];
+  return text;
+}
+
+// Under a decade, round values serve better than powers.
+bool evenly_ticked(const Range& range) { return !range.logarithmic || range.high < 8 * range.low; }
+
+int common_exponent(const Range& range) {
+  if (!evenly_ticked(range)) return 0;
+  const int exponent = decade_of(std::max(std::abs(range.low), std::abs(range.high)));
+  return exponent < -3 || exponent > 5 ? exponent : 0;
+}
+
+// Ticks at the multiples of digit × 10^decade.
+Ticks even_ticks(const Range& range, int digit, int decade) {
+  const double step = digit * std::pow(10.0, decade);
+  const int exponent = common_exponent(range);
+  Ticks ticks;
+  const auto last = static_cast<std::int64_t>(std::floor(range.high / step + 1e-6));
+  for (auto i = static_cast<std::int64_t>(std::ceil(range.low / step - 1e-6)); i <= last; ++i) {
+    const double value = static_cast<double>(i) * step;
+    ticks.major.append(std::clamp(value, range.low, range.high));
+    ticks.labels.append(i == 0 ? "0"
+                               : with_minus(QString::number(value / std::pow(10.0, exponent), 'f',
+                                                            std::max(0, exponent - decade))));
+  }
+  return ticks;
+}
+
+// Ticks at each of `digits` × 10ⁿ, for every n that is a multiple of `stride`.
+Ticks power_ticks(const Range& range, std::initializer_list<int> digits, int stride) {
+  const Range loose{range.low * (1 - 1e-9), range.high * (1 + 1e-9)};
+  const bool plain = range.low > 0.002 && range.high < 5000;
+  const int first = decade_of(range.low);
+  const int last = decade_of(range.high);
+  Ticks ticks;
+  for (int decade = first; decade <= last; ++decade) {
+    for (int digit = 1; digit < 10; ++digit) {
+      const double value = digit * std::pow(10.0, decade);
+      if (!loose.contains(value)) continue;
+      if (decade % stride == 0 && std::ranges::count(digits, digit) > 0) {
+        ticks.major.append(std::clamp(value, range.low, range.high));
+        ticks.labels.append(plain        ? QString::number(value)
+                            : digit == 1 ? power_of_ten(decade)
+                                         : QString::number(digit) + "×" + power_of_ten(decade));
+      } else if (digit == 1 ? stride <= 5 : stride == 1 && last - first <= 7) {
+        ticks.minor.append(value);
+      }
+    }
+  }
+  return ticks;
+}
+
+}  // namespace
+
+Ticks ticks_for(const Range& range, double length,
+                const std::function<double(const QString&)>& room) {
+  // Candidates come finest first. One that leaves under two ticks loses to the crowded one before.
+  Ticks best;
+  const auto settles = [&](Ticks ticks) {
+    if (ticks.major.size() < 2 && !best.major.isEmpty()) return true;
+    best = std::move(ticks);
+    for (qsizetype i = 1; i < best.major.size(); ++i) {
+      const double gap = (range.share(best.major[i]) - range.share(best.major[i - 1])) * length;
+      if (gap < (room(best.labels[i]) + room(best.labels[i - 1])) / 2) return false;
+    }
+    return true;
+  };
+  const double most = std::clamp(length / room("0"), 3.0, 10.0);
+
+  if (evenly_ticked(range)) {
+    const double span = range.high - range.low;
+    const double finest =
+        std::max(span / std::max(most, 5.0), range.whole && span >= 1 ? 1.0 : 0.0);
+    for (int decade = decade_of(finest);; ++decade) {
+      for (const int digit : {1, 2, 5}) {
+        if (digit * std::pow(10.0, decade) < finest * (1 - 1e-9)) continue;
+        if (settles(even_ticks(range, digit, decade))) return best;
+      }
+    }
+  }
+  const double decades = std::log10(range.high / range.low);
+  if (decades < 2.5 && settles(power_ticks(range, {1, 2, 5}, 1))) return best;
+  if (decades < 2.5 && settles(power_ticks(range, {1, 3}, 1))) return best;
+  for (const int stride : {1, 2, 3, 4, 5, 10, 20, 25, 50, 100}) {
+    if (decades / stride <= most + 1 && settles(power_ticks(range, {1}, stride))) break;
+  }
+  return best;
+}
+
+QString axis_label(const Axis& axis, const Range& range) {
+  QString label = QString::fromStdString(axis.label);
+  const int exponent = common_exponent(range);
+  if (exponent == 0) return label;
+  const QString factor = "×" + power_of_ten(exponent);
+  return label.isEmpty() ? factor : label + " (" + factor + ")";
+}
+
+QString number_text(double value, int digits) {
+  if (std::isnan(value)) return "none";
+  if (std::isinf(value)) return value > 0 ? "∞" : "−∞";
+  if (std::abs(value) >= 1000 && std::abs(value) < 1e9 && value == std::floor(value)) digits = 9;
+  const QStringList parts = QString::number(value, 'g', digits).split(u'e');
+  const QString mantissa = with_minus(parts[0]);
+  return parts.size() == 1 ? mantissa : mantissa + "×" + power_of_ten(parts[1].toInt());
+}
+
+}  // namespace pinnscope
