@@ -1,0 +1,129 @@
+// Measures the real window: its first picture, frame rate, pauses and memory. It needs Linux for
+// the memory figures. docs/window.md has the command.
+#include <fmt/format.h>
+
+#include <QElapsedTimer>
+#include <QProcess>
+#include <fstream>
+
+#include "tests/ui/window_driver.h"
+
+using namespace pinnscope;
+
+namespace {
+
+double megabytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (double kilobytes = 0; word == field && status >> kilobytes) return kilobytes / 1024;
+  }
+  return not_measured;
+}
+
+// Counts the times that a widget is painted.
+class PaintCounter : public QObject {
+ public:
+  explicit PaintCounter(QWidget& widget) { widget.installEventFilter(this); }
+  int paints = 0;
+
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() == QEvent::Paint) ++paints;
+    return false;
+  }
+};
+
+void spin(int milliseconds) {
+  QEventLoop loop;
+  QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
+  loop.exec();
+}
+
+QWidget& loss_plot(const WindowDriver& driver) {
+  return *driver.window->figure_view().panel_widget("loss");
+}
+
+// From starting a process, its libraries included, until it has painted its plots.
+void time_launch() {
+  std::vector<double> times;
+  for (int launch = 0; launch < 5; ++launch) {
+    QProcess process;
+    QElapsedTimer clock;
+    clock.start();
+    process.start(QApplication::applicationFilePath(), {"first-picture"});
+    process.waitForReadyRead();
+    times.push_back(static_cast<double>(clock.elapsed()));
+    process.waitForFinished();
+  }
+  const Spread spread = spread_of(times);
+  fmt::print("first picture: {:.0f} ms (median of 5, at most {:.0f})\n", spread.middle,
+             spread.high);
+}
+
+void time_frames(const char* name, int speed) {
+  Experiment experiment = built_in_like("helmholtz-2d", opening_example());
+  experiment.training.steps = 10'000'000;
+  const WindowDriver driver(experiment);
+  driver.lab().set_speed(speed);
+  spin(1000);
+
+  const PaintCounter counter(loss_plot(driver));
+  QElapsedTimer whole;
+  QElapsedTimer gap;
+  qint64 longest = 0;
+  QTimer probe;
+  probe.setTimerType(Qt::PreciseTimer);
+  QObject::connect(&probe, &QTimer::timeout, [&] { longest = std::max(longest, gap.restart()); });
+  whole.start();
+  gap.start();
+  probe.start(2);
+  spin(15'000);
+  fmt::print(
+      "helmholtz-2d, three methods, {}: {:.1f} frames/s, longest gap {} ms, step {}, peak {:.0f} "
+      "MB\n",
+      name, 1000.0 * counter.paints / static_cast<double>(whole.elapsed()), longest,
+      driver.lab().step(), megabytes("VmHWM:"));
+}
+
+void weigh_long_run() {
+  const WindowDriver driver(
+      with_overrides(opening_example(),
+                     std::vector<std::string>{"training.methods=sgd", "training.steps=10000000"}));
+  for (const std::int64_t step : {100'000, 1'000'000, 10'000'000}) {
+    if (!runs_to(driver.lab(), step)) return;
+    fmt::print("SGD at step {}: {:.1f} MB\n", driver.lab().step(), megabytes("VmRSS:"));
+  }
+}
+
+void weigh_random_actions() {
+  WindowDriver driver(quick_example({"training.steps=300"}));
+  Monkey monkey(driver, 2);
+  for (int action = 1; action <= 20'000; ++action) {
+    monkey.act();
+    if (action % 20 == 0) spin(35);
+    if (action % 5000 == 0)
+      fmt::print("after {} random actions: {:.1f} MB\n", action, megabytes("VmRSS:"));
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const QApplication application(argc, argv);
+  const QString part = QApplication::arguments().value(1);
+  if (part == "first-picture") {
+    const WindowDriver driver(opening_example());
+    loss_plot(driver).repaint();
+    fmt::print("painted\n");
+    return std::fflush(stdout);
+  }
+  if (part.isEmpty() || part == "frames") {
+    time_launch();
+    time_frames("30 steps/s", slowest_speed);
+    time_frames("full speed", unlimited_speed);
+  }
+  if (part.isEmpty() || part == "memory") {
+    weigh_long_run();
+    weigh_random_actions();
+  }
+}

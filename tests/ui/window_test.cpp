@@ -1,0 +1,334 @@
+// The real window, driven by mouse and keyboard, and the program around it.
+#include <QClipboard>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QImageReader>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QProcess>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QSlider>
+#include <QToolButton>
+
+#include "tests/ui/window_driver.h"
+#include "ui/export/export_dialog.h"
+#include "ui/session/lab_files.h"
+#include "ui/studies/studies_page.h"
+#include "ui/window/appearance.h"
+
+using namespace pinnscope;
+
+namespace {
+
+// Answers the dialog that `open` brings up.
+template <class Dialog>
+void answering(const std::function<void()>& open, const std::function<void(Dialog&)>& answer) {
+  QTimer timer;
+  QObject::connect(&timer, &QTimer::timeout, [&] {
+    if (auto* dialog = qobject_cast<Dialog*>(QApplication::activeModalWidget())) answer(*dialog);
+  });
+  timer.start(10);
+  open();
+}
+
+// Chooses the command, and gives its file dialog a path in the driver's folder.
+QString with_file(const WindowDriver& driver, const QString& command, const QString& name) {
+  QString path = driver.folder.filePath(name);
+  answering<QFileDialog>([&] { driver.find<QAction>(command).trigger(); },
+                         [&](QFileDialog& dialog) {
+                           dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
+                           static_cast<QDialog&>(dialog).accept();
+                         });
+  driver.window->activateWindow();
+  return path;
+}
+
+struct Ending {
+  int status = 0;
+  QString errors;
+};
+
+// With a display that does not exist.
+Ending run_program(const QString& program, const QStringList& arguments) {
+  QProcess process;
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  environment.insert("QT_QPA_PLATFORM", "none");
+  process.setProcessEnvironment(environment);
+  process.start(qEnvironmentVariable("PINNSCOPE_BIN") + '/' + program, arguments);
+  process.waitForFinished(patience);
+  return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+          process.readAllStandardError()};
+}
+
+QByteArray bytes_of(const QString& path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+QString sentences_in(const WindowDriver& driver) {
+  return driver.find<QLabel>("Predictions and outcomes").accessibleDescription();
+}
+
+}  // namespace
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void it_opens_running_and_fits_a_small_screen() {
+    const WindowDriver driver(quick_example());
+    QTRY_VERIFY_WITH_TIMEOUT(driver.lab().step() > 3, patience);
+    QCOMPARE(driver.window->size(), QSize(1280, 720));
+    const QSize least = driver.window->minimumSizeHint();
+    QVERIFY2(least.width() <= 1024 && least.height() <= 700, QTest::toString(least));
+    QVERIFY(sentences_in(driver).contains("GD should leave"));
+    driver.window->appearance().set_presenting(true);
+    QTRY_VERIFY(driver.window->minimumSizeHint().width() <= 1024);
+    QVERIFY(!driver.find<QComboBox>("Problem").isVisible());
+    driver.press(Qt::Key_Escape);
+    QVERIFY(driver.find<QComboBox>("Problem").isVisible());
+  }
+
+  void every_control_has_a_name_and_a_tooltip() {
+    const WindowDriver driver(quick_example());
+    int controls = 0;
+    for (const QWidget* widget : driver.window->lab_page().findChildren<QWidget*>()) {
+      const bool control = widget->inherits("QAbstractButton") || widget->inherits("QLineEdit") ||
+                           widget->inherits("QComboBox") || widget->inherits("QAbstractSlider");
+      if (!control || widget->inherits("QScrollBar") || widget->parent()->inherits("QTabBar"))
+        continue;
+      ++controls;
+      QVERIFY2(!widget->accessibleName().isEmpty(), widget->metaObject()->className());
+      QVERIFY2(!widget->toolTip().isEmpty(), qPrintable(widget->accessibleName()));
+      QVERIFY((widget->focusPolicy() & Qt::TabFocus) != 0);
+    }
+    QVERIFY(controls > 30);
+  }
+
+  void the_keys_pause_step_and_reset() {
+    const WindowDriver driver(quick_example());
+    Lab& lab = driver.lab();
+    driver.press(Qt::Key_Space);
+    QVERIFY(settles(lab));
+    const std::int64_t paused_at = lab.step();
+    for (const Qt::Key key : {Qt::Key_Period, Qt::Key_Period, Qt::Key_Period}) driver.press(key);
+    QVERIFY(settles(lab));
+    QCOMPARE(lab.step(), paused_at + 3);
+    driver.press(Qt::Key_Comma);
+    QVERIFY(settles(lab));
+    QCOMPARE(lab.step(), paused_at + 2);
+    driver.press(Qt::Key_K);
+    driver.press(Qt::Key_BracketRight);
+    QVERIFY(settles(lab));
+    QVERIFY(lab.experiment().training.changes.at(0).kick && lab.controls().speed > slowest_speed);
+    driver.press(Qt::Key_R);
+    QVERIFY(settles(lab));
+    QVERIFY(lab.step() == 0 && lab.experiment().training.changes.empty());
+  }
+
+  void picking_a_problem_and_a_minimizer_keeps_the_ratio() {
+    const WindowDriver driver(quick_example());
+    driver.press(Qt::Key_Space);
+    driver.pick("Problem", "helmholtz-2d");
+    QVERIFY(runs_to(driver.lab(), 2));
+    driver.pick("Minimizer", "high");
+    QVERIFY(settles(driver.lab()));
+    // 1.1 times the limit in docs/science.md, 6.071699e-5.
+    QCOMPARE(driver.find<QLineEdit>("Step size").text(), "6.679e-5");
+    QCOMPARE(driver.find<QComboBox>("Minimizer").currentText(), "high, sharpness 32940");
+    QCOMPARE(driver.find<QSlider>("Sharpness").value(),
+             driver.find<QSlider>("Sharpness").maximum());
+    for (const char* id : {"predicted", "exact", "error-map"})
+      QVERIFY(panel_in(driver.figure(), id).map);
+  }
+
+  void a_drag_snaps_to_each_limit_and_can_make_the_run_diverge() {
+    const WindowDriver driver(quick_example({"training.methods=['gd','sgd']"}));
+    Lab& lab = driver.lab();
+    QVERIFY(runs_to(lab, 20));
+    const StepLimits limits = lab.scene().geometry->limits;
+    for (const double limit : {limits.sgd_mean_square, limits.gd, limits.sgd_typical}) {
+      driver.drag_step_size(limit, 3);
+      QVERIFY(lab.settings().step_size == limit);
+    }
+    QTest::keyClick(&driver.find<StepSlider>("Step size slider"), Qt::Key_PageDown);
+    QVERIFY(lab.settings().step_size == limits.gd);
+
+    driver.drag_step_size(15 * limits.gd);
+    QVERIFY(runs_to(lab, 3000));
+    QVERIFY2(sentences_in(driver).count("Result: diverged") == 2, qPrintable(sentences_in(driver)));
+    QVERIFY(series_in(panel_in(driver.figure(), "loss"), "GD").y.size() > 20);
+    // With nothing left running, the slider starts again.
+    driver.drag_step_size(0.5 * limits.gd);
+    QVERIFY(runs_to(lab, 100));
+    QCOMPARE(lab.step(), 100);
+    QVERIFY(!sentences_in(driver).contains("diverged"));
+  }
+
+  void a_field_takes_a_number_as_typed_and_refuses_the_rest() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 10));
+    driver.type("Step size", " 1,75e-5");
+    QCOMPARE(driver.lab().settings().step_size, 1.75e-5);
+    for (const char* mistake : {"0", "-1", "nan", "<b>fast"}) {
+      driver.type("Step size", mistake);
+      QVERIFY2(driver.message().contains(mistake), qPrintable(driver.message()));
+      QCOMPARE(driver.find<QLineEdit>("Step size").text(), "1.75e-5");
+    }
+    driver.window->files().open(driver.folder.filePath("missing.toml"));
+    QVERIFY(driver.message().contains("missing.toml"));
+    QVERIFY(runs_to(driver.lab(), 20));
+    QCOMPARE(driver.lab().step(), 20);
+  }
+
+  void a_dropped_picture_gives_the_same_curves() {
+    const WindowDriver driver(quick_example());
+    Lab& lab = driver.lab();
+    lab.set_speed(300);
+    QTRY_VERIFY_WITH_TIMEOUT(lab.step() > 30, patience);
+    driver.drag_step_size(0.05);
+    lab.set_speed(3000);
+    QTRY_VERIFY_WITH_TIMEOUT(lab.step() > 600, patience);
+    const Figure exported = driver.figure();
+    driver.press(Qt::Key_S);
+
+    const WindowDriver other(quick_example({"training.seed=5"}));
+    QMimeData dropped;
+    dropped.setUrls({QUrl::fromLocalFile(driver.folder.filePath("pinnscope-001.png"))});
+    QDragEnterEvent enter({}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QDropEvent drop({}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+    QApplication::sendEvent(other.window.get(), &enter);
+    QApplication::sendEvent(other.window.get(), &drop);
+    QTRY_VERIFY_WITH_TIMEOUT(other.lab().experiment().training.seed == 0, patience);
+    QVERIFY(settles(other.lab()));
+    QVERIFY(!other.lab().experiment().training.changes.empty());
+    for (const char* id : {"loss", "covariance", "sharpness", "solution", "error"}) {
+      for (const char* method : {"GD", "SGD", "SDE"}) {
+        QVERIFY2(series_in(panel_in(other.figure(), id), method) ==
+                     series_in(panel_in(exported, id), method),
+                 id);
+      }
+    }
+  }
+
+  void figures_go_to_files_and_the_clipboard() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 3));
+    driver.find<QAction>("Copy figure").trigger();
+    QVERIFY(QApplication::clipboard()->image().width() > 1000);
+    driver.find<QAction>("Export this plot").trigger();
+    auto* dialog = driver.window->findChild<ExportDialog*>();
+    QCOMPARE(dialog->options().panels, std::vector<std::string>{"loss"});
+    QVERIFY(dialog->save_as(driver.folder.filePath("loss.pdf")));
+    QVERIFY(bytes_of(driver.folder.filePath("loss.pdf")).startsWith("%PDF"));
+    dialog->close();
+
+    QVERIFY(bytes_of(with_file(driver, "Export data", "run.csv")).contains("sharpness"));
+    const QString animation = with_file(driver, "Export animation", "run.gif");
+    QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(animation), patience);
+    QCOMPARE(QImageReader(animation).imageCount(), 4);
+  }
+
+  void weights_go_out_and_come_back() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 7));
+    const Vector trained = driver.lab().scene().moment().tracks.front().state.parameters;
+    with_file(driver, "Export weights", "weights.npy");
+    with_file(driver, "Import weights", "weights.npy");
+    QVERIFY(settles(driver.lab()));
+    QVERIFY(driver.lab().scene().moment().setup.centre() == trained);
+  }
+
+  void the_command_line_goes_on_from_the_windows_checkpoint() {
+    const WindowDriver driver(quick_example({"training.steps=200"}));
+    Lab& lab = driver.lab();
+    QVERIFY(runs_to(lab, 50));
+    driver.type("Step size", "0.05");
+    QVERIFY(runs_to(lab, 80));
+    const QString checkpoint = with_file(driver, "Save checkpoint", "run é.checkpoint");
+    const QString experiment = with_file(driver, "Save experiment", "run é.toml");
+    const Ending ending =
+        run_program("pinnscope-cli", {"run", experiment, "--checkpoint", checkpoint});
+    QVERIFY2(ending.status == 0, qPrintable(ending.errors));
+
+    QVERIFY(runs_to(lab, 200));
+    const Vector unbroken = lab.scene().moment().tracks.at(1).state.parameters;
+    with_file(driver, "Open", "run é.checkpoint");
+    QVERIFY(settles(lab));
+    QCOMPARE(lab.step(), 200);
+    QVERIFY(lab.scene().moment().tracks.at(1).state.parameters == unbroken);
+  }
+
+  void the_copied_command_gives_the_experiment_on_screen() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 10));
+    driver.type("Batch size", "8");
+    QVERIFY(settles(driver.lab()));
+    driver.find<QAction>("Copy as command").trigger();
+    const QString picture = driver.folder.filePath("copied.svg");
+    const QString command = qEnvironmentVariable("PINNSCOPE_BIN") + '/' +
+                            QApplication::clipboard()->text() + " --export " + picture;
+    QCOMPARE(QProcess::execute("sh", {"-c", command}), 0);
+    QVERIFY(std::get<Session>(open_anything(picture.toStdString())).experiment ==
+            driver.lab().experiment());
+  }
+
+  void unsaved_work_is_not_lost_without_a_question() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 5));
+    driver.press(Qt::Key_P);
+    answering<QMessageBox>([&] { QVERIFY(!driver.window->close()); },
+                           [](QMessageBox& box) { box.button(QMessageBox::Cancel)->click(); });
+    const QString session = with_file(driver, "Save session", "talk.pinnscope");
+    QCOMPARE(QSettings().value("recent").toStringList(), QStringList{session});
+    QVERIFY(driver.window->close());
+  }
+
+  void a_cell_of_a_study_opens_in_the_lab() {
+    const WindowDriver driver(quick_example());
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    QVERIFY(driver.window->studies().isVisible());
+    emit driver.window->studies().experiment_chosen(quick_example({"training.batch=4"}));
+    QTRY_COMPARE_WITH_TIMEOUT(driver.find<QLineEdit>("Batch size").text(), "4", patience);
+    QVERIFY(driver.window->lab_page().isVisible() && driver.lab().playing());
+  }
+
+  void bad_arguments_end_with_the_cause_data() {
+    QTest::addColumn<QStringList>("arguments");
+    QTest::addColumn<QString>("cause");
+    QTest::newRow("no such file") << QStringList{"nowhere.toml"} << "nowhere.toml";
+    QTest::newRow("zero step") << QStringList{"--set", "training.step_size=0"} << "step_size";
+    QTest::newRow("unknown key") << QStringList{"poisson-1d", "--set", "training.stepz=1"}
+                                 << "steps";
+    QTest::newRow("no folder") << QStringList{"poisson-1d", "--export", "no/such/a.png"}
+                               << "no/such";
+    QTest::newRow("no format") << QStringList{"poisson-1d", "--export", "a.bmp"} << ".png";
+  }
+
+  void bad_arguments_end_with_the_cause() {
+    QFETCH(QStringList, arguments);
+    QFETCH(QString, cause);
+    const Ending ending = run_program("pinnscope", arguments);
+    QCOMPARE(ending.status, 2);
+    QVERIFY2(ending.errors.contains(cause), qPrintable(ending.errors));
+  }
+
+  void thousands_of_random_actions_leave_a_working_window() {
+    WindowDriver driver(quick_example({"training.steps=300"}));
+    Monkey monkey(driver, 1);
+    int restarts = 0;
+    connect(&driver.lab(), &Lab::started, this, [&] { ++restarts; });
+    for (int action = 0; action < 3000; ++action) {
+      monkey.act();
+      if (action % 25 == 0) QTest::qWait(40);
+    }
+    QVERIFY(restarts > 20);
+    driver.lab().load(quick_example());
+    QVERIFY(runs_to(driver.lab(), 50));
+    QCOMPARE(series_in(panel_in(driver.figure(), "loss"), "SGD").x.back(), 50.0);
+  }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

@@ -1,0 +1,205 @@
+// The threads behind the window, with no widgets, so that the thread sanitizer can follow them.
+#include "ui/session/worker.h"
+
+#include <QSignalSpy>
+#include <cmath>
+#include <random>
+
+#include "tests/ui/lab_support.h"
+
+using namespace pinnscope;
+
+namespace {
+
+void move(LiveRun& run, std::int64_t goal, History& history) {
+  while (!run.at(goal)) run.move_towards(goal);
+  run.take_recording().apply_to(history);
+}
+
+History replayed(const Experiment& experiment) {
+  LiveRun run{Setup(experiment)};
+  History history;
+  move(run, experiment.training.steps, history);
+  return history;
+}
+
+}  // namespace
+
+class WorkerTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void a_spread_is_the_median_between_the_outer_tenths() {
+    std::vector<double> values{not_measured};
+    for (int value = 20; value >= 0; --value) values.push_back(value);
+    const Spread spread = spread_of(values);
+    QCOMPARE(spread.middle, 10.0);
+    QCOMPARE(spread.low, 2.0);
+    QCOMPARE(spread.high, 18.0);
+    QCOMPARE(spread_of({1, 4}).middle, 2.5);
+  }
+
+  void thinning_keeps_a_burst_and_both_phases_of_a_cycle() {
+    History history;
+    for (std::int64_t step = 0; step < 100'000; ++step) {
+      const double loss = step == 1234 ? 1e6 : 1.0 + static_cast<double>(step % 2);
+      history.add({step, 0.1, {{{loss, loss, loss}}}});
+      QVERIFY(history.samples().size() <= History::capacity);
+    }
+    double peak = 0;
+    std::int64_t previous = -1;
+    for (const Sample& sample : history.samples()) {
+      peak = std::max(peak, sample.at(0, reading::loss).high);
+      QCOMPARE((sample.step - previous) % 2, 1);
+      previous = sample.step;
+    }
+    QCOMPARE(peak, 1e6);
+    QCOMPARE(history.last_step(), 99'999);
+  }
+
+  void ten_million_steps_take_few_samples_at_odd_strides() {
+    const Schedule schedule{Setup(quick_example())};
+    std::size_t count = 0;
+    for (std::int64_t step = 0; step < 10'000'000; ++count) {
+      const std::int64_t next = schedule.next_after(step, {});
+      QCOMPARE((next - step) % 2, 1);
+      QVERIFY(step >= 300 || next == step + 1);
+      step = next;
+    }
+    QVERIFY(count < History::capacity);
+  }
+
+  void a_deep_network_spends_a_bounded_share_on_measuring() {
+    const Setup setup(load_experiment("deep-helmholtz"));
+    const Schedule schedule(setup);
+    const Objective& objective = setup.objective();
+    constexpr std::int64_t steps = 100'000;
+    double sharpness_work = 0;
+    double loss_work = 0;
+    for (std::int64_t step = 0, next = 0; (next = schedule.next_after(step, {})) <= steps;
+         step = next) {
+      loss_work += objective.full_cost();
+      if (schedule.extras_at(next, step).sharpness) sharpness_work += quick_mode_cost(objective);
+    }
+    const double training_work = steps * step_cost(Method::sgd, objective, setup.settings());
+    QVERIFY(sharpness_work > 0 && sharpness_work <= 0.1 * training_work);
+    QVERIFY(loss_work <= 0.1 * training_work);
+  }
+
+  void a_sample_agrees_with_the_command_line() {
+    const Setup setup(quick_example({"training.steps=50"}));
+    Simulation simulation(setup);
+    simulation.advance_to(50);
+    const Sample last = replayed(setup.experiment()).samples().back();
+    QCOMPARE(last.step, 50);
+    for (std::size_t method = 0; method < 3; ++method) {
+      const Measurement expected = measure(setup, simulation.tracks()[method]);
+      QCOMPARE(last.at(method, reading::loss).middle, expected.loss);
+      QCOMPARE(last.at(method, reading::covariance).middle, expected.covariance_norm);
+    }
+  }
+
+  void a_burst_between_two_samples_stays_in_the_band() {
+    const Setup setup(quick_example({"training.steps=2000", "training.methods=sgd"}));
+    Track track = start_track(setup, Method::sgd, 0);
+    const History history = replayed(setup.experiment());
+    advance_track(setup, track, 1000);
+    advance_track(setup, track, history.last_step());
+    double peak = 0;
+    for (const Sample& sample : history.samples()) {
+      if (sample.step > 1000) peak = std::max(peak, sample.at(0, reading::loss).high);
+    }
+    QVERIFY(peak >= track.peak_lately);
+  }
+
+  void any_wandering_leaves_the_history_of_a_straight_run_data() {
+    QTest::addColumn<unsigned>("seed");
+    for (const unsigned seed : {1U, 2U, 3U}) QTest::addRow("seed %u", seed) << seed;
+  }
+
+  void any_wandering_leaves_the_history_of_a_straight_run() {
+    QFETCH(unsigned, seed);
+    std::mt19937 random(seed);
+    LiveRun run{Setup(quick_example({"training.steps=1200", "training.methods=['gd','sgd']"}))};
+    History history;
+    for (int turn = 0; turn < 12; ++turn) {
+      move(run, static_cast<std::int64_t>(random() % 1100), history);
+      const double step_size = 0.04 + 0.001 * static_cast<double>(random() % 30);
+      if (turn % 3 == 0) run.change({.step_size = step_size});
+      if (turn % 4 == 1) run.change({.batch = 16, .kick = small_kick});
+    }
+    move(run, 1200, history);
+    QVERIFY(identical(history, replayed(run.moment()->setup.experiment())));
+  }
+
+  void only_the_latest_run_delivers_frames() {
+    const Setup setup(quick_example({"training.steps=1000000"}));
+    Worker worker;
+    for (int seed = 0; seed <= 60; ++seed) {
+      Training training = setup.training();
+      training.seed = seed;
+      worker.start(std::make_shared<LiveRun>(setup.with_training(training)));
+      worker.advance(1'000'000, seed < 60 ? 1'000'000 : 100);
+    }
+    std::vector<Frame> frames;
+    QVERIFY(QTest::qWaitFor(
+        [&] {
+          std::ranges::move(worker.drain(), std::back_inserter(frames));
+          return !frames.empty() && frames.back().arrived &&
+                 frames.back().orders_done == worker.orders_given();
+        },
+        patience));
+    for (const Frame& frame : frames) QCOMPARE(frame.moment->setup.training().seed, 60);
+    QCOMPARE(frames.back().moment->step, 100);
+  }
+
+  void an_errand_delivers_only_what_is_still_wanted() {
+    Errand errand;
+    std::atomic<bool> begun = false;
+    int delivered = 0;
+    errand.submit([&](const Progress&) -> Errand::Delivery {
+      begun = true;
+      while (true) throw_if_cancelled();
+    });
+    QTRY_VERIFY_WITH_TIMEOUT(begun, patience);
+    errand.cancel();
+    for (int job = 1; job <= 50; ++job) {
+      errand.submit([&, job](const Progress&) { return [&, job] { delivered = job; }; });
+    }
+    QTRY_VERIFY_WITH_TIMEOUT((errand.deliver(), !errand.busy()), patience);
+    QCOMPARE(delivered, 50);
+  }
+
+  void the_lab_survives_a_storm_of_orders_and_closing_mid_run() {
+    std::mt19937 random(7);
+    Lab lab;
+    const QSignalSpy failures(&lab, &Lab::failed);
+    lab.load(quick_example({"training.members=2", "training.steps=100000"}));
+    QTRY_VERIFY_WITH_TIMEOUT(lab.ready(), patience);
+    lab.set_speed(unlimited_speed);
+    const auto share = [&] { return static_cast<double>(random() % 100) / 100; };
+    const std::vector<std::function<void()>> orders{
+        [&] { lab.set_step_size(lab.scene().geometry->limits.gd * (0.5 + share())); },
+        [&] { lab.set_split(5 * share()); },
+        [&] { lab.set_batch(1 + static_cast<int>(random() % 64)); },
+        [&] { lab.set_view({.detail = static_cast<Detail>(random() % 3)}); },
+        [&] { lab.go_to(lab.step() / 2); },
+        [&] { lab.kick(small_kick); },
+        [&] { lab.play(); },
+        [&] { lab.reset(); },
+        [&] { lab.undo(); }};
+    for (int turn = 0; turn < 400; ++turn) {
+      orders[random() % orders.size()]();
+      if (turn % 4 == 0) QTest::qWait(15);
+    }
+    lab.pause();
+    QVERIFY(settles(lab));
+    QCOMPARE(failures.size(), 0);
+    const std::int64_t paused_at = lab.step();
+    lab.play();
+    QTRY_VERIFY_WITH_TIMEOUT(lab.step() != paused_at, patience);
+  }
+};
+
+QTEST_GUILESS_MAIN(WorkerTest)
+#include "worker_test.moc"

@@ -1,0 +1,271 @@
+// Painting and dragging the step size slider.
+#include "ui/editors/step_slider.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QPainterPath>
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/text.h"
+#include "ui/editors/controls.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr int notches = 200;
+constexpr double snap_pixels = 5;
+
+double rounded(double step_size) {
+  return parse_number(number_text(step_size)).value_or(step_size);
+}
+
+QString text_of(const StepMarks::Limit& limit) {
+  return limit.name + ' ' + to_qt(number_text(limit.step_size));
+}
+
+QColor tint(const QColor& paper, const QColor& colour, float share) {
+  return QColor::fromRgbF(std::lerp(paper.redF(), colour.redF(), share),
+                          std::lerp(paper.greenF(), colour.greenF(), share),
+                          std::lerp(paper.blueF(), colour.blueF(), share));
+}
+
+}  // namespace
+
+StepSlider::StepSlider(QWidget* parent) : QAbstractSlider(parent) {
+  setOrientation(Qt::Horizontal);
+  setRange(0, notches);
+  setFocusPolicy(Qt::StrongFocus);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  setCursor(Qt::PointingHandCursor);
+  // The arrows, the wheel and screen readers all move the notch.
+  connect(this, &QAbstractSlider::valueChanged, this, [this](int notch) {
+    choose(rounded(scale_.step_size(static_cast<double>(notch) / notches)));
+  });
+}
+
+void StepSlider::show_state(double step_size, StepMarks marks) {
+  std::ranges::stable_sort(marks.limits, {}, &StepMarks::Limit::step_size);
+  if (step_size == step_size_ && marks == marks_) return;
+  const bool resized = marks.lanes.size() != marks_.lanes.size();
+  const bool outside =
+      step_size < 0.999 * scale_.step_size(0) || step_size > 1.001 * scale_.step_size(1);
+  const bool remarked = marks != marks_;
+  step_size_ = step_size;
+  marks_ = std::move(marks);
+  if (remarked || outside) rescale();
+  const QSignalBlocker quiet(this);
+  setValue(static_cast<int>(std::lround(scale_.position(step_size_) * notches)));
+  if (resized) updateGeometry();
+  update();
+}
+
+void StepSlider::rescale() {
+  std::vector<double> limits;
+  limits.reserve(marks_.limits.size());
+  for (const StepMarks::Limit& limit : marks_.limits) limits.push_back(limit.step_size);
+  std::vector<double> others = marks_.in_range;
+  others.push_back(step_size_);
+  scale_ = StepScale(std::move(limits), others);
+}
+
+void StepSlider::set_theme(const Theme& theme) {
+  theme_ = theme;
+  updateGeometry();
+  update();
+}
+
+QFont StepSlider::small_font() const {
+  QFont font = theme_.font();
+  font.setPixelSize(theme_.font_size - 1);
+  return font;
+}
+
+QSize StepSlider::sizeHint() const {
+  const int line = QFontMetrics(small_font()).height();
+  return {400, static_cast<int>(track().bottom()) + line + 6};
+}
+
+QRectF StepSlider::track() const {
+  const QFontMetricsF metrics(small_font());
+  double left = metrics.horizontalAdvance("SGD");
+  for (const StepMarks::Lane& lane : marks_.lanes) {
+    left = std::max(left, metrics.horizontalAdvance(to_qt(label(lane.method))));
+  }
+  left += 14;
+  const auto lanes = static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 2));
+  return {left, metrics.height() + 8, width() - left - 14, lanes * (metrics.height() + 2)};
+}
+
+QPointF StepSlider::point_of(double step_size) const {
+  const QRectF box = track();
+  return {box.left() + box.width() * scale_.position(step_size), box.center().y()};
+}
+
+// Each as near its limit as the others allow.
+std::vector<QRectF> StepSlider::label_boxes() const {
+  const QFontMetricsF metrics(small_font());
+  std::vector<QRectF> boxes;
+  boxes.reserve(marks_.limits.size());
+  for (const StepMarks::Limit& limit : marks_.limits) {
+    const double wide = metrics.horizontalAdvance(text_of(limit)) + metrics.height();
+    boxes.emplace_back(point_of(limit.step_size).x() - wide / 2, 0, wide, metrics.height());
+  }
+  for (int round = 0; round < 30 && !boxes.empty(); ++round) {
+    for (std::size_t index = 1; index < boxes.size(); ++index) {
+      const double overlap = std::max(boxes[index - 1].right() - boxes[index].left(), 0.0);
+      boxes[index - 1].translate(-overlap / 2, 0);
+      boxes[index].translate(overlap / 2, 0);
+    }
+    boxes.front().moveLeft(std::max(boxes.front().left(), 0.0));
+    boxes.back().moveRight(std::min<double>(boxes.back().right(), width()));
+  }
+  return boxes;
+}
+
+void StepSlider::paint_lanes(QPainter& painter) const {
+  const QRectF box = track();
+  QPainterPath outline;
+  outline.addRoundedRect(box, 4, 4);
+  painter.fillPath(outline, theme_.grid);
+  const double height =
+      box.height() / static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 1));
+  double top = box.top();
+  for (const auto& [method, bursts, leaves] : marks_.lanes) {
+    painter.setPen(theme_.colour(method));
+    painter.drawText(QRectF(0, top, box.left() - 9, height), Qt::AlignRight | Qt::AlignVCenter,
+                     to_qt(label(method)));
+    const auto range = [&](double from, double to, const QColor& colour, const QString& word) {
+      const QRectF part(from, top, to - from, height - 1);
+      QPainterPath shape;
+      shape.addRect(part);
+      painter.fillPath(shape & outline, tint(theme_.paper, colour, marks_.binding ? 0.36F : 0.16F));
+      if (part.width() < painter.fontMetrics().horizontalAdvance(word) + 6) return;
+      painter.setPen(theme_.ink);
+      painter.drawText(part, Qt::AlignCenter, word);
+    };
+    const QString when = marks_.binding ? "" : tr(" at the start");
+    range(box.left(), point_of(bursts).x(), theme_.good, tr("stable") + when);
+    range(point_of(bursts).x(), point_of(leaves).x(), QColor(0xff, 0xb0, 0x00), tr("bursts"));
+    range(point_of(leaves).x(), box.right(), theme_.bad, tr("unstable") + when);
+    top += height;
+  }
+}
+
+void StepSlider::paint_limits(QPainter& painter) const {
+  const QRectF box = track();
+  const std::vector<QRectF> boxes = label_boxes();
+  for (std::size_t index = 0; index < boxes.size(); ++index) {
+    const StepMarks::Limit& limit = marks_.limits[index];
+    const double x = point_of(limit.step_size).x();
+    const double height = box.height() / static_cast<double>(marks_.lanes.size());
+    const double lane_top = box.top() + height * static_cast<double>(limit.lane);
+    const QRectF& text = boxes[index];
+    const QPointF anchor(std::clamp(x, text.left() + 8, text.right() - 8), text.bottom() + 1);
+    painter.setPen(QPen(theme_.faint_ink, 1));
+    painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, lane_top}}});
+    painter.setPen(QPen(theme_.ink, 1.6, Qt::SolidLine, Qt::FlatCap));
+    painter.drawLine(QPointF(x, lane_top), QPointF(x, lane_top + height - 1));
+    painter.drawText(text, Qt::AlignCenter, text_of(limit));
+  }
+}
+
+// Round values first, so that the finer ones appear only where the lens makes room for them.
+void StepSlider::paint_ticks(QPainter& painter) const {
+  const QRectF box = track();
+  const QFontMetricsF metrics(small_font());
+  const auto first = static_cast<int>(std::lround(std::log10(scale_.step_size(0))));
+  const auto last = static_cast<int>(std::lround(std::log10(scale_.step_size(1))));
+  std::vector<QRectF> taken;
+  painter.setPen(theme_.faint_ink);
+  for (const double digit : {1.0, 5.0, 2.0, 3.0, 7.0, 4.0, 6.0, 8.0, 1.5}) {
+    for (int decade = first; decade < last + (digit == 1 ? 1 : 0); ++decade) {
+      const double value = digit * std::pow(10.0, decade);
+      const QString text = to_qt(number_text(value, 2));
+      const double x = point_of(value).x();
+      const double wide = metrics.horizontalAdvance(text);
+      QRectF place(x - wide / 2, box.bottom() + 5, wide, metrics.height());
+      place.moveRight(std::min<double>(place.right(), width()));
+      const double room = digit == 1 ? 8 : 1.6 * metrics.height();
+      const QRectF needed = place.adjusted(-room, 0, room, 0);
+      if (std::ranges::any_of(taken,
+                              [&](const QRectF& other) { return other.intersects(needed); })) {
+        continue;
+      }
+      taken.push_back(place);
+      painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + 4));
+      painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
+    }
+  }
+}
+
+void StepSlider::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setFont(small_font());
+  paint_lanes(painter);
+  paint_limits(painter);
+  paint_ticks(painter);
+
+  const QRectF box = track();
+  const double half = 0.5 * theme_.font_size;
+  const double x = point_of(step_size_).x();
+  const QRectF handle(x - half, box.top() - 4, 2 * half, box.height() + 7);
+  painter.setPen(QPen(hasFocus() ? palette().highlight().color() : theme_.ink, 2));
+  painter.setBrush(theme_.paper);
+  painter.drawRoundedRect(handle, half - 1, half - 1);
+  painter.setPen(QPen(theme_.ink, 1.5));
+  painter.drawLine(QPointF(x, box.top() + 4), QPointF(x, box.bottom() - 5));
+}
+
+void StepSlider::choose(double step_size) {
+  if (step_size == step_size_) return;
+  show_state(step_size, marks_);
+  emit moved_to(step_size);
+}
+
+void StepSlider::drag_to(double x) {
+  for (const StepMarks::Limit& limit : marks_.limits) {
+    if (std::abs(point_of(limit.step_size).x() - x) <= snap_pixels) {
+      choose(limit.step_size);
+      return;
+    }
+  }
+  choose(rounded(scale_.step_size((x - track().left()) / track().width())));
+}
+
+void StepSlider::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton) return;
+  const std::vector<QRectF> boxes = label_boxes();
+  for (std::size_t index = 0; index < boxes.size(); ++index) {
+    if (boxes[index].contains(event->position())) {
+      choose(marks_.limits[index].step_size);
+      return;
+    }
+  }
+  setSliderDown(true);
+  drag_to(event->position().x());
+}
+
+void StepSlider::mouseMoveEvent(QMouseEvent* event) {
+  if (isSliderDown()) drag_to(event->position().x());
+}
+
+void StepSlider::mouseReleaseEvent(QMouseEvent* /*event*/) { setSliderDown(false); }
+
+void StepSlider::keyPressEvent(QKeyEvent* event) {
+  const auto& limits = marks_.limits;
+  if (event->key() == Qt::Key_PageUp) {
+    const auto next =
+        std::ranges::upper_bound(limits, step_size_, {}, &StepMarks::Limit::step_size);
+    if (next != limits.end()) return choose(next->step_size);
+  } else if (event->key() == Qt::Key_PageDown) {
+    const auto next =
+        std::ranges::lower_bound(limits, step_size_, {}, &StepMarks::Limit::step_size);
+    if (next != limits.begin()) return choose(std::prev(next)->step_size);
+  }
+  QAbstractSlider::keyPressEvent(event);
+}
+
+}  // namespace pinnscope

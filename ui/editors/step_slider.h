@@ -1,0 +1,71 @@
+// The step size slider, with the limits marked and a coloured lane for each method that has one.
+#pragma once
+
+#include <QAbstractSlider>
+
+#include "ui/editors/step_scale.h"
+#include "ui/plots/theme.h"
+
+namespace pinnscope {
+
+struct StepMarks {
+  struct Limit {
+    QString name;
+    double step_size = 0;
+    std::size_t lane = 0;
+    bool operator==(const Limit&) const = default;
+  };
+  struct Lane {
+    Method method = Method::gd;
+    double bursts = 0, leaves = 0;  // where those ranges begin
+    bool operator==(const Lane&) const = default;
+  };
+  std::vector<Limit> limits;
+  std::vector<Lane> lanes;
+  std::vector<double> in_range;  // the scale reaches these too, so that it holds still among them
+  bool binding = true;           // false away from a minimizer, where the limits will move
+  bool operator==(const StepMarks&) const = default;
+};
+
+// Keys: the arrows move it a little, Page Up and Page Down go to the next limit.
+class StepSlider : public QAbstractSlider {
+  Q_OBJECT
+
+ public:
+  explicit StepSlider(QWidget* parent = nullptr);
+
+  void show_state(double step_size, StepMarks marks);
+  void set_theme(const Theme& theme);
+
+  [[nodiscard]] double step_size() const { return step_size_; }
+  [[nodiscard]] QPointF point_of(double step_size) const;
+  [[nodiscard]] QSize sizeHint() const override;
+
+ signals:
+  void moved_to(double step_size);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  [[nodiscard]] QRectF track() const;
+  [[nodiscard]] QFont small_font() const;
+  [[nodiscard]] std::vector<QRectF> label_boxes() const;
+  void rescale();
+  void drag_to(double x);
+  void choose(double step_size);
+  void paint_lanes(QPainter& painter) const;
+  void paint_limits(QPainter& painter) const;
+  void paint_ticks(QPainter& painter) const;
+
+  Theme theme_ = Theme::light();
+  double step_size_ = 0.001;
+  StepMarks marks_;  // with the limits ascending
+  StepScale scale_{{}, {0.001}};
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,251 @@
+// The controls for how the network is trained.
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QPushButton>
+#include <algorithm>
+
+#include "ui/editors/controls.h"
+#include "ui/editors/lab_panels.h"
+#include "ui/session/lab.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+using Kind = NumberField::Kind;
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+template <class Number>
+Number narrowed(double value) {
+  if constexpr (std::is_same_v<Number, int>) value = std::clamp(value, -2e9, 2e9);
+  return static_cast<Number>(value);
+}
+
+// Rows of a form, each bound to one entry of the training settings.
+class SettingRows {
+ public:
+  SettingRows(Lab& lab, QFormLayout* form) : lab_(lab), form_(form) {}
+
+  // For a setting that changes the run as it goes.
+  void live(const char* name, Kind kind, const std::function<double()>& get,
+            const std::function<void(double)>& set, const char* explanation) {
+    auto* field = described(new NumberField(kind), tr(name), tr(explanation));
+    form_->addRow(tr(name), field);
+    QObject::connect(&lab_, &Lab::settings_changed, field,
+                     [field, get] { field->show_value(get()); });
+    QObject::connect(field, &NumberField::entered, &lab_, set);
+  }
+
+  // For one that starts it again. `Owner` is Training or its StepRule.
+  template <class Owner, class Number>
+  void number(const char* name, Number Owner::* member, const char* explanation,
+              Kind kind = std::is_integral_v<Number> ? Kind::whole : Kind::real) {
+    Lab& lab = lab_;
+    live(
+        name, kind,
+        [&lab, member] { return static_cast<double>(owner<Owner>(lab.experiment()).*member); },
+        [&lab, member](double value) {
+          lab.edit(
+              [&](Experiment& edited) { owner<Owner>(edited).*member = narrowed<Number>(value); });
+        },
+        explanation);
+  }
+
+  template <class Owner, class Choice>
+  void choice(const char* name, Choice Owner::* member, std::span<const std::string> names,
+              const char* explanation) {
+    Lab& lab = lab_;
+    auto* list = described(narrow_combo(), tr(name), tr(explanation));
+    for (const std::string& entry : names) list->addItem(to_qt(entry));
+    form_->addRow(tr(name), list);
+    QObject::connect(&lab, &Lab::settings_changed, list, [&lab, list, member] {
+      list->setCurrentIndex(static_cast<int>(owner<Owner>(lab.experiment()).*member));
+    });
+    QObject::connect(list, &QComboBox::activated, &lab, [&lab, member](int index) {
+      lab.edit(
+          [&](Experiment& edited) { owner<Owner>(edited).*member = static_cast<Choice>(index); });
+    });
+  }
+
+ private:
+  template <class Owner>
+  static auto& owner(auto& experiment) {
+    if constexpr (std::is_same_v<Owner, StepRule>) {
+      return experiment.training.rule;
+    } else {
+      return experiment.training;
+    }
+  }
+
+  Lab& lab_;
+  QFormLayout* form_;
+};
+
+QCheckBox* method_box(Lab& lab, Method method, const char* explanation) {
+  auto* box = described(new QCheckBox(to_qt(label(method))), to_qt(label(method)), tr(explanation));
+  const bool diagonal_only = method == Method::flow || method == Method::flow_sample;
+  box->setHidden(diagonal_only);
+  QObject::connect(&lab, &Lab::settings_changed, box, [&lab, box, method, diagonal_only] {
+    const Experiment& experiment = lab.experiment();
+    box->setChecked(std::ranges::count(experiment.training.methods, method) > 0);
+    box->setHidden(diagonal_only && !box->isChecked() && experiment.kind == ModelKind::pinn);
+  });
+  QObject::connect(box, &QCheckBox::clicked, &lab, [&lab, method](bool wanted) {
+    lab.edit([&](Experiment& experiment) {
+      std::vector<Method>& methods = experiment.training.methods;
+      std::erase(methods, method);
+      if (wanted) methods.push_back(method);
+      if (methods.empty()) throw InputError("At least one method has to stay chosen");
+      std::ranges::sort(methods);
+    });
+  });
+  return box;
+}
+
+QString floor_text(const Lab& lab) {
+  const std::optional<NoiseModel>& noise = lab.scene().noise;
+  if (!noise) return tr("The noise floor is still being computed.");
+  const double floor = noise->floor(lab.settings());
+  if (!(floor > 1e-20)) {
+    return tr("There is no floor: at this minimizer every residual is zero, and so is the noise.");
+  }
+  const QString text =
+      tr("The SDE predicts that the loss settles at %1: the minimizer's %2, plus %3 "
+         "from the noise.")
+          .arg(to_qt(number_text(floor)), to_qt(number_text(noise->loss)),
+               to_qt(number_text(noise->excess(lab.settings()), 3)));
+  return noise->at_minimizer ? text
+                             : text + tr(" No minimizer was reached, so this is a rough guide.");
+}
+
+}  // namespace
+
+QWidget* training_panel(Lab& lab) {
+  const std::array<std::pair<Method, const char*>, 8> methods{{
+      {Method::gd, "Gradient descent: every step uses all the points."},
+      {Method::sgd, "Stochastic gradient descent: every step uses a random batch of the points."},
+      {Method::sde, "The stochastic differential equation that models SGD at small step sizes."},
+      {Method::momentum, "SGD with heavy-ball momentum μ, which moves GD's limit to 2(1 + μ)/λ."},
+      {Method::adam, "Adam, which scales each weight's step by its recent gradients."},
+      {Method::lbfgs, "A quasi-Newton method on all the points, with a line search."},
+      {Method::flow, "The stochastic gradient flow that gives every sample the mean loss."},
+      {Method::flow_sample, "The stochastic gradient flow with each sample's own loss."},
+  }};
+  auto* panel = new QWidget;
+  QFormLayout* form = tight_form(panel);
+  auto* boxes = new QGridLayout;
+  boxes->setSpacing(3);
+  for (int index = 0; const auto& [method, explanation] : methods) {
+    boxes->addWidget(method_box(lab, method, explanation), index / 3, index % 3, 1,
+                     method == Method::flow_sample ? 2 : 1);
+    ++index;
+  }
+  form->addRow(boxes);
+
+  SettingRows rows(lab, form);
+  rows.live(
+      "Batch size", Kind::whole_or_all, [&lab] { return lab.settings().rule.batch; },
+      [&lab](double value) { lab.set_batch(narrowed<int>(value)); },
+      "n, the points that each step of SGD draws, or \"all\". Fewer give more noise, and lower "
+      "limits. It changes the run as it goes.");
+  rows.number("Runs per method", &Training::members,
+              "Independent runs, with their own noise. The plots show their median, in a band "
+              "from the 10th to the 90th percentile.");
+  return panel;
+}
+
+QWidget* more_settings_panel(Lab& lab) {
+  auto* panel = new QWidget;
+  SettingRows rows(lab, tight_form(panel));
+  rows.live(
+      "Steps", Kind::whole, [&lab] { return static_cast<double>(lab.experiment().training.steps); },
+      [&lab](double value) { lab.set_steps(narrowed<std::int64_t>(value)); },
+      "Where the run ends. Play goes on past it.");
+  rows.number("Seed", &Training::seed, "Picks the random start, nudge, batches and noise.");
+  rows.choice("Precision", &Training::precision, precision_names(),
+              "Double or single precision. Rounding can make an unstable run look stable.");
+  rows.number("Nudge size", &Training::nudge,
+              "The largest change of u along the sharpest direction, or else the standard "
+              "deviation of what is added to the weights.");
+  rows.number("Boundary batch", &StepRule::boundary_batch,
+              "The points that each step draws from each boundary block, or \"all\".",
+              Kind::whole_or_all);
+  rows.number("Injected noise ε", &StepRule::noise,
+              "The variance of Gaussian noise that is added to each step of SGD and the SDE.");
+  rows.choice("Noise scaling", &StepRule::noise_scaling, noise_scaling_names(),
+              "\"step\" adds √ε·g to each step, and \"gradient\" adds η√ε·g.");
+  rows.number("Regularizer δ", &StepRule::regularization, "The loss gains δ·|θ|^(2s).");
+  rows.number("Its power s", &StepRule::regularization_power, "s in the regularizer δ·|θ|^(2s).");
+  rows.number("Momentum μ", &StepRule::momentum,
+              "How much of the last step the momentum method carries into the next.");
+  rows.number("Warm-up steps", &StepRule::warmup,
+              "The step size rises from 0 over this many steps.");
+  rows.number("Decay factor", &StepRule::decay,
+              "The step size shrinks by this factor over each decay period. 1 keeps it.");
+  rows.number("Decay period", &StepRule::decay_steps, "In steps.");
+  rows.number("Gradient clip", &StepRule::clip,
+              "A longer gradient is shortened to this norm. 0 is no clipping.");
+  rows.number("SDE substeps", &StepRule::substeps,
+              "The integrator's steps for each step size. 0 picks enough to keep it accurate.");
+  rows.number("Polish iterations", &Training::polish, "Iterations of L-BFGS after the last step.");
+  return panel;
+}
+
+QWidget* noise_panel(Lab& lab) {
+  auto* panel = new QWidget;
+  auto* floor = described(plain_label(), tr("Predicted noise floor"),
+                          tr("L(θ*) + tr(ηΣ + vI)/4, where SGD's noise keeps the loss in the long "
+                             "run. It holds for small steps near a minimizer."));
+  auto* target = described(new NumberField, tr("Target loss"),
+                           tr("Gives the largest step size, and the smallest batch, whose noise "
+                              "floor is no higher than this."));
+  auto* use_step = described(new QPushButton, tr("Use the largest step size"),
+                             tr("At the present batch size, and at most GD's limit."));
+  auto* use_batch =
+      described(new QPushButton, tr("Use the smallest batch"), tr("At the present step size."));
+  QFormLayout* form = tight_form(panel);
+  form->addRow(floor);
+  form->addRow(tr("Target loss"), target);
+  form->addRow(use_step);
+  form->addRow(use_batch);
+
+  const auto answers = [&lab] {
+    const std::optional<NoiseModel>& noise = lab.scene().noise;
+    const std::optional<double> wanted = lab.controls().target_loss;
+    if (!noise || !wanted) return std::pair<std::optional<double>, std::optional<int>>{};
+    return std::pair{noise->largest_step_size(lab.settings(), *wanted),
+                     noise->smallest_batch(lab.settings(), *wanted)};
+  };
+  QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
+    floor->setText(floor_text(lab));
+    target->show_value(lab.controls().target_loss.value_or(not_measured), 6);
+    const auto [step_size, batch] = answers();
+    use_step->setText(step_size ? tr("Use the largest η, %1").arg(to_qt(number_text(*step_size)))
+                                : tr("No step size reaches it"));
+    use_batch->setText(batch ? tr("Use the smallest batch, %1").arg(*batch)
+                             : tr("No batch size reaches it"));
+    use_step->setEnabled(step_size.has_value());
+    use_batch->setEnabled(batch.has_value());
+    for (QPushButton* button : {use_step, use_batch}) {
+      button->setVisible(lab.scene().noise && lab.controls().target_loss);
+    }
+  });
+  const auto aim_at = [&lab](std::optional<double> loss) {
+    Controls controls = lab.controls();
+    controls.target_loss = loss;
+    lab.set_controls(controls);
+  };
+  QObject::connect(target, &NumberField::entered, &lab, aim_at);
+  QObject::connect(target, &NumberField::cleared, &lab, [aim_at] { aim_at({}); });
+  QObject::connect(use_step, &QPushButton::clicked, &lab, [&lab, answers] {
+    if (const auto step_size = answers().first) lab.set_step_size(*step_size);
+  });
+  QObject::connect(use_batch, &QPushButton::clicked, &lab, [&lab, answers] {
+    if (const auto batch = answers().second) lab.set_batch(*batch);
+  });
+  return panel;
+}
+
+}  // namespace pinnscope

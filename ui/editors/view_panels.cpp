@@ -1,0 +1,224 @@
+// The controls for what is looked at: which plots, which slice, which step and how fast.
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QSlider>
+#include <QTabBar>
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/pinn.h"
+#include "ui/editors/controls.h"
+#include "ui/editors/lab_panels.h"
+#include "ui/session/inspect.h"
+#include "ui/session/lab.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+using Entries = QList<std::pair<QString, QString>>;
+
+constexpr std::array speeds{slowest_speed, 90, 300, 900, 3000, 30000, unlimited_speed};
+constexpr int slice_notches = 100;
+
+int speed_index(int speed) {
+  const auto* last = speeds.end() - 1;
+  const auto* found =
+      speed == unlimited_speed ? last : std::lower_bound(speeds.begin(), last, speed);
+  return static_cast<int>(found - speeds.begin());
+}
+
+void change_view(Lab& lab, const std::function<void(LabView&)>& change) {
+  LabView view = lab.scene().view;
+  change(view);
+  lab.set_view(view);
+}
+
+QHBoxLayout* row_in(QWidget* widget) {
+  auto* row = new QHBoxLayout(widget);
+  row->setContentsMargins(0, 0, 0, 0);
+  return row;
+}
+
+QComboBox* fitting_combo(const char* name, const char* explanation) {
+  auto* combo = described(new QComboBox, QObject::tr(name), QObject::tr(explanation));
+  combo->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  return combo;
+}
+
+// The coordinates that the solution is plotted over, and a slider for one of the others.
+class SliceControls : public QWidget {
+ public:
+  explicit SliceControls(Lab& lab) : lab_(lab) {
+    describe(*slider_, tr("Slice"), tr("Where that coordinate is held, such as the time."));
+    slider_->setRange(0, slice_notches);
+    slider_->setMinimumWidth(90);
+    slider_->setMaximumWidth(220);
+    QHBoxLayout* row = row_in(this);
+    for (QWidget* part : std::initializer_list<QWidget*>{axes_, held_, value_, slider_}) {
+      row->addWidget(part);
+    }
+
+    connect(&lab, &Lab::settings_changed, this, &SliceControls::refresh);
+    connect(held_, &QComboBox::activated, this, &SliceControls::refresh);
+    connect(axes_, &QComboBox::activated, this, [this] {
+      change_view(lab_, [this](LabView& view) {
+        view.axes.clear();
+        for (const QString& name : axes_->currentData().toString().split(' ')) {
+          view.axes.push_back(name.toStdString());
+        }
+      });
+    });
+    connect(slider_, &QSlider::valueChanged, this, [this](int notch) {
+      const std::string name = held_->currentData().toString().toStdString();
+      change_view(lab_, [&](LabView& view) { view.slice[name] = 1.0 * notch / slice_notches; });
+    });
+  }
+
+ private:
+  void refresh() {
+    const Scene& scene = lab_.scene();
+    const auto* pinn = dynamic_cast<const Pinn*>(&scene.moment().setup.objective());
+    setVisible(pinn != nullptr && pinn->domain().size() > 1 &&
+               scene.view.detail == Detail::solution);
+    if (isHidden()) return;
+
+    const std::span<const Interval> domain = pinn->domain();
+    const std::vector<std::size_t> plotted = plotted_axes(scene.moment().setup, scene.view);
+    Entries choices;
+    Entries held;
+    for (std::size_t first = 0; first < domain.size(); ++first) {
+      const QString name = to_qt(domain[first].name);
+      choices.emplace_back(tr("curves over %1").arg(name), name);
+      for (const Interval& second : domain.subspan(first + 1)) {
+        choices.emplace_back(tr("maps over %1, %2").arg(name, to_qt(second.name)),
+                             name + ' ' + to_qt(second.name));
+      }
+      if (std::ranges::count(plotted, first) == 0) held.emplace_back(name, name);
+    }
+    QStringList current;
+    for (const std::size_t axis : plotted) current << to_qt(domain[axis].name);
+    set_entries(*axes_, choices, current.join(' '));
+
+    held_->setVisible(held.size() > 1);
+    value_->setVisible(!held.empty());
+    slider_->setVisible(!held.empty());
+    if (held.empty()) return;
+    const QString chosen = held_->currentData().toString();
+    const QString name = held.contains({chosen, chosen}) ? chosen : held.back().first;
+    set_entries(*held_, held, name);
+    const Interval& interval = *std::ranges::find(domain, name.toStdString(), &Interval::name);
+    const double share = scene.view.held_at(interval.name);
+    value_->setText((held.size() > 1 ? "= " : name + " = ") +
+                    to_qt(number_text(std::lerp(interval.low, interval.high, share), 3)));
+    value_->setMinimumWidth(fontMetrics().horizontalAdvance("x = -0.0000"));
+    const QSignalBlocker quiet(slider_);
+    slider_->setValue(static_cast<int>(std::lround(share * slice_notches)));
+  }
+
+  Lab& lab_;
+  QComboBox* axes_ = fitting_combo("Plot over", "The coordinates of the solution's plots.");
+  QComboBox* held_ = fitting_combo("Held coordinate", "The coordinate that the slider moves.");
+  QLabel* value_ = new QLabel;
+  QSlider* slider_ = new QSlider(Qt::Horizontal);
+};
+
+}  // namespace
+
+QWidget* view_bar(Lab& lab) {
+  auto* bar = new QWidget;
+  auto* tabs = described(new QTabBar, QObject::tr("Lower plots"),
+                         QObject::tr("The solution and its error; the loss's contours and the "
+                                     "Hessian's spectrum; or each term's loss and sharpness."));
+  tabs->setShape(QTabBar::RoundedSouth);
+  tabs->setDrawBase(false);
+  tabs->setUsesScrollButtons(false);
+  for (const char* name : {"Solution", "Landscape", "Loss terms"}) tabs->addTab(QObject::tr(name));
+  QComboBox* methods =
+      fitting_combo("Shown method",
+                    "The method in the plots that have room for one. Its first run is the one "
+                    "whose weights are exported or taken as the start.");
+  QHBoxLayout* row = row_in(bar);
+  row->addWidget(tabs, 0, Qt::AlignTop);
+  row->addStretch();
+  row->addWidget(new SliceControls(lab));
+  row->addWidget(methods);
+
+  QObject::connect(&lab, &Lab::settings_changed, bar, [&lab, tabs, methods] {
+    const Training& training = lab.scene().experiment().training;
+    const QSignalBlocker quiet(tabs);
+    tabs->setCurrentIndex(static_cast<int>(lab.scene().view.detail));
+    Entries entries;
+    for (const Method method : training.methods) {
+      entries.emplace_back(QObject::tr("show %1").arg(to_qt(label(method))),
+                           QString::number(static_cast<int>(method)));
+    }
+    set_entries(*methods, entries,
+                entries[static_cast<qsizetype>(shown_method(training, lab.scene().view))].second);
+    methods->setVisible(entries.size() > 1);
+  });
+  QObject::connect(tabs, &QTabBar::currentChanged, &lab, [&lab](int index) {
+    change_view(lab, [index](LabView& view) { view.detail = static_cast<Detail>(index); });
+  });
+  QObject::connect(methods, &QComboBox::activated, &lab, [&lab, methods] {
+    const auto method = static_cast<Method>(methods->currentData().toInt());
+    change_view(lab, [method](LabView& view) { view.method = method; });
+  });
+  return bar;
+}
+
+QWidget* speed_box(Lab& lab) {
+  QComboBox* box =
+      fitting_combo("Speed", "How fast the run is played ([ and ]). It changes no result.");
+  for (const int speed : speeds) {
+    box->addItem(speed == unlimited_speed ? QObject::tr("full speed")
+                                          : QObject::tr("%1 steps/s").arg(speed));
+  }
+  QObject::connect(&lab, &Lab::settings_changed, box,
+                   [&lab, box] { box->setCurrentIndex(speed_index(lab.controls().speed)); });
+  QObject::connect(box, &QComboBox::activated, &lab, [&lab](int index) {
+    lab.set_speed(speeds.at(static_cast<std::size_t>(index)));
+  });
+  return box;
+}
+
+void change_speed(Lab& lab, int notches) {
+  const int index =
+      std::clamp<int>(speed_index(lab.controls().speed) + notches, 0, speeds.size() - 1);
+  lab.set_speed(speeds.at(static_cast<std::size_t>(index)));
+}
+
+QWidget* timeline(Lab& lab) {
+  auto* widget = new QWidget;
+  auto* slider =
+      described(new QSlider(Qt::Horizontal), QObject::tr("Timeline"),
+                QObject::tr("Goes back through the run, and all plots follow. Change the "
+                            "step size there and play, to go on differently."));
+  slider->setMinimumWidth(50);
+  auto* counter = new QLabel;
+  QHBoxLayout* row = row_in(widget);
+  row->setContentsMargins(8, 0, 4, 0);
+  row->addWidget(slider, 1);
+  row->addWidget(counter);
+  widget->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+
+  const auto steps_per_notch = [&lab] { return lab.furthest_step() / 1'000'000'000 + 1; };
+  QObject::connect(&lab, &Lab::progressed, widget, [=, &lab] {
+    const QString total = to_qt(count_text(lab.scene().experiment().training.steps));
+    const QString text = QObject::tr("step %1 of %2");
+    counter->setText(text.arg(to_qt(count_text(lab.step())), total));
+    counter->setFixedWidth(counter->fontMetrics().horizontalAdvance(text.arg(total, total)) + 4);
+    if (slider->isSliderDown()) return;
+    const QSignalBlocker quiet(slider);
+    const std::int64_t end = lab.scene().scrubbed ? lab.furthest_step() : lab.step();
+    slider->setMaximum(static_cast<int>(end / steps_per_notch()));
+    slider->setPageStep(std::max(slider->maximum() / 20, 1));
+    slider->setValue(static_cast<int>(lab.step() / steps_per_notch()));
+  });
+  QObject::connect(slider, &QSlider::sliderPressed, &lab, &Lab::pause);
+  QObject::connect(slider, &QSlider::valueChanged, &lab,
+                   [=, &lab](int notch) { lab.go_to(notch * steps_per_notch()); });
+  return widget;
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,208 @@
+// The plots of the loss's shape: its contours, its spectrum, and where its sharpness comes from.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "core/analysis/covariance.h"
+#include "core/support/parallel.h"
+#include "ui/session/inspect.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr Index shown_eigenvalues = 6;
+
+// Marching squares: one piece for each cell that the level crosses, with a gap after it.
+void trace_level(const Matrix& height, const Vector& x, const Vector& y, double level,
+                 Series& contour) {
+  constexpr std::array<std::array<Index, 2>, 5> corners{{{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}}};
+  for (Index column = 0; column + 1 < x.size(); ++column) {
+    for (Index row = 0; row + 1 < y.size(); ++row) {
+      if (!height.block<2, 2>(column, row).allFinite()) continue;
+      int crossings = 0;
+      for (std::size_t side = 0; side < 4; ++side) {
+        const Index i = column + corners[side][0];
+        const Index j = row + corners[side][1];
+        const Index next_i = column + corners[side + 1][0];
+        const Index next_j = row + corners[side + 1][1];
+        if ((height(i, j) < level) == (height(next_i, next_j) < level)) continue;
+        const double share = (level - height(i, j)) / (height(next_i, next_j) - height(i, j));
+        contour.x.push_back(std::lerp(x[i], x[next_i], share));
+        contour.y.push_back(std::lerp(y[j], y[next_j], share));
+        if (++crossings % 2 == 0) {
+          contour.x.push_back(not_measured);
+          contour.y.push_back(not_measured);
+        }
+      }
+    }
+  }
+}
+
+// Where SGD's next step lands, to two standard deviations.
+Series noise_ellipse(const Moment& moment, const Track& track) {
+  const Objective& objective = moment.setup.precise_objective();
+  const Vector& parameters = track.state.parameters;
+  const Matrix& directions = moment.plane->directions;
+  StepSettings settings = moment.settings;
+  settings.step_size = settings.step_size_at(moment.step);
+  const double step_size = settings.step_size;
+
+  Vector gradient(parameters.size());
+  objective.gradient(parameters, {}, gradient);
+  add_regularizer_gradient(settings.rule, parameters, gradient);
+  const Vector landing = parameters - step_size * gradient - moment.plane->centre;
+  const Matrix noise = covariance(objective, parameters, settings);
+  Matrix spread(2, 2);
+  for (Index column = 0; column < 2; ++column) {
+    const Vector image = step_size * step_size * (noise * directions.col(column));
+    for (Index row = 0; row < 2; ++row) spread(row, column) = directions.col(row).dot(image);
+    spread(column, column) += step_size * settings.injected_diffusion();
+  }
+
+  Series ellipse{.label = fmt::format("{}'s next step, 2σ", label(Method::sgd)),
+                 .shape = Series::Shape::path,
+                 .style = Style::reference()};
+  if (!spread.allFinite()) return ellipse;
+  const auto [variances, axes] = symmetric_eigenpairs(spread);
+  constexpr int sides = 48;
+  for (int side = 0; side <= sides; ++side) {
+    const double angle = 2 * std::numbers::pi * side / sides;
+    const double major = 2 * std::sqrt(std::max(variances[0], 0.0)) * std::cos(angle);
+    const double minor = 2 * std::sqrt(std::max(variances[1], 0.0)) * std::sin(angle);
+    ellipse.x.push_back(directions.col(0).dot(landing) + axes(0, 0) * major + axes(0, 1) * minor);
+    ellipse.y.push_back(directions.col(1).dot(landing) + axes(1, 0) * major + axes(1, 1) * minor);
+  }
+  return ellipse;
+}
+
+Panel spectrum_panel(const Moment& moment) {
+  const double threshold = 2 / moment.settings.step_size_at(moment.step);
+  Panel panel{.id = "spectrum",
+              .title = "Largest eigenvalues of the Hessian",
+              .x = {.label = "rank", .least = 0.5, .greatest = shown_eigenvalues + 0.5},
+              .y = {.label = "eigenvalue", .logarithmic = true},
+              .markers = {{Marker::Direction::horizontal, threshold, "2/η", Style::reference(1)}}};
+  const std::vector<Method>& methods = moment.setup.training().methods;
+  double largest = 0;
+  for (std::size_t index = 0; index < methods.size(); ++index) {
+    const Track& track = moment.members(index).front();
+    if (track.diverged) continue;
+    const Vector values =
+        top_spectrum(moment.setup.analysis_objective(), track.state.parameters, shown_eigenvalues)
+            .values;
+    Series series{.label = label(track.method),
+                  .shape = Series::Shape::line_points,
+                  .style = Style::of(track.method),
+                  .y = {values.begin(), values.end()}};
+    series.x.resize(series.y.size());
+    std::iota(series.x.begin(), series.x.end(), 1.0);
+    largest = std::fmax(largest, values[0]);
+    panel.series.push_back(std::move(series));
+  }
+  panel.y.floor = 1e-4 * (largest > 0 ? std::min(largest, threshold) : threshold);
+  return panel;
+}
+
+}  // namespace
+
+Reach reach_of(const Scene& scene) {
+  const Moment& moment = scene.moment();
+  if (!moment.plane) return {};
+  Reach reach;
+  for (const Sample& sample : scene.history.samples()) {
+    for (std::size_t method = 0; method < sample.methods.size(); ++method) {
+      reach.along = std::fmax(reach.along, std::abs(sample.at(method, reading::along).middle));
+      reach.across = std::fmax(reach.across, std::abs(sample.at(method, reading::across).middle));
+    }
+  }
+  // A run that blows up leaves the picture, instead of shrinking the rest to a point.
+  const double farthest = std::max(moment.plane->centre.norm(), 1.0);
+  const auto rounded = [farthest](double distance) {
+    return std::exp2(std::ceil(2 * std::log2(std::clamp(1.1 * distance, 1e-12, farthest))) / 2);
+  };
+  return {rounded(std::max(reach.along, reach.across / 2)),
+          rounded(std::max(reach.across, reach.along / 2))};
+}
+
+Panel contour_panel(const Moment& moment, Reach reach) {
+  Panel panel{.id = "landscape", .title = "Loss contours and paths"};
+  if (!moment.plane) {
+    panel.note = "This network is too large for its contours to be drawn live.";
+    return panel;
+  }
+  panel.x = {.label = "sharpest direction", .least = -reach.along, .greatest = reach.along};
+  panel.y = {.label = "second sharpest", .least = -reach.across, .greatest = reach.across};
+
+  const Objective& objective = moment.setup.precise_objective();
+  const Index nodes = objective.full_cost() < 1e7 ? 45 : 25;
+  const Vector x = Vector::LinSpaced(nodes, -reach.along, reach.along);
+  const Vector y = Vector::LinSpaced(nodes, -reach.across, reach.across);
+  Matrix height(nodes, nodes);
+  const auto& [centre, directions] = *moment.plane;
+  for (Index column = 0; column < nodes; ++column) {
+    throw_if_cancelled();
+    for (Index row = 0; row < nodes; ++row) {
+      height(column, row) =
+          objective.loss(centre + x[column] * directions.col(0) + y[row] * directions.col(1));
+    }
+  }
+  // On a bowl, the root of the height is linear in the distance, so the rings are evenly spaced.
+  height = (height.array() - height.minCoeff()).sqrt();
+  std::vector<double> heights(height.data(), height.data() + height.size());
+  const double top = spread_of(std::move(heights)).high;
+  Series contours{.shape = Series::Shape::path, .style = Style::guide()};
+  constexpr int levels = 9;
+  for (int level = 1; level <= levels; ++level) {
+    trace_level(height, x, y, top * level / (levels - 1), contours);
+  }
+  panel.series.push_back(std::move(contours));
+  return panel;
+}
+
+std::vector<Panel> landscape_panels(const Moment& moment, Panel contours) {
+  const auto sgd = std::ranges::find(moment.tracks, Method::sgd, &Track::method);
+  if (moment.plane && sgd != moment.tracks.end() && !sgd->diverged) {
+    contours.series.push_back(noise_ellipse(moment, *sgd));
+  }
+  return {std::move(contours), spectrum_panel(moment)};
+}
+
+Panel term_sharpness_panel(const Moment& moment, const LabView& view) {
+  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
+  const Objective& objective = moment.setup.analysis_objective();
+  const auto terms = static_cast<double>(objective.terms().size());
+  Panel panel{.id = "term-sharpness",
+              .title = fmt::format("Sharpness by term, {}", label(track.method)),
+              .x = {.label = "term", .least = 0.4, .greatest = terms + 0.6},
+              .y = {.label = "part of λ"}};
+  const Mode mode = quick_mode(objective, track.state.parameters);
+  if (track.diverged || !std::isfinite(mode.sharpness)) {
+    panel.note = "The run has diverged.";
+    return panel;
+  }
+  const std::vector<double> parts =
+      sharpness_by_term(objective, track.state.parameters, mode.direction);
+  for (std::size_t term = 0; term < parts.size(); ++term) {
+    panel.series.push_back({.label = fmt::format("{}: {}", term + 1, objective.terms()[term].name),
+                            .shape = Series::Shape::bars,
+                            .style = Style::category(static_cast<int>(term)),
+                            .x = {static_cast<double>(term + 1)},
+                            .y = {parts[term]},
+                            .bar_width = 0.6});
+  }
+  const auto cause = std::ranges::max_element(parts);
+  const double total = std::accumulate(parts.begin(), parts.end(), 0.0);
+  if (total > 0) {
+    panel.title =
+        fmt::format("Term {} causes {:.0f}% of {}'s sharpness, {}", cause - parts.begin() + 1,
+                    100 * *cause / total, label(track.method), number_text(total, 3));
+  }
+  return panel;
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,61 @@
+// Medians, bands and the thinning of old samples.
+#include "ui/session/history.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace pinnscope {
+namespace {
+
+void absorb(Sample& later, const Sample& earlier) {
+  for (std::size_t method = 0; method < later.methods.size(); ++method) {
+    for (std::size_t reading = 0; reading < later.methods[method].size(); ++reading) {
+      Spread& kept = later.methods[method][reading];
+      const Spread other = earlier.at(method, reading);
+      if (std::isnan(kept.middle)) kept.middle = other.middle;
+      kept.low = std::fmin(kept.low, other.low);
+      kept.high = std::fmax(kept.high, other.high);
+    }
+  }
+}
+
+}  // namespace
+
+Spread spread_of(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return {};
+  std::ranges::sort(values);
+  const std::size_t last = values.size() - 1;
+  const std::size_t tenth = values.size() / 10;
+  return {.middle = (values[last / 2] + values[(last + 1) / 2]) / 2,
+          .low = values[tenth],
+          .high = values[last - tenth]};
+}
+
+Spread Sample::at(std::size_t method, std::size_t reading) const {
+  const bool present = method < methods.size() && reading < methods[method].size();
+  return present ? methods[method][reading] : Spread{};
+}
+
+void History::add(Sample sample) {
+  if (sample.step <= last_step()) return;
+  if (samples_.size() >= capacity) {
+    std::size_t kept = 1;  // the start stays as it is
+    std::size_t next = 1;
+    for (; next < capacity / 2; next += 3) {
+      absorb(samples_[next + 2], samples_[next + 1]);
+      absorb(samples_[next + 2], samples_[next]);
+      samples_[kept++] = std::move(samples_[next + 2]);
+    }
+    samples_.erase(samples_.begin() + static_cast<std::ptrdiff_t>(kept),
+                   samples_.begin() + static_cast<std::ptrdiff_t>(next));
+  }
+  samples_.push_back(std::move(sample));
+}
+
+void History::discard_after(std::int64_t step) {
+  while (last_step() > step) samples_.pop_back();
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,405 @@
+// Turns the history into curves, and puts them beside the panels that were computed elsewhere.
+#include "ui/session/lab_figure.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+using Samples = std::vector<const Sample*>;
+
+Samples samples_between(const History& history, std::int64_t first, std::int64_t last) {
+  Samples samples;
+  for (const Sample& sample : history.samples()) {
+    if (sample.step >= first && sample.step <= last) samples.push_back(&sample);
+  }
+  return samples;
+}
+
+Samples samples_up_to_now(const Scene& scene) {
+  Samples samples = samples_between(scene.history, 0, scene.moment().step);
+  if (scene.now.sample.step > (samples.empty() ? -1 : samples.back()->step)) {
+    samples.push_back(&scene.now.sample);
+  }
+  return samples;
+}
+
+Series curve(const Samples& samples, std::size_t method, std::size_t reading, Style style,
+             std::string label) {
+  Series series{.label = std::move(label), .style = style};
+  bool banded = false;
+  for (const Sample* sample : samples) {
+    const auto [middle, low, high] = sample->at(method, reading);
+    if (std::isnan(middle)) continue;
+    series.x.push_back(static_cast<double>(sample->step));
+    series.y.push_back(middle);
+    series.low.push_back(low);
+    series.high.push_back(high);
+    banded = banded || low < high;
+  }
+  if (!banded || style.faded) {
+    series.low.clear();
+    series.high.clear();
+  }
+  if (series.x.size() == 1) series.shape = Series::Shape::line_points;
+  return series;
+}
+
+Style faded(Style style) {
+  style.faded = true;
+  return style;
+}
+
+double greatest_in(const Panel& panel) {
+  double greatest = 0;
+  for (const Series& series : panel.series) {
+    for (const double value : series.high.empty() ? series.y : series.high) {
+      greatest = std::fmax(greatest, value);
+    }
+  }
+  return greatest;
+}
+
+// Keeps a blow-up from flattening all that came before it.
+void cap(Panel& panel, double ceiling) {
+  if (ceiling > 0 && greatest_in(panel) > ceiling) panel.y.greatest = ceiling;
+}
+
+// The changes of one drag share a mark, which stands where the drag began.
+std::vector<Marker> change_marks(std::span<const Change> changes, std::int64_t last_step) {
+  constexpr std::size_t most_marks = 24;
+  const std::int64_t gap = std::max<std::int64_t>(10, last_step / 40);
+  std::vector<Change> drags;
+  std::int64_t previous = 0;
+  for (const Change& change : changes) {
+    if (change.step > last_step) break;
+    if (drags.empty() || change.step > previous + gap) drags.push_back({.step = change.step});
+    Change& drag = drags.back();
+    if (change.step_size) drag.step_size = change.step_size;
+    if (change.batch) drag.batch = change.batch;
+    if (change.kick) drag.kick = change.kick;
+    previous = change.step;
+  }
+  std::vector<Marker> marks;
+  for (const Change& drag : std::span(drags).last(std::min(drags.size(), most_marks))) {
+    std::vector<std::string> parts;
+    if (drag.step_size) parts.push_back("η = " + number_text(*drag.step_size, 3));
+    if (drag.batch)
+      parts.push_back(*drag.batch > 0 ? fmt::format("n = {}", *drag.batch) : "n = all");
+    if (drag.kick) parts.emplace_back("kick");
+    marks.push_back({.position = static_cast<double>(drag.step),
+                     .label = fmt::to_string(fmt::join(parts, ", ")),
+                     .style = Style::guide()});
+  }
+  return marks;
+}
+
+// The panels whose horizontal axis is the step.
+class Timeline {
+ public:
+  explicit Timeline(const Scene& scene)
+      : scene_(scene),
+        methods_(scene.experiment().training.methods),
+        past_(samples_up_to_now(scene)) {
+    const std::int64_t now = scene.moment().step;
+    const std::int64_t last = scene.scrubbed ? std::max(now, scene.history.last_step()) : now;
+    if (scene.scrubbed) future_ = samples_between(scene.history, now, last);
+    marks_ = change_marks(scene.experiment().training.changes, last);
+    if (last > now) marks_.push_back({.position = static_cast<double>(now)});
+
+    // The axis grows in jumps, so that it holds still in between.
+    end_ = 100;
+    while (end_ < last) end_ += end_ / 2 / 50 * 50;
+    end_ = std::max<std::int64_t>(std::min(end_, scene.experiment().training.steps), 1);
+
+    const double first = past_.empty() ? 1 : past_.front()->at(0, reading::loss).middle;
+    starting_loss_ = std::isfinite(first) ? first : 1;
+  }
+
+  [[nodiscard]] Panel loss() const {
+    Panel panel = curves("loss", "Loss", loss_axis("L"), reading::loss);
+    for (std::size_t index = 0; index < methods_.size(); ++index) {
+      const Method method = methods_[index];
+      Series test =
+          curve(past_, index, reading::test_loss, Style::of(method, 1), label(method) + ", test");
+      if (!test.x.empty()) {
+        panel.title = "Training and test loss";
+        panel.series.push_back(std::move(test));
+      }
+      mark_divergence(panel, index);
+    }
+    if (const auto floor = noise_floor(scene_, scene_.moment().settings)) {
+      panel.markers.push_back(
+          {Marker::Direction::horizontal, *floor, "noise floor", Style::reference(2)});
+    }
+    cap(panel, loss_ceiling());
+    return panel;
+  }
+
+  [[nodiscard]] Panel covariance() const {
+    Panel panel = curves("covariance", "Gradient noise", loss_axis("covariance norm ‖ηΣ‖"),
+                         reading::covariance);
+    if (!is_small(scene_.moment().setup.objective())) panel.title += " (estimate)";
+    if (greatest_in(panel) == 0 && scene_.moment().settings.rule.batch == batch_all) {
+      panel.series.clear();
+      panel.note = "A full batch has no noise.";
+    }
+    cap(panel, loss_ceiling());
+    return panel;
+  }
+
+  [[nodiscard]] Panel sharpness() const {
+    Panel panel = curves("sharpness", "Sharpness", {.label = "λ"}, reading::sharpness);
+    if (std::ranges::count(methods_, Method::adam) > 0) {
+      panel.title =
+          methods_.size() == 1 ? "Preconditioned sharpness" : "Sharpness (Adam: preconditioned)";
+    }
+    if (!is_small(scene_.moment().setup.objective())) panel.title += " (estimate)";
+    double first = 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Series& series : panel.series) {
+      if (!series.y.empty()) first = std::fmax(first, series.y.front());
+      for (const double value : series.y) least = value > 0 ? std::min(least, value) : least;
+    }
+
+    const double step_size = scene_.moment().settings.step_size_at(scene_.moment().step);
+    double scale = first;
+    std::vector<double> drawn;
+    for (const Method method : methods_) {
+      const double threshold = stability_threshold(is_continuous(method) ? Method::gd : method,
+                                                   scene_.moment().settings.rule);
+      if (std::isnan(threshold) || std::ranges::count(drawn, threshold) > 0) continue;
+      drawn.push_back(threshold);
+      panel.series.push_back(threshold_line(method, threshold, step_size));
+      for (const double value : panel.series.back().y) scale = std::fmax(scale, value);
+      least = std::min(least, threshold / step_size);
+    }
+    panel.y.logarithmic = scale > 30 * least;
+    if (panel.y.logarithmic) panel.y.floor = least;
+    cap(panel, (panel.y.logarithmic ? 100 : 3) * scale);
+    if (panel.y.greatest && !panel.y.logarithmic) panel.y.least = 0;
+    return panel;
+  }
+
+  [[nodiscard]] Panel term_losses() const {
+    const std::size_t method = shown_method(scene_.experiment().training, scene_.view);
+    Panel panel = frame("term-loss", "Loss by term, " + label(methods_[method]), loss_axis("L"));
+    const std::span<const Term> terms = scene_.moment().setup.objective().terms();
+    for (std::size_t term = 0; term < terms.size(); ++term) {
+      panel.series.push_back(curve(past_, method, reading::first_term + term,
+                                   Style::category(static_cast<int>(term)),
+                                   fmt::format("{}: {}", term + 1, terms[term].name)));
+    }
+    cap(panel, loss_ceiling());
+    return panel;
+  }
+
+  void add_paths(Panel& landscape) const {
+    constexpr std::size_t most_corners = 500;
+    std::ptrdiff_t drawn = 0;
+    for (std::size_t index = 0; index < methods_.size(); ++index) {
+      const Style style = Style::of(methods_[index]);
+      Series path{.label = label(methods_[index]), .shape = Series::Shape::path, .style = style};
+      const std::size_t stride = (past_.size() / most_corners + 1) | 1U;
+      for (std::size_t at = 0; at < past_.size(); ++at) {
+        const double along = past_[at]->at(index, reading::along).middle;
+        if (std::isnan(along) || (at % stride != 0 && at + 20 < past_.size())) continue;
+        path.x.push_back(along);
+        path.y.push_back(past_[at]->at(index, reading::across).middle);
+      }
+      if (path.x.empty()) continue;
+      Series tip{.shape = Series::Shape::points,
+                 .style = style,
+                 .x = {path.x.back()},
+                 .y = {path.y.back()}};
+      // Over the contours, and under the ellipse.
+      landscape.series.insert(landscape.series.begin() + ++drawn, std::move(path));
+      landscape.series.push_back(std::move(tip));
+    }
+  }
+
+ private:
+  [[nodiscard]] Axis loss_axis(std::string label) const {
+    return {.label = std::move(label),
+            .logarithmic = true,
+            .floor = std::clamp(1e-12 * starting_loss_, 1e-34, 1e-16)};
+  }
+
+  [[nodiscard]] double loss_ceiling() const { return 1e6 * std::max(starting_loss_, 1.0); }
+
+  [[nodiscard]] Panel frame(std::string id, std::string title, Axis y) const {
+    return {
+        .id = std::move(id),
+        .title = std::move(title),
+        .x = {.label = "step", .least = 0, .greatest = static_cast<double>(end_), .link = "step"},
+        .y = std::move(y),
+        .markers = marks_};
+  }
+
+  [[nodiscard]] Panel curves(std::string id, std::string title, Axis y, std::size_t reading) const {
+    Panel panel = frame(std::move(id), std::move(title), std::move(y));
+    for (std::size_t number = 0; number < scene_.pins.size(); ++number) {
+      const Pin& pin = scene_.pins[number];
+      const Samples samples = samples_between(pin.history, 0, pin.history.last_step());
+      for (std::size_t index = 0; index < pin.methods.size(); ++index) {
+        Series series = curve(samples, index, reading,
+                              faded(Style::of(pin.methods[index], static_cast<int>(number))),
+                              index == 0 ? pin.label : "");
+        // What lies past the axis would stretch the range of what is seen.
+        const auto beyond = std::ranges::upper_bound(series.x, static_cast<double>(end_));
+        series.x.erase(beyond, series.x.end());
+        series.y.resize(series.x.size());
+        panel.series.push_back(std::move(series));
+      }
+    }
+    for (std::size_t index = 0; index < methods_.size() && future_.size() > 1; ++index) {
+      panel.series.push_back(curve(future_, index, reading, faded(Style::of(methods_[index])), ""));
+    }
+    for (std::size_t index = 0; index < methods_.size(); ++index) {
+      panel.series.push_back(
+          curve(past_, index, reading, Style::of(methods_[index]), label(methods_[index])));
+    }
+    return panel;
+  }
+
+  void mark_divergence(Panel& panel, std::size_t method) const {
+    const std::span<const Track> members = scene_.moment().members(method);
+    if (!std::ranges::all_of(members, &Track::diverged)) return;
+    std::int64_t last = 0;
+    for (const Track& track : members) last = std::max(last, track.state.step);
+    panel.markers.push_back({.position = static_cast<double>(last),
+                             .label = label(methods_[method]) + " diverged",
+                             .style = Style::guide()});
+  }
+
+  // Along the step sizes that were taken, and on from now with the present one.
+  [[nodiscard]] Series threshold_line(Method method, double threshold, double step_size) const {
+    const bool own = method == Method::momentum || method == Method::adam;
+    Series line{
+        .label = own ? fmt::format("{}/η, {}", number_text(threshold, 3), label(method)) : "2/η",
+        .style = Style::reference(own ? (method == Method::adam ? 3 : 2) : 1)};
+    const auto extend = [&](std::int64_t step, double size) {
+      const std::size_t count = line.y.size();
+      if (count >= 2 && line.y[count - 1] == threshold / size &&
+          line.y[count - 2] == threshold / size) {
+        line.x.back() = static_cast<double>(step);
+        return;
+      }
+      line.x.push_back(static_cast<double>(step));
+      line.y.push_back(threshold / size);
+    };
+    const std::int64_t warmup = scene_.moment().settings.rule.warmup;
+    for (const Sample* sample : past_) {
+      if (sample->step >= warmup / 4) extend(sample->step, sample->step_size);
+    }
+    extend(scene_.moment().step, step_size);
+    extend(end_, step_size);
+    return line;
+  }
+
+  const Scene& scene_;
+  const std::vector<Method>& methods_;
+  Samples past_, future_;
+  std::vector<Marker> marks_;
+  std::int64_t end_ = 0;
+  double starting_loss_ = 1;
+};
+
+Panel computed(const Scene& scene, const std::string& id) {
+  const auto found = std::ranges::find(scene.curvature, id, &Panel::id);
+  return found == scene.curvature.end() ? Panel{.id = id, .note = "Computing…"} : *found;
+}
+
+void add_pinned_solutions(const Scene& scene, Panel& panel) {
+  if (panel.id != "solution" || panel.series.empty()) return;
+  const std::vector<double> nodes = panel.series.back().x;
+  for (const Pin& pin : scene.pins) {
+    for (const Series& series : pin.solution) {
+      if (series.x == nodes) panel.series.insert(panel.series.begin(), series);
+    }
+  }
+}
+
+std::string caption_of(const Scene& scene) {
+  const Moment& moment = scene.moment();
+  const Training& training = moment.setup.training();
+  const int batch = moment.settings.rule.batch;
+  std::string caption = fmt::format("At step {}: η = {}", count_text(moment.step),
+                                    number_text(moment.settings.step_size));
+  if (scene.geometry && scene.geometry->limits.gd > 0) {
+    caption += fmt::format(" ({} × GD's limit at the start)",
+                           ratio_text(moment.settings.step_size / scene.geometry->limits.gd));
+  }
+  caption += batch == batch_all ? ", full batch" : fmt::format(", batch {}", batch);
+  caption += fmt::format(", seed {}.", training.seed);
+  if (training.members > 1) {
+    caption += fmt::format(" Medians of {} runs, with bands from the 10th to the 90th percentile.",
+                           training.members);
+  }
+  return caption;
+}
+
+}  // namespace
+
+std::optional<double> noise_floor(const Scene& scene, const StepSettings& settings) {
+  const auto noisy = [](Method method) { return method == Method::sgd || is_continuous(method); };
+  if (!scene.noise || !scene.noise->at_minimizer ||
+      std::ranges::none_of(scene.experiment().training.methods, noisy)) {
+    return {};
+  }
+  const double floor = scene.noise->floor(settings);
+  return floor > 1e-20 && std::isfinite(floor) ? std::optional(floor) : std::nullopt;
+}
+
+Figure lab_figure(const Scene& scene) {
+  const Timeline timeline(scene);
+  Figure figure{.title = scene.experiment().title, .caption = caption_of(scene), .columns = 3};
+  figure.panels.push_back(timeline.loss());
+  figure.panels.push_back(timeline.covariance());
+  figure.panels.push_back(timeline.sharpness());
+  switch (scene.view.detail) {
+    case Detail::solution:
+      for (const Panel& panel : scene.now.solution) {
+        add_pinned_solutions(scene, figure.panels.emplace_back(panel));
+      }
+      break;
+    case Detail::landscape:
+      if (Panel& panel = figure.panels.emplace_back(computed(scene, "landscape"));
+          !panel.series.empty()) {
+        timeline.add_paths(panel);
+      }
+      figure.panels.push_back(computed(scene, "spectrum"));
+      break;
+    case Detail::terms:
+      figure.panels.push_back(timeline.term_losses());
+      figure.panels.push_back(computed(scene, "term-sharpness"));
+      break;
+  }
+  return figure;
+}
+
+Pin pin_of(const Scene& scene) {
+  const Training& training = scene.experiment().training;
+  Pin pin{.label = "pinned: η = " + number_text(scene.moment().settings.step_size, 3),
+          .methods = training.methods};
+  if (scene.geometry && !training.start.random()) {
+    pin.label += ", λ = " + number_text(scene.geometry->sharpness, 3);
+  }
+  for (const Sample* sample : samples_up_to_now(scene)) pin.history.add(*sample);
+  for (const Panel& panel : scene.now.solution) {
+    for (const Series& series : panel.series) {
+      if (panel.id == "solution" && series.style.role == Style::Role::method &&
+          !series.style.faded) {
+        pin.solution.push_back({.style = faded(series.style), .x = series.x, .y = series.y});
+      }
+    }
+  }
+  return pin;
+}
+
+}  // namespace pinnscope

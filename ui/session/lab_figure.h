@@ -1,0 +1,17 @@
+// The lab's plots, as a figure.
+#pragma once
+
+#include "ui/session/scene.h"
+
+namespace pinnscope {
+
+// The first row has "loss", "covariance" and "sharpness". The second depends on the view.
+[[nodiscard]] Figure lab_figure(const Scene& scene);
+
+// The run up to now, to compare later ones against.
+[[nodiscard]] Pin pin_of(const Scene& scene);
+
+// The SDE's noise floor, if it is known and above rounding.
+[[nodiscard]] std::optional<double> noise_floor(const Scene& scene, const StepSettings& settings);
+
+}  // namespace pinnscope

@@ -1,0 +1,29 @@
+// The kinds of file that the lab opens, and the command line that stands for it.
+#pragma once
+
+#include <variant>
+
+#include "ui/session/session_file.h"
+
+namespace pinnscope {
+
+struct StudyToOpen {
+  Source source;
+  std::vector<std::string> overrides;
+};
+
+using Opened = std::variant<Session, StudyToOpen>;
+
+// A built-in experiment or study, or the path of an experiment, study, session, checkpoint or
+// exported picture. An empty name is the opening example. Throws InputError.
+[[nodiscard]] Opened open_anything(const std::string& name,
+                                   std::span<const std::string> overrides = {});
+
+// "poisson-1d --set …", quoted for a shell: the arguments that give this experiment.
+[[nodiscard]] std::string command_arguments(const Experiment& experiment,
+                                            const std::string& source);
+
+// From UTF-8, on any system.
+[[nodiscard]] std::filesystem::path path_of(const std::string& name);
+
+}  // namespace pinnscope

@@ -1,0 +1,378 @@
+// The lab's settings: opening, editing, changing a run as it goes, and undoing.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/limits.h"
+#include "ui/session/edits.h"
+#include "ui/session/inspect.h"
+#include "ui/session/lab.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+// Frames and keyframes hold copies of every run.
+void check_size(const Experiment& experiment) {
+  constexpr double most_numbers = 2e7;
+  const Training& training = experiment.training;
+  const double numbers = static_cast<double>(experiment.parameter_count()) * training.members *
+                         static_cast<double>(training.methods.size());
+  if (training.members > Lab::most_members || numbers > most_numbers) {
+    throw InputError({experiment.origin.diagnose(
+        "training.members",
+        fmt::format("is {}, but the window holds at most {} runs of a method and {} parameters in "
+                    "all; pinnscope-cli run takes more",
+                    training.members, count_text(Lab::most_members),
+                    count_text(static_cast<std::int64_t>(most_numbers))))});
+  }
+}
+
+QString refusal(const std::string& what, double value) {
+  return QString::fromStdString(
+      fmt::format("The {} is {}, but must be a finite number above 0", what, number_text(value)));
+}
+
+}  // namespace
+
+const Experiment& Lab::experiment() const {
+  return pending_ ? pending_->experiment : latest_->setup.experiment();
+}
+
+void Lab::load(Experiment experiment, std::string source) {
+  open({.experiment = std::move(experiment), .source = std::move(source)});
+}
+
+void Lab::open(Session session) {
+  paused_ = !session.tracks.empty();
+  request(std::move(session), Cause::opening);
+}
+
+// Everything up to the first picture is computed before the current run is given up.
+void Lab::request(Session session, Cause cause, const std::string& gesture) {
+  if (gesture.empty()) preparer_.cancel();
+  pending_ = {session.experiment, session.source};
+  pause_at_ = limits::steps;
+  std::optional<Setup> earlier;
+  if (ready()) earlier = latest_->setup;
+
+  preparer_.submit([this, session = std::make_shared<Session>(std::move(session)), earlier, cause,
+                    gesture, view = scene_.view, number = ++requests_](const Progress&) {
+    check_size(session->experiment);
+    const Setup setup =
+        earlier ? earlier->changed_to(session->experiment) : Setup(session->experiment);
+    auto first = std::make_shared<Scene>();
+    first->history =
+        session->rows.empty() ? std::move(session->history) : history_of(setup, session->rows);
+    auto run =
+        std::make_shared<LiveRun>(setup, std::move(session->tracks), first->history.last_step());
+    run->take_recording().apply_to(first->history);
+    first->view = session->view.value_or(view);
+    first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());
+    if (is_tiny(setup.objective()))
+      first->geometry = geometry_of(setup, run->moment()->settings.rule);
+    return [this, session, run, first, cause, gesture, number] {
+      if (number == requests_) pending_.reset();
+      begin(std::move(*session), run, std::move(*first), cause, gesture);
+    };
+  });
+  stir();
+  if (ready()) emit settings_changed();
+}
+
+void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Cause cause,
+                const std::string& gesture) {
+  if (ready() && cause != Cause::undoing) {
+    Experiment before = restarted(latest_->setup.experiment(), settings_);
+    if (!(before == session.experiment)) undo_.note({std::move(before), source_}, gesture);
+  }
+  if (cause == Cause::opening) saved_ = session.experiment;
+  if (session.controls) controls_ = *session.controls;
+  if (session.speed) controls_.speed = *session.speed;
+  if (session.pins) pins_changed_ = false;
+  source_ = std::move(session.source);
+
+  for (Errand* errand : {&surveyor_, &inspector_.errand, &judge_.errand, &curvature_.errand}) {
+    errand->cancel();
+  }
+  // The view may have been set while the run was being prepared.
+  inspector_.stale = !session.view && first.view != scene_.view;
+  if (!session.view) first.view = scene_.view;
+  first.pins = session.pins ? std::move(*session.pins) : std::move(scene_.pins);
+  scene_ = std::move(first);
+  contours_.reset();
+  latest_ = scene_.now.moment;
+  settings_ = latest_->settings;
+  furthest_ = std::max(latest_->step, scene_.history.last_step());
+  scene_.scrubbed = latest_->step < furthest_;
+  extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 1000);
+  judge_.stale = curvature_.stale = redraw_ = true;
+
+  worker_.start(std::move(run));
+  last_change_ = worker_.orders_given();
+  survey();
+  emit started();
+  emit settings_changed();
+}
+
+Experiment Lab::current_settings() const {
+  if (!pending_) return restarted(experiment(), settings_);
+  Experiment wanted = pending_->experiment;
+  wanted.training.changes.clear();
+  return wanted;
+}
+
+Experiment Lab::keeping_ratio(Experiment experiment) const {
+  Training& training = experiment.training;
+  if (controls_.step_size_locked || training.start.random()) {
+    if (training.step_ratio) training.step_size = settings_.step_size;
+    training.step_ratio.reset();
+  } else if (!training.step_ratio && scene_.geometry && scene_.geometry->limits.gd > 0) {
+    training.step_ratio = training.step_size / scene_.geometry->limits.gd;
+  }
+  return experiment;
+}
+
+void Lab::edit(const std::function<void(Experiment&)>& change, const std::string& gesture) {
+  if (!ready() && !preparing()) return;
+  Session session{.experiment = current_settings(),
+                  .source = pending_ ? pending_->source : source_};
+  try {
+    // Its lines no longer say where a mistake was made.
+    session.experiment.origin = {};
+    change(session.experiment);
+  } catch (const InputError& error) {
+    if (ready()) emit settings_changed();
+    emit failed(QString::fromUtf8(error.what()));
+    return;
+  }
+  request(std::move(session), ready() ? Cause::editing : Cause::opening, gesture);
+}
+
+void Lab::reset() {
+  edit([](Experiment&) {});
+}
+
+void Lab::choose_problem(const std::string& built_in_name) {
+  if (!ready()) return;
+  const Experiment current = keeping_ratio(current_settings());
+  Session session{.experiment = built_in_like(built_in_name, current), .source = built_in_name};
+  // A run from random weights is about where it ends, and one from a minimizer about each step.
+  const bool trains = session.experiment.minimizers.empty();
+  if (trains != current.minimizers.empty())
+    session.speed = trains ? unlimited_speed : slowest_speed;
+  if (!trains && controls_.step_size_locked) {
+    session.experiment = keeping_ratio(std::move(session.experiment));
+  }
+  open(std::move(session));
+}
+
+void Lab::choose_start(const Start& start) {
+  edit([&](Experiment& experiment) {
+    experiment.training.start = start;
+    experiment = keeping_ratio(std::move(experiment));
+  });
+}
+
+void Lab::set_split(double amount) {
+  edit([&](Experiment& experiment) { experiment = keeping_ratio(with_split(experiment, amount)); },
+       "split");
+}
+
+void Lab::set_define(const std::string& name, const std::string& value) {
+  edit(
+      [&](Experiment& experiment) {
+        experiment.problem.define[name] = value;
+        experiment = keeping_ratio(std::move(experiment));
+      },
+      "define " + name);
+}
+
+void Lab::start_from_current_state() {
+  if (!ready() || preparing()) return;
+  const Track& track =
+      scene_.moment().members(shown_method(experiment().training, scene_.view)).front();
+  if (track.diverged) {
+    emit failed(tr("%1 has diverged, so its state is no place to start. Go back a few steps first.")
+                    .arg(QString::fromStdString(label(track.method))));
+    return;
+  }
+  start_from({track.state.parameters.begin(), track.state.parameters.end()});
+}
+
+void Lab::start_from(std::vector<double> weights) {
+  edit([&](Experiment& experiment) {
+    Training& training = experiment.training;
+    training.start = {.parameters = std::move(weights)};
+    training.step_size = settings_.step_size;
+    training.step_ratio.reset();
+    training.nudged = Nudged::all;
+    training.nudge = tiny_nudge;
+  });
+}
+
+void Lab::take_problem(const Experiment& typed) {
+  paused_ = false;
+  edit([&](Experiment& experiment) {
+    const Training own = experiment.training;
+    const bool same_start = typed.training.start == own.start && !own.start.random();
+    const bool same_kind = typed.kind == experiment.kind;
+    experiment = typed;
+    experiment.origin = {};
+    experiment.training.changes.clear();
+    if (same_kind && (same_start || (own.start.random() && typed.training.start.random()))) {
+      experiment.training = own;
+    }
+  });
+}
+
+// A run that has converged to rounding would sit still past its limit, and teach the wrong thing.
+bool Lab::needs_kick(double step_size) const {
+  const std::optional<Geometry>& geometry = scene_.geometry;
+  const std::vector<Sample>& samples = scene_.history.samples();
+  if (!controls_.auto_kick || step_size <= settings_.step_size || !geometry ||
+      !geometry->at_minimizer || latest_->step == 0) {
+    return false;
+  }
+  const Training& training = experiment().training;
+  const auto kicked_now = [this](const Change& change) {
+    return change.kick && change.step <= latest_->step && change.step + 30 > latest_->step;
+  };
+  if (std::ranges::any_of(training.changes, kicked_now) || orders_done_ < last_kick_) return false;
+
+  const auto later = std::ranges::upper_bound(samples, latest_->step, {}, &Sample::step);
+  if (later == samples.begin()) return false;
+  StepSettings settings = settings_;
+  settings.step_size = step_size;
+  for (std::size_t index = 0; index < training.methods.size(); ++index) {
+    const Forecast coming = forecast(training.methods[index], geometry->limits, settings);
+    const double excess = std::prev(later)->at(index, reading::loss).middle - geometry->loss;
+    const bool past = coming == Forecast::leaves || coming == Forecast::stays_with_bursts;
+    if (past && excess < small_kick * small_kick / 10) return true;
+  }
+  return false;
+}
+
+void Lab::change(const Change& change) {
+  if (preparing() || !latest_->can_go_on()) {
+    // There is no run to change, so a new one starts with the change.
+    edit(
+        [&](Experiment& experiment) {
+          Training& training = experiment.training;
+          if (change.step_size) training.step_ratio.reset();
+          training.step_size = change.step_size.value_or(training.step_size);
+          training.rule.batch = change.batch.value_or(training.rule.batch);
+        },
+        "change");
+    return;
+  }
+  if (at_end()) extend();
+  worker_.change(change);
+  last_change_ = worker_.orders_given();
+  if (change.kick) last_kick_ = last_change_;
+  settings_.step_size = change.step_size.value_or(settings_.step_size);
+  settings_.rule.batch = change.batch.value_or(settings_.rule.batch);
+  stir();
+  emit settings_changed();
+}
+
+void Lab::set_step_size(double step_size) {
+  if (!(step_size > 0) || !std::isfinite(step_size)) {
+    emit failed(refusal("step size", step_size));
+    return;
+  }
+  if (preparing()) {
+    change({.step_size = step_size});
+  } else if (ready() && step_size != settings_.step_size) {
+    undo_.note({current_settings(), source_}, "change");
+    change({.step_size = step_size,
+            .kick = needs_kick(step_size) ? std::optional(small_kick) : std::nullopt});
+  }
+}
+
+void Lab::set_batch(int batch) {
+  if (batch < batch_all || batch > limits::batch) {
+    emit failed(tr("The batch size is %1, but must be from 1 to %2").arg(batch).arg(limits::batch));
+    return;
+  }
+  if (preparing()) {
+    change({.batch = batch});
+  } else if (ready() && batch != settings_.rule.batch) {
+    undo_.note({current_settings(), source_}, "change");
+    change({.batch = batch});
+  }
+}
+
+void Lab::kick(double size) {
+  if (!(size > 0) || !std::isfinite(size)) {
+    emit failed(refusal("kick", size));
+  } else if (ready() && !preparing()) {
+    change({.kick = size});
+  }
+}
+
+void Lab::set_steps(std::int64_t steps) {
+  if (!ready() || preparing() || !latest_->can_go_on() || steps < furthest_ || steps < 1 ||
+      steps > limits::steps) {
+    edit([steps](Experiment& experiment) { experiment.training.steps = steps; });
+    return;
+  }
+  undo_.note({current_settings(), source_}, {});
+  worker_.set_steps(steps);
+  last_change_ = worker_.orders_given();
+  stir();
+}
+
+void Lab::undo() {
+  if (can_undo()) restore(undo_.undo({current_settings(), source_}));
+}
+
+void Lab::redo() {
+  if (can_redo()) restore(undo_.redo({current_settings(), source_}));
+}
+
+void Lab::restore(const UndoHistory::Entry& entry) {
+  request({.experiment = entry.experiment, .source = entry.source}, Cause::undoing);
+}
+
+bool Lab::modified() const {
+  const Experiment& now = experiment();
+  if (pins_changed_ || !now.same_model(saved_) || now.minimizers != saved_.minimizers) return true;
+  const bool own_file = !source_.empty() && !is_resource("experiments", source_);
+  Training training = now.training;
+  training.steps = saved_.training.steps;
+  return own_file && training != saved_.training;
+}
+
+void Lab::mark_saved(std::string source) {
+  saved_ = experiment();
+  pins_changed_ = false;
+  source_ = std::move(source);
+  emit settings_changed();
+}
+
+Session Lab::session() const {
+  return {.experiment = scene_.experiment(),
+          .source = source_,
+          .view = scene_.view,
+          .controls = controls_,
+          .pins = scene_.pins,
+          .tracks = scene_.moment().tracks,
+          .history = scene_.history};
+}
+
+Session Lab::recipe() const {
+  Session recipe{.experiment = scene_.experiment(), .view = scene_.view};
+  // A path would say where its author keeps files, and mean nothing to the reader.
+  if (is_resource("experiments", source_)) recipe.source = source_;
+  if (!scene_.moment().finished) {
+    Training& training = recipe.experiment.training;
+    training.steps = step();
+    training.polish = 0;
+    std::erase_if(training.changes, [this](const Change& change) { return change.step > step(); });
+  }
+  return recipe;
+}
+
+}  // namespace pinnscope

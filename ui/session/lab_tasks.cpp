@@ -1,0 +1,93 @@
+// Finding a minimizer, and asking for advice.
+#include "ui/session/lab_tasks.h"
+
+#include <fmt/format.h>
+
+#include "core/analysis/minimize.h"
+#include "core/run/advice.h"
+#include "ui/session/edits.h"
+#include "ui/session/lab.h"
+#include "ui/session/number_text.h"
+
+namespace pinnscope {
+namespace {
+
+// Whatever the run has already gained is kept.
+Vector best_state(const Moment& moment) {
+  const Objective& objective = moment.setup.precise_objective();
+  Vector best = moment.setup.centre();
+  double least = objective.loss(best);
+  for (const Track& track : moment.tracks) {
+    if (track.member > 0 || track.diverged) continue;
+    if (const double loss = objective.loss(track.state.parameters); loss < least) {
+      least = loss;
+      best = track.state.parameters;
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+LabTasks::LabTasks(Lab& lab, QObject* parent) : QObject(parent), lab_(lab) {
+  timer_.setInterval(50);
+  connect(&timer_, &QTimer::timeout, this, &LabTasks::poll);
+}
+
+void LabTasks::begin(const QString& task, Errand::Job job) {
+  task_ = task;
+  errand_.cancel();
+  errand_.submit(std::move(job));
+  timer_.start();
+  emit progressed(task_, 0);
+}
+
+void LabTasks::poll() {
+  try {
+    errand_.deliver();
+  } catch (const std::exception& error) {
+    emit failed(QString::fromUtf8(error.what()));
+  }
+  if (errand_.busy()) {
+    emit progressed(task_, errand_.progress());
+  } else {
+    timer_.stop();
+    emit ended();
+  }
+}
+
+void LabTasks::find_minimizer() {
+  if (!lab_.ready()) return;
+  lab_.pause();
+  begin(tr("Finding a minimizer"), [this,
+                                    moment = lab_.scene().now.moment](const Progress& progress) {
+    const Objective& objective = moment->setup.precise_objective();
+    const Minimum minimum = minimize(objective, best_state(*moment), 0, progress);
+    return [this, moment, minimum, small = is_small(objective)] {
+      if (!lab_.experiment().same_model(moment->setup.experiment())) return;
+      lab_.edit([&](Experiment& experiment) {
+        experiment = watching_minimizer(experiment, minimum.parameters, small);
+      });
+      lab_.set_speed(small ? 3 * slowest_speed : unlimited_speed);
+      lab_.play();
+      emit informed(QString::fromStdString(fmt::format(
+          "{} {} a loss of {} in {} iterations. The lab now starts there, at 0.95 × GD's limit.",
+          minimum.algorithm, minimum.interrupted ? "was stopped at" : "reached",
+          number_text(minimum.loss, 3), count_text(minimum.iterations))));
+    };
+  });
+}
+
+void LabTasks::advise() {
+  if (!lab_.ready()) return;
+  const Setup& setup = lab_.scene().moment().setup;
+  const Training training = restarted(setup.experiment(), lab_.settings()).training;
+  begin(tr("Trying step sizes"), [this, setup, training](const Progress& progress) {
+    return [this, setup, advice = pinnscope::advise(setup.with_training(training), progress)] {
+      if (!lab_.experiment().same_model(setup.experiment())) return;
+      emit advised(advice.step_size, QString::fromStdString(advice.reason));
+    };
+  });
+}
+
+}  // namespace pinnscope

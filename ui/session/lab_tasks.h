@@ -1,0 +1,44 @@
+// The lab's long jobs, one at a time, with progress and a way to stop them.
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include "ui/session/errand.h"
+
+namespace pinnscope {
+
+class Lab;
+
+class LabTasks : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit LabTasks(Lab& lab, QObject* parent = nullptr);
+
+  // Descends from the run's best state, and leaves the lab running at what it found.
+  void find_minimizer();
+  void advise();
+
+  // The search for a minimizer then gives the best so far.
+  void stop() { errand_.interrupt(); }
+  [[nodiscard]] bool busy() const { return timer_.isActive(); }
+
+ signals:
+  void progressed(const QString& task, double share);
+  void ended();
+  void informed(const QString& message);
+  void advised(double step_size, const QString& reason);
+  void failed(const QString& message);
+
+ private:
+  void begin(const QString& task, Errand::Job job);
+  void poll();
+
+  Lab& lab_;
+  QString task_;
+  QTimer timer_;
+  Errand errand_;
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,53 @@
+// Runs a session with no window, for --export and for animations.
+#pragma once
+
+#include <QObject>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "core/figure/figure.h"
+#include "ui/export/figure_export.h"
+
+namespace pinnscope {
+
+class GifWriter;
+class Lab;
+struct Session;
+
+// Plays to the end in an event loop of its own, and writes the figure with its recipe: a .png,
+// .svg or .pdf, an animated .gif, or the data as .csv. Throws InputError, for a bad path before
+// any work.
+void export_run(Session session, const std::filesystem::path& file, ExportOptions options = {},
+                const std::function<void(const std::string&)>& warn = {});
+
+// Runs the session again from its start, and writes an animated GIF of it.
+class GifRecorder : public QObject {
+  Q_OBJECT
+
+ public:
+  // Only the panels with these ids, or all. Throws InputError for a path that cannot be written.
+  GifRecorder(Session session, std::filesystem::path file, std::vector<std::string> panels = {},
+              QObject* parent = nullptr);
+  ~GifRecorder() override;
+
+ signals:
+  void progressed(double share);
+  void finished();
+  void failed(const QString& message);
+
+ private:
+  void take_frame();
+  void draw_frame();
+  void report(std::size_t done);
+
+  std::filesystem::path file_;
+  std::unique_ptr<Lab> lab_;
+  std::unique_ptr<GifWriter> writer_;
+  std::int64_t stride_ = 1;
+  std::size_t expected_ = 1;
+  std::vector<Figure> frames_;
+  std::size_t drawn_ = 0;
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,62 @@
+// When a live run is measured, and the measuring. Neither looks at a clock or at the speed setting,
+// so an experiment with its changes always gives the same curves.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/run/results.h"
+#include "ui/session/history.h"
+
+namespace pinnscope {
+
+// Whether a few thousand evaluations of the loss take no more than seconds.
+[[nodiscard]] bool is_small(const Objective& objective);
+// Whether all of its geometry takes no longer than a few frames.
+[[nodiscard]] bool is_tiny(const Objective& objective);
+
+// Through the start, spanned by its two sharpest directions.
+struct Plane {
+  Vector centre;
+  Matrix directions;  // two columns
+};
+
+// Null for a model that is not small.
+[[nodiscard]] std::shared_ptr<const Plane> plane_of(const Setup& setup);
+
+// The costly readings that a sample takes.
+struct Extras {
+  bool covariance = true;
+  bool sharpness = true;
+};
+
+// A small model is measured at every step after the start and after each change, and then at odd
+// strides that grow with the distance, so that a two-step cycle shows both its phases. On a large
+// one, each kind of measuring gets a tenth of the work of training.
+class Schedule {
+ public:
+  explicit Schedule(const Setup& setup);
+
+  [[nodiscard]] std::int64_t next_after(std::int64_t sample, std::span<const Change> changes) const;
+  [[nodiscard]] Extras extras_at(std::int64_t step, std::int64_t previous_sample) const;
+
+  // About as many steps as take a few milliseconds.
+  [[nodiscard]] std::int64_t slice() const { return slice_; }
+
+ private:
+  bool follows_changes_ = false;
+  std::int64_t least_stride_ = 1, covariance_stride_ = 1, sharpness_stride_ = 1, slice_ = 1;
+};
+
+// The tracks of the experiment's `method`-th method.
+[[nodiscard]] std::span<const Track> members_of(const Setup& setup, std::span<const Track> tracks,
+                                                std::size_t method);
+
+// Over the members that are still running. `plane` may be null.
+[[nodiscard]] Sample take_sample(const Setup& setup, std::span<const Track> tracks,
+                                 std::int64_t step, const Plane* plane, Extras extras);
+
+// From the rows of a checkpoint, which hold the loss and the covariance norm.
+[[nodiscard]] History history_of(const Setup& setup, std::span<const Row> rows);
+
+}  // namespace pinnscope

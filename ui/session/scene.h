@@ -1,0 +1,75 @@
+// All that the lab shows, as plain data. The figure and the sentences are made from it alone.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/figure/figure.h"
+#include "ui/session/live_run.h"
+
+namespace pinnscope {
+
+// What the second row of plots is about.
+enum class Detail : std::uint8_t { solution, landscape, terms };
+
+struct LabView {
+  Detail detail = Detail::solution;
+  std::optional<Method> method;  // of the plots that have room for one; else the first
+  // The coordinates that the solution is plotted over: one for curves and two for maps.
+  // If the problem lacks any of them, it gets its own default.
+  std::vector<std::string> axes;
+  std::map<std::string, double> slice;  // where the others are held, from 0 to 1; else halfway
+
+  [[nodiscard]] double held_at(const std::string& coordinate) const {
+    const auto found = slice.find(coordinate);
+    return found == slice.end() ? 0.5 : found->second;
+  }
+  bool operator==(const LabView&) const = default;
+};
+
+// At the start, before any nudge.
+struct Geometry {
+  double loss = 0;
+  double sharpness = 0;
+  bool at_minimizer = false;
+  int batch = 0;  // that the limits are for
+  StepLimits limits;
+  std::map<std::string, double> minimizer_sharpness;
+};
+
+// A run kept to compare later ones against.
+struct Pin {
+  std::string label;
+  std::vector<Method> methods;
+  History history;
+  std::vector<Series> solution;
+};
+
+// What the history lacks of one moment.
+struct Inspection {
+  std::shared_ptr<const Moment> moment;
+  Sample sample;  // measured at that very step, whatever the schedule says
+  std::vector<Panel> solution;
+};
+
+struct Scene {
+  Inspection now;
+  History history;        // may reach past `now`
+  bool scrubbed = false;  // `now` was reached by going back, so the rest is drawn faintly
+  LabView view;
+  std::vector<Pin> pins;
+
+  // These take longer, and are empty until they come.
+  std::optional<Geometry> geometry;
+  std::optional<NoiseModel> noise;
+  std::vector<Verdict> verdicts;  // one per track
+  std::vector<Panel> curvature;   // for Detail::landscape and Detail::terms
+
+  [[nodiscard]] const Moment& moment() const { return *now.moment; }
+  [[nodiscard]] const Experiment& experiment() const { return moment().setup.experiment(); }
+};
+
+// The position of view.method among the experiment's methods.
+[[nodiscard]] std::size_t shown_method(const Training& training, const LabView& view);
+
+}  // namespace pinnscope

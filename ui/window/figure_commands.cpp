@@ -1,0 +1,160 @@
+// The Figure menu: pictures, animations and data of the page in front.
+#include <QDir>
+#include <QMenu>
+#include <QPointer>
+#include <QStatusBar>
+#include <QToolBar>
+
+#include "ui/editors/controls.h"
+#include "ui/export/data_export.h"
+#include "ui/export/export_dialog.h"
+#include "ui/plots/figure_view.h"
+#include "ui/session/lab.h"
+#include "ui/session/lab_files.h"
+#include "ui/session/replay.h"
+#include "ui/studies/studies_page.h"
+#include "ui/window/appearance.h"
+#include "ui/window/commands.h"
+#include "ui/window/file_commands.h"
+#include "ui/window/main_window.h"
+#include "ui/window/message_bar.h"
+#include "ui/window/path_dialog.h"
+#include "ui/window/task_status.h"
+
+namespace pinnscope {
+namespace {
+
+enum class Extent : std::uint8_t { all_plots, this_plot };
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+// The figure as it is at this instant, while the run goes on.
+struct Snapshot {
+  Figure figure;
+  ExportOptions options;
+};
+
+Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
+  const FigureView& view = window.figure_view();
+  Snapshot snapshot{view.shown_figure(), {}};
+  if (snapshot.figure.panels.empty()) throw InputError("There is no figure yet");
+  if (extent == Extent::this_plot) snapshot.options.panels = {view.current_panel().toStdString()};
+  if (window.page() == MainWindow::Page::studies) {
+    snapshot.options.recipe = window.studies().recipe();
+  } else {
+    Session recipe = window.lab().recipe();
+    recipe.filling_panel = view.filling_panel().toStdString();
+    snapshot.options.recipe = encode_session(recipe);
+  }
+  return snapshot;
+}
+
+void export_with_dialog(MainWindow& window, Extent extent) {
+  Snapshot snapshot = take_snapshot(window, extent);
+  auto* dialog = new ExportDialog(std::move(snapshot.figure), snapshot.options,
+                                  window.files().suggested_name(), &window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &ExportDialog::saved, &window.files(), &FileCommands::report_saved);
+  dialog->open();
+}
+
+void copy(MainWindow& window, Extent extent) {
+  const Snapshot snapshot = take_snapshot(window, extent);
+  copy_figure(snapshot.figure, snapshot.options);
+  window.statusBar()->showMessage(tr("Copied the picture"), 5000);
+}
+
+void save_numbered(MainWindow& window) {
+  const Snapshot snapshot = take_snapshot(window);
+  const QDir folder(working_folder());
+  QString path;
+  for (int number = 1; path.isEmpty() || QFileInfo::exists(path); ++number) {
+    path = folder.filePath(QString("pinnscope-%1.png").arg(number, 3, 10, QChar('0')));
+  }
+  save_figure(snapshot.figure, path_of(path.toStdString()), snapshot.options);
+  window.files().report_saved(path);
+}
+
+void export_data(MainWindow& window) {
+  const Snapshot snapshot = take_snapshot(window);
+  const QString path = ask_to_save(&window, tr("Export data"), tr("CSV files (*.csv)"),
+                                   window.files().suggested_name() + ".csv");
+  if (path.isEmpty()) return;
+  const auto script = save_figure_data(snapshot.figure, path_of(path.toStdString()));
+  window.files().report_saved(
+      tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));
+}
+
+void export_animation(MainWindow& window) {
+  Session recipe = window.lab().recipe();
+  std::vector<std::string> panels;
+  if (const QString filling = window.figure_view().filling_panel(); !filling.isEmpty()) {
+    panels.push_back(filling.toStdString());
+  }
+  const QString path = ask_to_save(&window, tr("Export animation"), tr("Animated GIF (*.gif)"),
+                                   window.files().suggested_name() + ".gif");
+  if (path.isEmpty()) return;
+
+  const QPointer recorder(
+      new GifRecorder(std::move(recipe), path_of(path.toStdString()), std::move(panels), &window));
+  const auto end = [&window, recorder] {
+    window.task_status().hide();
+    if (recorder.isNull()) return;
+    recorder->disconnect();
+    recorder->deleteLater();
+  };
+  QObject::connect(recorder, &GifRecorder::progressed, &window, [&window, end](double share) {
+    window.task_status().show_task(tr("Recording the animation"), share, end);
+  });
+  QObject::connect(recorder, &GifRecorder::finished, &window, [&window, end, path] {
+    window.files().report_saved(path);
+    end();
+  });
+  QObject::connect(recorder, &GifRecorder::failed, &window, [&window, end](const QString& text) {
+    window.messages().show_message(MessageBar::Kind::error, text);
+    end();
+  });
+}
+
+}  // namespace
+
+void add_figure_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
+  QAction* export_all =
+      window.add_command(menu, tr("&Export figure…"), tr("Ctrl+E"),
+                         tr("Saves the plots as PNG, SVG or PDF, at a size of your choice."),
+                         [&window] { export_with_dialog(window, Extent::all_plots); });
+  export_all->setIconText(tr("Export"));
+  window.appearance().set_icon(*export_all, Icon::camera);
+  toolbar.addAction(export_all);
+  QAction* export_one = window.add_command(
+      menu, tr("Export this &plot…"), tr("Ctrl+Shift+E"), tr("The plot that was last clicked."),
+      [&window] { export_with_dialog(window, Extent::this_plot); });
+  window.add_command(menu, tr("&Snapshot"), Qt::Key_S,
+                     tr("Saves a numbered PNG in the folder that was last used, with no dialog."),
+                     [&window] { save_numbered(window); });
+  menu.addSeparator();
+  window.add_command(menu, tr("&Copy figure"), tr("Ctrl+C"), tr("All plots, to the clipboard."),
+                     [&window] { copy(window, Extent::all_plots); });
+  QAction* copy_one = window.add_command(menu, tr("Copy &this plot"), tr("Ctrl+Shift+C"),
+                                         tr("The plot that was last clicked, to the clipboard."),
+                                         [&window] { copy(window, Extent::this_plot); });
+  menu.addSeparator();
+  window.add_command(
+      menu, tr("Export &data…"), tr("Ctrl+D"),
+      tr("The plots' numbers as CSV, with a matplotlib script that draws them again."),
+      [&window] { export_data(window); });
+  window.add_lab_command(menu, tr("Export &animation…"), tr("Ctrl+G"),
+                         tr("The run up to now, as an animated GIF."),
+                         [&window] { export_animation(window); });
+
+  QObject::connect(
+      &window, &MainWindow::plot_menu_requested, &window, [=, &window](QPoint position) {
+        auto* popup = new QMenu(&window);
+        popup->setAttribute(Qt::WA_DeleteOnClose);
+        popup->addActions({window.findChild<QAction*>("Fill the window with this plot"),
+                           window.findChild<QAction*>("Reset zoom"), copy_one, export_one});
+        popup->popup(position);
+      });
+}
+
+}  // namespace pinnscope

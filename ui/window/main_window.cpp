@@ -1,0 +1,272 @@
+// Puts the window's parts together.
+#include "ui/window/main_window.h"
+
+#include <QAbstractButton>
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QComboBox>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QTabBar>
+#include <QToolBar>
+
+#include "ui/editors/controls.h"
+#include "ui/editors/problem_editor.h"
+#include "ui/plots/figure_view.h"
+#include "ui/session/lab.h"
+#include "ui/session/lab_tasks.h"
+#include "ui/session/number_text.h"
+#include "ui/studies/studies_page.h"
+#include "ui/window/appearance.h"
+#include "ui/window/commands.h"
+#include "ui/window/file_commands.h"
+#include "ui/window/lab_page.h"
+#include "ui/window/message_bar.h"
+#include "ui/window/task_status.h"
+
+namespace pinnscope {
+
+using Kind = MessageBar::Kind;
+
+MainWindow::MainWindow()
+    : lab_(std::make_unique<Lab>()),
+      tasks_(std::make_unique<LabTasks>(*lab_)),
+      messages_(new MessageBar),
+      task_status_(new TaskStatus),
+      pages_(new QStackedWidget),
+      tabs_(described(new QTabBar, tr("Page"),
+                      tr("The live lab follows one setting as it trains. A study maps out many."))),
+      lab_page_(new LabPage(
+          *lab_, *tasks_,
+          [this](const QString& name) {
+            if (files_->may_discard()) lab_->choose_problem(name.toStdString());
+          },
+          [this] { edit_problem(); })),
+      appearance_(new Appearance(*this)),
+      files_(new FileCommands(*this)) {
+  auto* centre = new QWidget;
+  auto* column = new QVBoxLayout(centre);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(messages_);
+  column->addWidget(pages_, 1);
+  pages_->addWidget(lab_page_);
+  setCentralWidget(centre);
+  statusBar()->addPermanentWidget(task_status_);
+  setAcceptDrops(true);
+  setWindowIcon(QIcon(":/pinnscope.svg"));
+
+  add_menus_and_toolbar();
+  connect_lab();
+  offer_plot_menu(lab_page_->figure_view());
+  // A click leaves the focus where it was, so Space still plays; reached by Tab, they get Space.
+  for (QWidget* widget : findChildren<QWidget*>()) {
+    if (qobject_cast<QAbstractButton*>(widget) != nullptr ||
+        qobject_cast<QComboBox*>(widget) != nullptr) {
+      widget->setFocusPolicy(Qt::TabFocus);
+      widget->installEventFilter(this);
+    }
+  }
+
+  resize(1280, 720);
+  const QSettings settings;
+  restoreGeometry(settings.value("geometry").toByteArray());
+  restoreState(settings.value("layout").toByteArray());
+  appearance_->apply();
+}
+
+// The widgets refer to the lab, so they go first.
+MainWindow::~MainWindow() { delete takeCentralWidget(); }
+
+void MainWindow::add_menus_and_toolbar() {
+  tabs_->addTab(tr("Live lab"));
+  tabs_->addTab(tr("Studies"));
+  tabs_->setDrawBase(false);
+  tabs_->setUsesScrollButtons(false);
+  connect(tabs_, &QTabBar::currentChanged, this,
+          [this](int index) { show_page(static_cast<Page>(index)); });
+  QToolBar* toolbar = addToolBar(tr("Run controls"));
+  toolbar->setObjectName("Run controls");
+  toolbar->setMovable(false);
+  toolbar->toggleViewAction()->setVisible(false);
+  toolbar->addWidget(tabs_);
+  toolbar->addSeparator();
+
+  const auto menu = [this](const char* title, const char* name) -> QMenu& {
+    QMenu* added = menuBar()->addMenu(tr(title));
+    added->setObjectName(name);
+    added->setToolTipsVisible(true);
+    return *added;
+  };
+  files_->add_commands(menu("&File", "File menu"));
+  add_edit_commands(*this, menu("&Edit", "Edit menu"));
+  add_run_commands(*this, menu("&Run", "Run menu"), *toolbar);
+  add_figure_commands(*this, menu("Fi&gure", "Figure menu"), *toolbar);
+  appearance_->add_commands(menu("&View", "View menu"), *toolbar);
+  add_help_commands(*this, menu("&Help", "Help menu"));
+}
+
+void MainWindow::connect_lab() {
+  const auto show_error = [this](const QString& text) {
+    messages_->show_message(Kind::error, text);
+    if (editor_ != nullptr && editor_->isVisible()) editor_->show_failure(text);
+  };
+  connect(lab_.get(), &Lab::failed, this, show_error);
+  connect(lab_.get(), &Lab::settings_changed, this, [this] {
+    const std::string& title = lab_->experiment().title;
+    setWindowTitle((title.empty() ? tr("Your problem") : to_qt(title)).replace("[*]", "[*][*]") +
+                   "[*] – pinnscope");
+    setWindowModified(lab_->modified());
+  });
+  connect(lab_.get(), &Lab::started, this, [this] {
+    QStringList lines;
+    for (const std::string& line : lab_->scene().moment().setup.warnings()) lines << to_qt(line);
+    const QString warnings = lines.join('\n');
+    const bool others = std::exchange(warnings_, warnings) != warnings;
+    if (messages_->kind() == Kind::error || (others && messages_->kind() == Kind::warning)) {
+      messages_->hide();
+    }
+    if (others && !warnings.isEmpty()) messages_->show_message(Kind::warning, warnings);
+    if (editor_ != nullptr && editor_->isVisible() && !editor_->modified() &&
+        !editor_->experiment().same_model(lab_->experiment())) {
+      editor_->set_experiment(lab_->experiment());
+    }
+  });
+
+  connect(tasks_.get(), &LabTasks::failed, this, show_error);
+  connect(tasks_.get(), &LabTasks::progressed, this, [this](const QString& task, double share) {
+    task_status_->show_task(task, share, [this] { tasks_->stop(); });
+  });
+  connect(tasks_.get(), &LabTasks::ended, task_status_, &QWidget::hide);
+  connect(tasks_.get(), &LabTasks::informed, this,
+          [this](const QString& text) { messages_->show_message(Kind::note, text); });
+  connect(tasks_.get(), &LabTasks::advised, this, [this](double step_size, const QString& reason) {
+    messages_->show_message(Kind::note, reason,
+                            tr("Run with η = %1").arg(to_qt(number_text(step_size))),
+                            [this, step_size] {
+                              lab_->reset();
+                              lab_->set_step_size(step_size);
+                              lab_->play();
+                            });
+  });
+}
+
+void MainWindow::offer_plot_menu(const FigureView& view) {
+  connect(
+      &view, &FigureView::panel_menu_requested, this,
+      [this](const QString& /*panel*/, QPoint position) { emit plot_menu_requested(position); });
+}
+
+StudiesPage& MainWindow::studies() {
+  if (studies_ != nullptr) return *studies_;
+  studies_ = new StudiesPage;
+  pages_->addWidget(studies_);
+  studies_->set_theme(appearance_->theme());
+  offer_plot_menu(*studies_->figure_view());
+  connect(appearance_, &Appearance::changed, studies_, &StudiesPage::set_theme);
+  connect(studies_, &StudiesPage::experiment_chosen, this, [this](const Experiment& experiment) {
+    if (files_->may_discard()) files_->open_session({.experiment = experiment, .speed = 300});
+  });
+  return *studies_;
+}
+
+void MainWindow::show_page(Page page) {
+  if (page == Page::studies) {
+    if (lab_->ready()) studies().set_lab_experiment(lab_->experiment());
+    // Out of sight it would only take a core from the study.
+    if (lab_->playing()) lab_->pause();
+  }
+  pages_->setCurrentWidget(page == Page::lab ? static_cast<QWidget*>(lab_page_) : &studies());
+  const QSignalBlocker quiet(tabs_);
+  tabs_->setCurrentIndex(static_cast<int>(page));
+  emit page_changed();
+}
+
+MainWindow::Page MainWindow::page() const {
+  return pages_->currentWidget() == lab_page_ ? Page::lab : Page::studies;
+}
+
+FigureView& MainWindow::figure_view() {
+  return page() == Page::lab ? lab_page_->figure_view() : *studies().figure_view();
+}
+
+void MainWindow::edit_problem() {
+  if (editor_ == nullptr) {
+    editor_ = new ProblemEditor(this);
+    connect(editor_, &ProblemEditor::applied, this,
+            [this](const Experiment& typed) { lab_->take_problem(typed); });
+  }
+  if (!editor_->modified()) editor_->set_experiment(lab_->experiment());
+  editor_->show();
+  editor_->raise();
+}
+
+bool MainWindow::has_unsaved_work() const {
+  return (lab_->ready() && lab_->modified()) ||
+         (editor_ != nullptr && editor_->isVisible() && editor_->modified());
+}
+
+QAction* MainWindow::add_command(QMenu& menu, const QString& text, const QKeySequence& key,
+                                 const QString& explanation, std::function<void()> work) {
+  QAction* action = menu.addAction(text);
+  action->setObjectName(QString(text).remove('&').remove("…"));
+  action->setShortcut(key);
+  const QString keys = key.isEmpty() ? "" : " (" + key.toString(QKeySequence::NativeText) + ')';
+  action->setToolTip("<p>" + (explanation + keys).toHtmlEscaped() + "</p>");
+  addAction(action);
+  connect(action, &QAction::triggered, this,
+          [this, work = std::move(work)] { messages_->attempt(work); });
+  return action;
+}
+
+QAction* MainWindow::add_lab_command(QMenu& menu, const QString& text, const QKeySequence& key,
+                                     const QString& explanation, std::function<void()> work) {
+  QAction* action = add_command(menu, text, key, explanation, std::move(work));
+  const auto offer = [this, action] { action->setEnabled(lab_->ready() && page() == Page::lab); };
+  connect(this, &MainWindow::page_changed, action, offer);
+  connect(lab_.get(), &Lab::started, action, offer);
+  action->setEnabled(false);
+  return action;
+}
+
+bool MainWindow::event(QEvent* event) {
+  if (event->type() != MessageEvent::kind) return QMainWindow::event(event);
+  messages_->show_message(Kind::error, static_cast<MessageEvent*>(event)->text);
+  return true;
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::ShortcutOverride &&
+      static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
+    event->accept();
+  }
+  return QMainWindow::eventFilter(watched, event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!files_->may_discard()) {
+    event->ignore();
+    return;
+  }
+  appearance_->set_presenting(false);
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  settings.setValue("layout", saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->urls().value(0).isLocalFile()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  // Later, so that a prompt does not hold up the program that the file was dragged from.
+  QTimer::singleShot(0, this, [this, path = event->mimeData()->urls().value(0).toLocalFile()] {
+    files_->open(path);
+  });
+  event->acceptProposedAction();
+}
+
+}  // namespace pinnscope

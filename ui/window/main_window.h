@@ -1,0 +1,89 @@
+// The window: two pages, with the menus, toolbar and messages around them.
+#pragma once
+
+#include <QMainWindow>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+class QStackedWidget;
+class QTabBar;
+
+namespace pinnscope {
+
+class Appearance;
+class FigureView;
+class FileCommands;
+class Lab;
+class LabPage;
+class LabTasks;
+class MessageBar;
+class ProblemEditor;
+class StudiesPage;
+class TaskStatus;
+
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  enum class Page : std::uint8_t { lab, studies };
+
+  // It stays empty until files().open_session or open_study is called.
+  MainWindow();
+  ~MainWindow() override;
+
+  [[nodiscard]] Lab& lab() const { return *lab_; }
+  [[nodiscard]] LabTasks& tasks() const { return *tasks_; }
+  [[nodiscard]] LabPage& lab_page() const { return *lab_page_; }
+  [[nodiscard]] StudiesPage& studies();
+  [[nodiscard]] FileCommands& files() const { return *files_; }
+  [[nodiscard]] Appearance& appearance() const { return *appearance_; }
+  [[nodiscard]] MessageBar& messages() const { return *messages_; }
+  [[nodiscard]] TaskStatus& task_status() const { return *task_status_; }
+
+  void show_page(Page page);
+  [[nodiscard]] Page page() const;
+  [[nodiscard]] FigureView& figure_view();  // of the page in front
+
+  void edit_problem();
+  [[nodiscard]] bool has_unsaved_work() const;
+
+  // An entry of `menu`, whose key works with the menu bar hidden too. Its objectName is its text,
+  // without the & and the dots.
+  QAction* add_command(QMenu& menu, const QString& text, const QKeySequence& key,
+                       const QString& explanation, std::function<void()> work);
+  // One that is offered only while the lab is in front and has a run.
+  QAction* add_lab_command(QMenu& menu, const QString& text, const QKeySequence& key,
+                           const QString& explanation, std::function<void()> work);
+
+ signals:
+  void page_changed();
+  void plot_menu_requested(QPoint global_position);
+
+ protected:
+  bool event(QEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void connect_lab();
+  void add_menus_and_toolbar();
+  void offer_plot_menu(const FigureView& view);
+
+  std::unique_ptr<Lab> lab_;
+  std::unique_ptr<LabTasks> tasks_;
+  MessageBar* messages_;
+  TaskStatus* task_status_;
+  QStackedWidget* pages_;
+  QTabBar* tabs_;
+  LabPage* lab_page_;
+  StudiesPage* studies_ = nullptr;  // made when first wanted, as is the editor
+  ProblemEditor* editor_ = nullptr;
+  Appearance* appearance_;
+  FileCommands* files_;
+  QString warnings_;  // the last that were shown
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,41 @@
+// A line above the page for errors, warnings and advice. It never blocks the run.
+#pragma once
+
+#include <QFrame>
+#include <functional>
+
+#include "ui/plots/theme.h"
+
+class QLabel;
+class QPushButton;
+
+namespace pinnscope {
+
+class MessageBar : public QFrame {
+ public:
+  enum class Kind : std::uint8_t { note, warning, error };
+
+  explicit MessageBar(QWidget* parent = nullptr);
+
+  // The text is plain. With an `offer`, a button of that name calls `accept`.
+  void show_message(Kind kind, const QString& text, const QString& offer = {},
+                    std::function<void()> accept = {});
+
+  // Runs `work`, and shows what it throws. Returns whether it went well.
+  bool attempt(const std::function<void()>& work);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  void set_theme(const Theme& theme);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  Theme theme_ = Theme::light();
+  Kind kind_ = Kind::note;
+  QLabel* text_;
+  QPushButton* offer_;
+  std::function<void()> accept_;
+};
+
+}  // namespace pinnscope
