@@ -15,6 +15,10 @@ else()
   # Designated initializers leave fields at their defaults on purpose.
   add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlapping copies inside std::string's own concatenation.
+  add_compile_options(-Wno-restrict)
+endif()
 
 # For targets whose time goes into Qt or the core: optimizing them further only slows the build.
 function(optimize_lightly target)

@@ -16,6 +16,8 @@ struct Eigenpairs {
 
 using LinearMap = std::function<Vector(const Vector&)>;
 
+[[nodiscard]] Matrix matrix_of(const LinearMap& map, Index size);  // of a symmetric map
+
 struct LanczosOptions {
   Index count = 1;
   double tolerance = 1e-10;  // of a residual; an eigenvalue's error is about its square

@@ -42,7 +42,7 @@ class Objective {
   [[nodiscard]] virtual std::span<const Term> terms() const = 0;
 
   // Writes the batch's gradient and returns its loss, which the multipliers do not enter.
-  // Allocates nothing once `gradient` has its size.
+  // Its scratch space is kept from call to call.
   virtual double gradient(const Vector& parameters, Batch batch, Vector& gradient) const = 0;
 
   [[nodiscard]] virtual Vector residuals(const Vector& parameters, std::size_t term) const = 0;
@@ -71,6 +71,10 @@ class Objective {
   // About how many operations one point of this term takes in gradient(). Budgets are drawn from it
   // and never from a clock, so that they cannot change a result.
   [[nodiscard]] virtual double point_cost(std::size_t term) const = 0;
+  // The same for curvature_product().
+  [[nodiscard]] virtual double curvature_cost(std::size_t term) const {
+    return 3 * point_cost(term);
+  }
 
   // θ is kept in doubles. A model that works in f32 has it rounded to floats after each update.
   [[nodiscard]] virtual bool single_precision() const { return false; }

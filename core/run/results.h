@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/analysis/minimize.h"
 #include "core/run/simulation.h"
 
 namespace pinnscope {
@@ -29,6 +30,7 @@ inline constexpr int results_format = 1;
 
 [[nodiscard]] std::string to_json(const Setup& setup, std::span<const RunResult> results,
                                   bool interrupted);
+[[nodiscard]] std::string to_json(const Minimum& minimum, double relative_error, double sharpness);
 [[nodiscard]] std::string to_csv(std::span<const Row> rows);
 
 }  // namespace pinnscope

@@ -64,7 +64,10 @@ class Simulation {
 
   // At most to training.steps, where it also polishes. After Cancelled, each track is whole but
   // some may be behind; a later call brings them level.
-  void advance_to(std::int64_t step);
+  // `advance`, if given, is called first for each track on that track's thread, and may take it
+  // part or all of the way with advance_track, to measure it in between.
+  using Advance = std::function<void(std::size_t index, Track& track)>;
+  void advance_to(std::int64_t step, const Advance& advance = {});
 
   // Stamps the change with the current step, and logs it in place of any later ones.
   // Throws InputError for a bad value, and then changes nothing.

@@ -1,0 +1,180 @@
+// list, analyze and advise.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/experiment_commands.h"
+#include "core/experiment/experiment_file.h"
+#include "core/run/advice.h"
+#include "core/run/analysis_report.h"
+
+namespace pinnscope {
+namespace {
+
+using Table = std::vector<std::vector<std::string>>;
+
+struct AnalyzeOptions : ExperimentOptions {
+  std::optional<double> target_loss;
+};
+
+void list() {
+  Table table;
+  for (const auto& [folder, heading] :
+       {std::pair("experiments", "EXPERIMENT"), std::pair("studies", "STUDY")}) {
+    if (!table.empty()) table.emplace_back();
+    table.push_back({heading, "TITLE"});
+    for (const Resource& resource : resources()) {
+      if (resource.folder != folder) continue;
+      Document document({std::string(resource.name), std::string(resource.text)});
+      table.push_back({std::string(resource.name), document.root().text("title").value_or("")});
+    }
+  }
+  print_table(table);
+}
+
+std::string precise(double value) {
+  return std::isnan(value) ? "-" : fmt::format("{:.10g}", value);
+}
+
+std::string prediction(Method method, const AnalysisReport& report) {
+  static const std::array<std::string, 4> words{"stays", "stays, with bursts", "leaves", ""};
+  const std::string& word =
+      words[static_cast<std::size_t>(forecast(method, report.limits, report.settings))];
+  return word.empty() ? "" : fmt::format("{} {}", label(method), word);
+}
+
+void print_geometry(const AnalysisReport& report) {
+  std::vector<std::string> eigenvalues;
+  for (const double value : report.eigenvalues) eigenvalues.push_back(fmt::format("{:.4g}", value));
+  const Measurement& measured = report.measurement;
+  print_table({{"AT THE START", report.at_minimizer ? "(a minimizer)" : "(not a minimizer)"},
+               {"parameters", fmt::format("{}", report.parameters)},
+               {"loss", brief(measured.loss)},
+               {"gradient norm", brief(report.gradient_norm)},
+               {"covariance norm", brief(measured.covariance_norm) +
+                                       (measured.covariance_estimated ? " (estimate)" : "")},
+               {"relative error", brief(measured.relative_error)},
+               {"sharpness", precise(report.eigenvalues.front())},
+               {"eigenvalues", fmt::format("{}", fmt::join(eigenvalues, "  "))},
+               {}});
+  Table terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
+  for (const TermReport& term : report.terms) {
+    terms.push_back({term.name, brief(term.loss),
+                     fmt::format("{:.1f}%", 100 * term.sharpness / report.eigenvalues.front())});
+  }
+  terms.emplace_back();
+  print_table(terms);
+}
+
+void print_limits(const AnalysisReport& report, const Training& training) {
+  const StepLimits& limits = report.limits;
+  const std::string rough = limits.approximate ? " (approximate)" : "";
+  Table table{
+      {"STEP LIMIT", "STEP SIZE", "PAST IT"},
+      {"GD", precise(limits.gd), "GD leaves"},
+      {"SGD, mean square", precise(limits.sgd_mean_square),
+       "rare bursts make the mean loss grow" + rough},
+      {"SGD, typical", fmt::format("{:.3g}", limits.sgd_typical), "a typical run leaves" + rough},
+      {"SDE, mean square", brief(limits.sde_mean_square), "even the model of SGD grows" + rough}};
+  if (std::ranges::count(training.methods, Method::momentum) > 0) {
+    table.push_back({"momentum", precise(limit_of(Method::momentum, limits, training.rule)),
+                     "full-batch momentum leaves"});
+  }
+  print_table(table);
+  if (!report.at_minimizer) {
+    print_output(
+        "\nThese limits hold only near the start, and sharpness tends to grow in training: see "
+        "`advise`.\n");
+    return;
+  }
+  std::vector<std::string> predictions;
+  for (const Method method : training.methods) predictions.push_back(prediction(method, report));
+  std::erase(predictions, "");
+  if (predictions.empty()) return;
+  print_output(fmt::format("\nAt step size {}: {}.\n", brief(report.settings.step_size),
+                           fmt::join(predictions, "; ")));
+}
+
+void print_noise_floor(const AnalysisReport& report, std::optional<double> target) {
+  const NoiseModel& noise = report.noise;
+  print_output(fmt::format(
+      "Noise floor: the SDE settles at a loss of {}, which is {} above {}.\n",
+      brief(noise.floor(report.settings)), brief(noise.excess(report.settings)),
+      noise.at_minimizer ? "the minimizer's"
+                         : "a point that is no minimizer, so this is only a rough guide"));
+  if (!target) return;
+  const auto step_size = noise.largest_step_size(report.settings, *target);
+  const auto batch = noise.smallest_batch(report.settings, *target);
+  print_output(fmt::format(
+      "For a loss of {}: {} at this batch size, or {} at this step size.\n", brief(*target),
+      step_size ? "a step size of at most " + brief(*step_size) : "no step size will do",
+      batch ? fmt::format("a batch of at least {}", *batch) : "no batch will do"));
+}
+
+void analyze_command(const AnalyzeOptions& options) {
+  if (options.target_loss && !(*options.target_loss > 0)) {
+    throw InputError(fmt::format("--target-loss is {}, but must be above 0", *options.target_loss));
+  }
+  const Setup setup = prepare(options);
+  ProgressBar bar("analyzing");
+  const AnalysisReport report = analyze(setup, [&](double share) { bar.show(share); });
+  bar.clear();
+  if (options.json) return print_output(to_json(report, options.target_loss));
+  print_geometry(report);
+  print_limits(report, setup.training());
+  print_noise_floor(report, options.target_loss);
+}
+
+void advise_command(const ExperimentOptions& options) {
+  const Setup setup = prepare(options);
+  ProgressBar bar("pilot runs");
+  const Advice advice = advise(setup, [&](double share) { bar.show(share); });
+  bar.clear();
+  if (options.json) return print_output(to_json(advice));
+  Table table{{"STEP SIZE", "MEDIAN LOSS", "FAILED"}};
+  for (const Pilot& pilot : advice.pilots) {
+    table.push_back({brief(pilot.step_size), brief(pilot.median_loss),
+                     fmt::format("{} of {}", pilot.failed, pilot.runs),
+                     pilot.step_size == advice.step_size ? "<- advised" : ""});
+  }
+  if (!advice.pilots.empty()) print_table(table);
+  print_output(fmt::format("\nAdvised step size for {}: {:.3g}\n{}\n", label(advice.method),
+                           advice.step_size, advice.reason));
+}
+
+}  // namespace
+
+CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
+                                 const std::string& description, ExperimentOptions& options) {
+  CLI::App* command = app.add_subcommand(name, description);
+  command->add_option("EXPERIMENT", options.experiment, "A TOML file, or a name from `list`")
+      ->required();
+  add_common_options(*command, options);
+  return command;
+}
+
+Setup prepare(const ExperimentOptions& options) {
+  Setup setup(load_experiment(options.experiment, options.overrides));
+  print_messages(setup);
+  return setup;
+}
+
+void add_analysis_commands(CLI::App& app) {
+  app.add_subcommand("list", "List the built-in experiments and studies")->callback(list);
+
+  const auto analysis = std::make_shared<AnalyzeOptions>();
+  CLI::App* command = add_experiment_command(
+      app, "analyze", "Show the sharpness, the step limits and the noise floor at the start",
+      *analysis);
+  command->add_option(
+      "--target-loss", analysis->target_loss,
+      "Also give the largest step size and the smallest batch that reach this loss");
+  command->callback([analysis] { analyze_command(*analysis); });
+
+  const auto advice = std::make_shared<ExperimentOptions>();
+  add_experiment_command(
+      app, "advise", "Recommend a step size for the first method, from short pilot runs", *advice)
+      ->callback([advice] { advise_command(*advice); });
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,219 @@
+// run and minimize.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <set>
+
+#include "app/cli/experiment_commands.h"
+#include "core/analysis/minimize.h"
+#include "core/experiment/experiment_file.h"
+#include "core/run/array_export.h"
+#include "core/run/runner.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+namespace pinnscope {
+namespace {
+
+struct RunCommandOptions : ExperimentOptions {
+  std::string csv, checkpoint, weights, solution;
+};
+
+struct MinimizeOptions : ExperimentOptions {
+  std::string out;
+  std::int64_t iterations = 0;
+  double split = 0;
+};
+
+double median_of(std::span<const RunResult> results, double Measurement::* quantity) {
+  std::vector<double> values;
+  for (const RunResult& result : results) {
+    const double value = result.measurement.*quantity;
+    values.push_back(std::isnan(value) && result.verdict.outcome == Outcome::diverged ? INFINITY
+                                                                                      : value);
+  }
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return NAN;
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+std::string outcomes_of(std::span<const RunResult> results) {
+  if (results.size() == 1) return name(results[0].verdict.outcome);
+  std::map<Outcome, int> counts;
+  for (const RunResult& result : results) ++counts[result.verdict.outcome];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [outcome, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name(outcome)));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void print_results(const Setup& setup, std::span<const RunResult> results) {
+  const auto members = static_cast<std::size_t>(setup.training().members);
+  print_output(fmt::format("Step size {}{}\n\n", brief(setup.step_size()),
+                           members > 1 ? fmt::format("; medians of {} runs", members) : ""));
+  std::vector<std::vector<std::string>> table{
+      {"METHOD", "STEPS", "LOSS", "RELATIVE ERROR", "COVARIANCE NORM", "OUTCOME"}};
+  for (std::size_t first = 0; first < results.size(); first += members) {
+    const auto runs = results.subspan(first, members);
+    table.push_back({label(runs[0].method),
+                     fmt::format("{}", std::ranges::max(runs, {}, &RunResult::steps).steps),
+                     brief(median_of(runs, &Measurement::loss)),
+                     brief(median_of(runs, &Measurement::relative_error)),
+                     brief(median_of(runs, &Measurement::covariance_norm)) +
+                         (runs[0].measurement.covariance_estimated ? " (estimate)" : ""),
+                     outcomes_of(runs)});
+  }
+  table.emplace_back();
+  print_table(table);
+  std::set<Outcome> seen;
+  for (const RunResult& result : results) seen.insert(result.verdict.outcome);
+  for (const Outcome outcome : seen)
+    print_output(fmt::format("{}: {}.\n", name(outcome), explanation(outcome)));
+}
+
+void warn_of_few_substeps(const Setup& setup) {
+  if (setup.training().rule.substeps > 0 ||
+      std::ranges::none_of(setup.training().methods, is_continuous))
+    return;
+  const double wanted = setup.wanted_substeps(setup.step_size());
+  if (wanted <= Setup::most_substeps) return;
+  print_note(
+      fmt::format("note: the SDE needs about {:.0f} substeps at this step size but takes {}, so it "
+                  "may be inaccurate or "
+                  "unstable; set training.substeps for more.",
+                  wanted, Setup::most_substeps));
+}
+
+void check_outputs(const RunCommandOptions& options) {
+  std::error_code ignored;
+  std::set<std::filesystem::path> taken;
+  if (std::filesystem::is_regular_file(options.experiment, ignored))
+    taken.insert(std::filesystem::canonical(options.experiment));
+  for (const std::string& path :
+       {options.csv, options.checkpoint, options.weights, options.solution}) {
+    if (path.empty()) continue;
+    check_writable(path);
+    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored))
+             .second) {
+      throw InputError(path,
+                       "is named twice on the command line, and one use would overwrite the other");
+    }
+  }
+}
+
+void run_command(const RunCommandOptions& options) {
+  const Setup setup = prepare(options);
+  check_outputs(options);
+  warn_of_few_substeps(setup);
+  const CancelScope scope(interrupt_token());
+  ProgressBar bar("training");
+  const RunReport report =
+      run_experiment(setup, {.record = !options.csv.empty(),
+                             .checkpoint = options.checkpoint,
+                             .progress = [&](double share) { bar.show(share); }});
+  bar.clear();
+  const CancelScope shield({});
+  if (report.resumed_at > 0)
+    print_note(
+        fmt::format("note: went on from step {} of {}.", report.resumed_at, options.checkpoint));
+  const Vector& trained = report.simulation.tracks().front().state.parameters;
+  if (!options.csv.empty()) write_file(options.csv, to_csv(report.rows));
+  if (!options.weights.empty()) write_file(options.weights, weights_npy(trained));
+  if (!options.solution.empty()) write_file(options.solution, solution_npy(setup, trained));
+  if (options.json) {
+    print_output(to_json(setup, report.results, report.interrupted));
+  } else {
+    print_results(setup, report.results);
+  }
+  if (!report.interrupted) return;
+  throw std::runtime_error(fmt::format(
+      "interrupted at step {}; the results are those so far{}", report.simulation.step(),
+      options.checkpoint.empty() ? "" : ", and the same command goes on from there"));
+}
+
+void minimize_command(const MinimizeOptions& options) {
+  if (!std::isfinite(options.split)) throw InputError("--split must be a finite number");
+  const Setup setup = prepare(options);
+  check_writable(options.out);
+  const CancelScope scope(interrupt_token());
+  ProgressBar bar("minimizing");
+  const Minimum minimum = minimize(setup.precise_objective(), setup.start(0), options.iterations,
+                                   [&](double share) { bar.show(share); });
+  bar.clear();
+  if (!std::isfinite(minimum.loss))
+    throw InputError(options.experiment,
+                     "the loss is not finite at the start, so it cannot be lowered");
+  const CancelScope shield({});
+  Experiment experiment = starting_from(setup.experiment(), minimum.parameters, "found");
+  if (options.split != 0) {
+    experiment = split_neuron(experiment, minimum.parameters, options.split);
+    const std::vector<double>& sharper = experiment.training.start.parameters;
+    experiment = starting_from(
+        experiment, Eigen::Map<const Vector>(sharper.data(), std::ssize(sharper)), "sharper");
+  }
+  write_file(options.out, to_toml(experiment));
+  const Setup found = setup.changed_to(experiment);
+  const double error = found.precise_objective().relative_error(found.centre()),
+               sharpness = found.mode().sharpness;
+  if (options.json) {
+    print_output(to_json(minimum, error, sharpness));
+  } else {
+    print_table(
+        {{"algorithm", minimum.algorithm},
+         {"iterations", fmt::format("{}{}", minimum.iterations,
+                                    minimum.converged ? " (converged)" : " (still improving)")},
+         {"loss", brief(minimum.loss)},
+         {"gradient norm", brief(minimum.gradient_norm)},
+         {"relative error", brief(error)},
+         {"sharpness", brief(sharpness)},
+         {"GD's step limit", brief(2 / sharpness)},
+         {"written to", options.out}});
+  }
+  if (minimum.interrupted)
+    throw std::runtime_error("interrupted; the file holds the best point so far");
+}
+
+}  // namespace
+
+void add_training_commands(CLI::App& app) {
+  const auto run = std::make_shared<RunCommandOptions>();
+  CLI::App* command = add_experiment_command(
+      app, "run", "Train, and report how each run ended; Ctrl-C keeps what was computed", *run);
+  command
+      ->add_option("--csv", run->csv,
+                   "Write the loss, covariance norm and error at each recorded step")
+      ->type_name("FILE");
+  command
+      ->add_option("--checkpoint", run->checkpoint,
+                   "Save here as it goes, and go on from here if the file exists")
+      ->type_name("FILE");
+  command
+      ->add_option("--weights", run->weights,
+                   "Write the first run's weights as .npy; training.start=FILE reads them")
+      ->type_name("FILE");
+  command
+      ->add_option("--solution", run->solution,
+                   "Write the first run's solution on the test grid as .npy")
+      ->type_name("FILE");
+  command->callback([run] { run_command(*run); });
+
+  const auto search = std::make_shared<MinimizeOptions>();
+  command = add_experiment_command(
+      app, "minimize", "Find a minimizer, and write the experiment with it as the start", *search);
+  command->add_option("--out", search->out, "The experiment file to write")
+      ->type_name("FILE")
+      ->required();
+  command
+      ->add_option("--iterations", search->iterations,
+                   "The most iterations (default: by the network's size)")
+      ->check(CLI::Range(1, 1'000'000'000));
+  command
+      ->add_option("--split", search->split,
+                   "Sharpen it by splitting a neuron into (1 + 2C, -C, -C) times itself; try 25")
+      ->type_name("C");
+  command->callback([search] { minimize_command(*search); });
+}
+
+}  // namespace pinnscope

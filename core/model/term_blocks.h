@@ -1,0 +1,106 @@
+// Feeds the points of one term to the kernels, a block at a time.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/model/term_program.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+
+// One of `count` equal shares of every term. Threads take whole shares, whose number depends on the
+// work alone, and the shares are added in order: so no result depends on the thread count.
+struct Share {
+  std::size_t index = 0, count = 1;
+};
+
+template <class T>
+struct Block {
+  T* rows;
+  std::size_t first;  // its position in the selection
+  std::size_t count;  // of residuals
+  std::size_t size;   // of points: twice `count` for pairs, whose partners fill the second half
+
+  [[nodiscard]] T* row(std::size_t index) const { return rows + index * simd::row_length; }
+  [[nodiscard]] T* output(const formula::Tape& tape, std::size_t index) const {
+    return row(static_cast<std::size_t>(tape.outputs[index]));
+  }
+
+  // A pair's residual is the difference of its points'; each point then gets it with its own sign.
+  void fold(T* values) const {
+    for (std::size_t i = 0; i < size - count; ++i) {
+      values[i] -= values[count + i];
+      values[count + i] = -values[i];
+    }
+  }
+};
+
+template <class T>
+class TermBlocks {
+ public:
+  explicit TermBlocks(TermProgram program)
+      : program_(std::move(program)), stride_(static_cast<std::size_t>(program_.columns.rows())) {
+    columns_.resize(static_cast<std::size_t>(program_.columns.size()));
+    std::ranges::transform(program_.columns.reshaped(), columns_.begin(),
+                           [](double value) { return static_cast<T>(value); });
+    program_.columns = Matrix();
+  }
+
+  [[nodiscard]] const TermProgram& program() const { return program_; }
+  [[nodiscard]] std::size_t selected(std::span<const std::uint32_t> points) const {
+    return points.empty() ? program_.points : points.size();
+  }
+
+  // Loads the columns of up to `capacity` points into `scratch`, and calls visit(block).
+  template <class Visit>
+  void for_each(std::span<const std::uint32_t> points, Share share, std::size_t capacity,
+                simd::Buffer<T>& scratch, const Visit& visit) const {
+    std::size_t first = 0, end = selected(points);
+    if (share.count > 1) {
+      first = end * share.index / share.count;
+      end = end * (share.index + 1) / share.count;
+    }
+    T* const rows = simd::at_least(scratch, program_.row_count * simd::row_length);
+    const std::size_t most = program_.paired ? capacity / 2 : capacity;
+    for (; first < end; first += most) {
+      throw_if_cancelled();
+      const std::size_t count = std::min(most, end - first);
+      const Block<T> block{rows, first, count, program_.paired ? 2 * count : count};
+      load(points, block);
+      visit(block);
+    }
+  }
+
+ private:
+  void load(std::span<const std::uint32_t> points, const Block<T>& block) const {
+    const std::size_t count = block.count, size = block.size;
+    const std::size_t padded = (size + lanes_ - 1) & ~(lanes_ - 1);
+    const T* from = columns_.data();
+    T* to = block.rows;
+    for (std::size_t left = program_.column_count; left > 0; --left) {
+      gather(from, points, block.first, count, to);
+      if (program_.paired) gather(from + program_.points, points, block.first, count, to + count);
+      // The padding repeats a real point, so that it is finite wherever that one is.
+      for (std::size_t i = size; i < padded; ++i) to[i] = to[0];
+      from += stride_;
+      to += simd::row_length;
+    }
+  }
+
+  static void gather(const T* from, std::span<const std::uint32_t> points, std::size_t first,
+                     std::size_t count, T* to) {
+    if (points.empty()) {
+      std::memcpy(to, from + first, count * sizeof(T));
+    } else {
+      for (std::size_t i = 0; i < count; ++i) to[i] = from[points[first + i]];
+    }
+  }
+
+  TermProgram program_;
+  std::size_t stride_;
+  std::size_t lanes_ = simd::row_kernels<T>().lanes;
+  std::vector<T> columns_;
+};
+
+}  // namespace pinnscope

@@ -1,0 +1,39 @@
+#include "core/run/analysis_report.h"
+
+#include "core/analysis/covariance.h"
+
+namespace pinnscope {
+
+AnalysisReport analyze(const Setup& setup, const Progress& progress) {
+  const auto reached = [&](double share) {
+    if (progress) progress(share);
+  };
+  const Objective& objective = setup.analysis_objective();
+  const Vector& centre = setup.centre();
+  AnalysisReport report{.parameters = centre.size()};
+  reached(0);
+  const Mode& mode = setup.mode();
+  report.settings = setup.settings();
+  report.at_minimizer = setup.at_minimizer();
+  reached(0.15);
+  const Vector eigenvalues = top_spectrum(objective, centre, 10).values;
+  report.eigenvalues.assign(eigenvalues.begin(), eigenvalues.end());
+  report.eigenvalues[0] = mode.sharpness;  // to the last digit the one that the limits use
+  reached(0.55);
+  report.limits = setup.limits(report.settings.rule);
+  reached(0.85);
+  Vector gradient;
+  const double loss = objective.gradient(centre, {}, gradient);
+  const CovarianceSize covariance = covariance_size(objective, centre, report.settings);
+  report.measurement = {loss, covariance.norm, objective.relative_error(centre),
+                        covariance.estimate};
+  report.gradient_norm = gradient.norm();
+  const std::vector<double> losses = objective.term_losses(centre);
+  const std::vector<double> parts = sharpness_by_term(objective, centre, mode.direction);
+  for (std::size_t i = 0; i < losses.size(); ++i)
+    report.terms.push_back({objective.terms()[i].name, losses[i], parts[i]});
+  report.noise = setup.noise();
+  return report;
+}
+
+}  // namespace pinnscope

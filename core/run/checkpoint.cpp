@@ -1,0 +1,182 @@
+// The file is the magic line, 64-bit little-endian fields in the order of the transfer functions
+// below, and a CRC-32 of all that. A text or a list is its length and then its items.
+#include "core/run/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <boost/crc.hpp>
+#include <boost/endian/conversion.hpp>
+#include <utility>
+
+#include "core/experiment/experiment_file.h"
+#include "core/support/files.h"
+#include "core/support/limits.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr std::string_view magic = "pinnscope checkpoint\n";
+constexpr std::uint64_t checkpoint_format = 1;
+constexpr std::size_t field_bytes = 8;
+
+class Writer {
+ public:
+  template <class Value>
+  void field(const Value& value) {
+    std::array<unsigned char, field_bytes> raw{};
+    if constexpr (std::is_floating_point_v<Value>) {
+      boost::endian::store_little_u64(raw.data(), std::bit_cast<std::uint64_t>(value));
+    } else {
+      boost::endian::store_little_u64(raw.data(), static_cast<std::uint64_t>(value));
+    }
+    bytes.append(raw.begin(), raw.end());
+  }
+
+  template <class List, class Each>
+  void list(const List& items, std::size_t /*fields_per_item*/, const Each& each) {
+    field(items.size());
+    for (const auto& item : items) each(item);
+  }
+
+  std::string bytes{magic};
+};
+
+class Reader {
+ public:
+  Reader(std::string_view bytes, std::string name) : rest_(bytes), name_(std::move(name)) {}
+
+  void require(bool holds) const {
+    if (!holds) throw InputError(name_, "is a checkpoint that is cut off or damaged");
+  }
+
+  std::string_view take(std::uint64_t count) {
+    require(count <= rest_.size());
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  std::uint64_t word() {
+    return boost::endian::load_little_u64(
+        reinterpret_cast<const unsigned char*>(take(field_bytes).data()));
+  }
+
+  template <class Value>
+  void field(Value& value) {
+    if constexpr (std::is_floating_point_v<Value>) {
+      value = std::bit_cast<double>(word());
+    } else {
+      value = static_cast<Value>(word());
+    }
+  }
+
+  template <class List, class Each>
+  void list(List& items, std::size_t fields_per_item, const Each& each) {
+    const std::uint64_t count = word();
+    require(count <= rest_.size() / (field_bytes * fields_per_item));
+    items.resize(static_cast<decltype(items.size())>(count));
+    for (auto& item : items) each(item);
+  }
+
+  [[nodiscard]] std::size_t left() const { return rest_.size(); }
+
+ private:
+  std::string_view rest_;
+  std::string name_;
+};
+
+// One description serves both directions.
+template <class Archive, class Saved>
+void transfer(Archive& archive, Saved& checkpoint) {
+  const auto fields = [&](auto&... values) { (archive.field(values), ...); };
+  const auto numbers = [&](auto& values) { archive.list(values, 1, fields); };
+  archive.list(checkpoint.tracks, 18, [&](auto& track) {
+    auto& losses = track.losses;
+    fields(track.method, track.member, track.state.step, track.changes_applied, track.diverged,
+           track.polished, track.least_lately, track.peak_lately);
+    fields(losses.count, losses.first, losses.peak, losses.least, losses.burst,
+           losses.earlier_level, losses.later_level);
+    numbers(losses.recent);
+    numbers(track.state.parameters);
+    archive.list(track.state.memory, 1, numbers);
+  });
+  archive.list(checkpoint.rows, 8, [&](auto& row) {
+    auto& measured = row.measurement;
+    fields(row.step, row.time, row.method, row.member, measured.loss, measured.covariance_norm,
+           measured.relative_error, measured.covariance_estimated);
+  });
+}
+
+std::uint64_t checksum(std::string_view bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
+  const Training& training = experiment.training;
+  const auto members = static_cast<std::size_t>(training.members);
+  const Index size = experiment.parameter_count();
+  const LossRecord& losses = track.losses;
+  // L-BFGS checks its own memory.
+  const auto sized = [&](const Vector& vector) {
+    return track.method == Method::lbfgs || vector.size() == size;
+  };
+  return track.method == training.methods[index / members] &&
+         std::cmp_equal(track.member, index % members) && track.state.parameters.size() == size &&
+         std::ranges::all_of(track.state.memory, sized) && track.state.step >= 0 &&
+         track.state.step <= limits::steps && track.changes_applied <= training.changes.size() &&
+         losses.count >= 0 && losses.count <= 4 * limits::steps &&
+         losses.recent.size() ==
+             std::min(static_cast<std::size_t>(losses.count), LossRecord::window) &&
+         std::ranges::none_of(losses.recent, has_diverged);
+}
+
+}  // namespace
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  Writer writer;
+  const std::string experiment = to_toml(checkpoint.experiment);
+  writer.field(checkpoint_format);
+  writer.field(experiment.size());
+  writer.bytes += experiment;
+  transfer(writer, checkpoint);
+  writer.field(checksum(writer.bytes));
+  return std::move(writer.bytes);
+}
+
+bool looks_like_checkpoint(std::string_view bytes) { return bytes.starts_with(magic); }
+
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
+  if (!looks_like_checkpoint(bytes)) throw InputError(name, "is not a pinnscope checkpoint");
+  Reader reader(bytes.substr(magic.size()), name);
+  if (const std::uint64_t format = reader.word(); format != checkpoint_format) {
+    throw InputError(
+        name,
+        fmt::format(
+            "is a checkpoint of format {}, but this version of pinnscope reads only format {}",
+            format, checkpoint_format));
+  }
+  const std::size_t sealed = bytes.size() - field_bytes;
+  reader.require(Reader(bytes.substr(sealed), name).word() == checksum(bytes.substr(0, sealed)));
+  Checkpoint checkpoint{parse_experiment({name, std::string(reader.take(reader.word()))})};
+  transfer(reader, checkpoint);
+  const Training& training = checkpoint.experiment.training;
+  reader.require(reader.left() == field_bytes &&
+                 checkpoint.tracks.size() ==
+                     training.methods.size() * static_cast<std::size_t>(training.members));
+  for (std::size_t i = 0; i < checkpoint.tracks.size(); ++i)
+    reader.require(fits(checkpoint.tracks[i], i, checkpoint.experiment));
+  for (const Row& row : checkpoint.rows) {
+    reader.require(row.member >= 0 && row.member < training.members &&
+                   std::ranges::count(training.methods, row.method) > 0);
+  }
+  return checkpoint;
+}
+
+Checkpoint load_checkpoint(const std::filesystem::path& path) {
+  return decode_checkpoint(read_file(path, limits::binary_file_bytes), path.string());
+}
+
+}  // namespace pinnscope

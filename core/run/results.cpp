@@ -1,0 +1,141 @@
+#include "core/run/results.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/run/advice.h"
+#include "core/run/analysis_report.h"
+#include "core/support/text.h"
+
+// Every JSON form is written here, since that library is slow to compile.
+namespace pinnscope {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void add_measurement(const Measurement& measurement, Json& json) {
+  json["loss"] = measurement.loss;
+  json["relative_error"] = measurement.relative_error;
+  json["covariance_norm"] = measurement.covariance_norm;
+  json["covariance_estimated"] = measurement.covariance_estimated;
+}
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json batch_of(const StepRule& rule) {
+  return rule.batch == batch_all ? Json("all") : Json(rule.batch);
+}
+
+}  // namespace
+
+std::vector<RunResult> results_of(const Simulation& simulation) {
+  std::vector<RunResult> results(simulation.tracks().size());
+  parallel_for(results.size(), [&](std::size_t i) {
+    const Track& track = simulation.tracks()[i];
+    results[i] = {track.method, track.member, track.state.step, judge(simulation.setup(), track),
+                  measure(simulation.setup(), track)};
+  });
+  return results;
+}
+
+std::string to_csv(std::span<const Row> rows) {
+  std::string text = "step,time,method,member,loss,covariance_norm,relative_error\n";
+  for (const Row& row : rows) {
+    const Measurement& measured = row.measurement;
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}\n", row.step,
+                   csv_number(row.time), name(row.method), row.member, csv_number(measured.loss),
+                   csv_number(measured.covariance_norm), csv_number(measured.relative_error));
+  }
+  return text;
+}
+
+std::string to_json(const Setup& setup, std::span<const RunResult> results, bool interrupted) {
+  Json json{{"format", results_format},
+            {"title", setup.experiment().title},
+            {"step_size", setup.step_size()},
+            {"interrupted", interrupted},
+            {"runs", Json::array()}};
+  for (const RunResult& result : results) {
+    Json run{{"method", name(result.method)},
+             {"member", result.member},
+             {"steps", result.steps},
+             {"status", name(result.verdict.status)},
+             {"outcome", name(result.verdict.outcome)}};
+    add_measurement(result.measurement, run);
+    json["runs"].push_back(std::move(run));
+  }
+  return text_of(json);
+}
+
+std::string to_json(const AnalysisReport& report, std::optional<double> target_loss) {
+  Json json{{"format", results_format}, {"parameters", report.parameters}};
+  add_measurement(report.measurement, json);
+  json["gradient_norm"] = report.gradient_norm;
+  json["at_minimizer"] = report.at_minimizer;
+  json["sharpness"] = report.eigenvalues.front();
+  json["eigenvalues"] = report.eigenvalues;
+  for (const TermReport& term : report.terms) {
+    json["terms"].push_back(
+        {{"name", term.name}, {"loss", term.loss}, {"sharpness", term.sharpness}});
+  }
+  const StepSettings& settings = report.settings;
+  const StepLimits& limits = report.limits;
+  json["step_size"] = settings.step_size;
+  json["batch"] = batch_of(settings.rule);
+  json["step_limit"] = {{"gd", limits.gd},
+                        {"sgd_mean_square", limits.sgd_mean_square},
+                        {"sgd_typical", limits.sgd_typical},
+                        {"sde_mean_square", limits.sde_mean_square},
+                        {"momentum", limit_of(Method::momentum, limits, settings.rule)},
+                        {"approximate", limits.approximate}};
+  json["noise_floor"] = {{"loss", report.noise.floor(settings)},
+                         {"excess_loss", report.noise.excess(settings)},
+                         {"minimizer_loss", report.noise.loss},
+                         {"at_minimizer", report.noise.at_minimizer}};
+  if (target_loss) {
+    json["target"] = {
+        {"loss", *target_loss},
+        {"largest_step_size", or_null(report.noise.largest_step_size(settings, *target_loss))},
+        {"smallest_batch", or_null(report.noise.smallest_batch(settings, *target_loss))}};
+  }
+  return text_of(json);
+}
+
+std::string to_json(const Minimum& minimum, double relative_error, double sharpness) {
+  return text_of({{"format", results_format},
+                  {"algorithm", minimum.algorithm},
+                  {"iterations", minimum.iterations},
+                  {"converged", minimum.converged},
+                  {"loss", minimum.loss},
+                  {"gradient_norm", minimum.gradient_norm},
+                  {"relative_error", relative_error},
+                  {"sharpness", sharpness}});
+}
+
+std::string to_json(const Advice& advice) {
+  Json json{{"format", results_format},
+            {"method", name(advice.method)},
+            {"step_size", advice.step_size},
+            {"reason", advice.reason},
+            {"sharpness_at_start", advice.sharpness_at_start},
+            {"sharpness_after_pilot", advice.sharpness_after_pilot},
+            {"pilot_steps", advice.pilot_steps},
+            {"pilots", Json::array()}};
+  for (const Pilot& pilot : advice.pilots) {
+    json["pilots"].push_back({{"step_size", pilot.step_size},
+                              {"median_loss", pilot.median_loss},
+                              {"runs", pilot.runs},
+                              {"failed", pilot.failed}});
+  }
+  return text_of(json);
+}
+
+}  // namespace pinnscope

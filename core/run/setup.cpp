@@ -1,0 +1,227 @@
+#include "core/run/setup.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "core/analysis/minimize.h"
+#include "core/experiment/validate.h"
+#include "core/model/diagonal_network.h"
+#include "core/model/layers.h"
+#include "core/model/pinn.h"
+
+namespace pinnscope {
+namespace {
+
+// Computed by the first thread that asks. If that is cancelled, the next one tries again.
+template <class Value>
+class Lazy {
+ public:
+  template <class Compute>
+  const Value& get(const Compute& compute) {
+    const std::scoped_lock lock(mutex_);
+    if (!value_) {
+      const FlushDenormals flush;
+      value_.emplace(compute());
+    }
+    return *value_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<Value> value_;
+};
+
+template <class Key, class Value>
+class LazyMap {
+ public:
+  template <class Compute>
+  const Value& get(const Key& key, const Compute& compute) {
+    std::unique_lock lock(mutex_);
+    Lazy<Value>& entry = entries_[key];
+    lock.unlock();
+    return entry.get(compute);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<Key, Lazy<Value>> entries_;
+};
+
+std::shared_ptr<const Objective> make_objective(const Experiment& experiment, Precision precision) {
+  if (experiment.kind == ModelKind::pinn) return make_pinn(experiment, precision);
+  return std::make_shared<DiagonalNetwork>(experiment.diagonal, precision);
+}
+
+Vector centre_of(const Experiment& experiment, int member) {
+  const Start& start = experiment.training.start;
+  if (start.random()) return random_start(experiment, {experiment.training.seed, member});
+  const std::vector<double>& values =
+      start.parameters.empty() ? experiment.minimizer(start.name)->parameters : start.parameters;
+  return Eigen::Map<const Vector>(values.data(), std::ssize(values));
+}
+
+}  // namespace
+
+struct Setup::Model {
+  std::shared_ptr<const Objective> precise, training;
+  Lazy<double> zero_loss;
+};
+
+struct Setup::Geometry {
+  Vector centre;
+  Lazy<Mode> mode;
+  Lazy<bool> at_minimizer;
+  Lazy<Linearisation> linearisation;
+  LazyMap<std::pair<int, int>, StepLimits> limits;
+  LazyMap<double, Vector> visible_starts;
+  Lazy<NoiseModel> noise;
+};
+
+Setup::Setup(Experiment experiment) : Setup(std::move(experiment), nullptr) {}
+
+Setup::Setup(Experiment experiment, const Setup* earlier) {
+  if (auto mistakes = validate(experiment); !mistakes.empty())
+    throw InputError(std::move(mistakes));
+  const Precision precision = experiment.training.precision;
+  const bool same_model = earlier != nullptr && earlier->experiment().same_model(experiment);
+  if (same_model && earlier->training().precision == precision) {
+    model_ = earlier->model_;
+  } else {
+    model_ = std::make_shared<Model>();
+    model_->precise =
+        same_model ? earlier->model_->precise : make_objective(experiment, Precision::f64);
+    model_->training =
+        precision == Precision::f64 ? model_->precise : make_objective(experiment, precision);
+  }
+  Vector centre = centre_of(experiment, 0);
+  if (earlier != nullptr && model_ == earlier->model_ && centre == earlier->centre()) {
+    geometry_ = earlier->geometry_;
+  } else {
+    geometry_ = std::make_shared<Geometry>();
+    geometry_->centre = std::move(centre);
+  }
+  experiment_ = std::make_shared<const Experiment>(std::move(experiment));
+}
+
+Setup Setup::changed_to(Experiment experiment) const { return {std::move(experiment), this}; }
+
+Setup Setup::with_training(Training training) const {
+  Experiment changed = experiment();
+  changed.training = std::move(training);
+  return changed_to(std::move(changed));
+}
+
+const Objective& Setup::objective() const { return *model_->training; }
+const Objective& Setup::precise_objective() const { return *model_->precise; }
+
+const Objective& Setup::analysis_objective() const {
+  return objective().full_cost() > 5e8 && centre().size() > 1000 ? objective()
+                                                                 : precise_objective();
+}
+
+std::vector<std::string> Setup::notices() const {
+  const auto* pinn = dynamic_cast<const Pinn*>(&precise_objective());
+  if (pinn == nullptr) return {};
+  return {pinn->notices().begin(), pinn->notices().end()};
+}
+
+std::vector<std::string> Setup::warnings() const {
+  const auto* pinn = dynamic_cast<const Pinn*>(&precise_objective());
+  if (pinn == nullptr) return {};
+  return {pinn->warnings().begin(), pinn->warnings().end()};
+}
+
+const Vector& Setup::centre() const { return geometry_->centre; }
+
+const Mode& Setup::mode() const {
+  return geometry_->mode.get([&] { return sharpest_mode(analysis_objective(), centre()); });
+}
+
+bool Setup::at_minimizer() const {
+  return geometry_->at_minimizer.get(
+      [&] { return is_near_minimizer(analysis_objective(), centre(), mode().sharpness); });
+}
+
+StepLimits Setup::limits(const StepRule& rule) const {
+  return geometry_->limits.get({rule.batch, rule.boundary_batch}, [&] {
+    return geometry_->linearisation
+        .get([&] { return Linearisation(analysis_objective(), centre(), mode().sharpness); })
+        .limits(rule);
+  });
+}
+
+const NoiseModel& Setup::noise() const {
+  return geometry_->noise.get(
+      [&] { return noise_model(analysis_objective(), centre(), mode().sharpness); });
+}
+
+double Setup::zero_loss() const {
+  return model_->zero_loss.get([&] { return objective().loss(Vector::Zero(centre().size())); });
+}
+
+Vector Setup::start(int member) const {
+  const FlushDenormals flush;
+  const bool own_centre = member > 0 && training().start.random();
+  Vector start = own_centre ? centre_of(experiment(), member) : centre();
+  const double size = training().nudge;
+  if (size > 0 && training().nudged == Nudged::sharpest) {
+    const Objective& model = analysis_objective();
+    start = own_centre ? displaced(model, start, sharpest_mode(model, start).direction, size)
+                       : geometry_->visible_starts.get(size, [&] {
+                           return displaced(model, centre(), mode().direction, size);
+                         });
+  } else if (size > 0) {
+    Vector nudge(start.size());
+    random(member).fill_normal({Purpose::nudge},
+                               {nudge.data(), static_cast<std::size_t>(nudge.size())});
+    if (training().nudged == Nudged::idle) nudge.array() *= idle_mask(experiment(), start).array();
+    start += size * nudge;
+  }
+  objective().round(start);
+  return start;
+}
+
+double Setup::step_size() const {
+  if (!training().step_ratio) return training().step_size;
+  const double size = *training().step_ratio * (2 / mode().sharpness);
+  if (size > 0 && std::isfinite(size)) return size;
+  throw InputError(std::vector{experiment().origin.diagnose(
+      "training.step_ratio",
+      fmt::format("needs a limit to be a multiple of, but the sharpness at the start is {}; "
+                  "give step_size instead",
+                  mode().sharpness))});
+}
+
+double Setup::wanted_substeps(double step_size) const {
+  const double wanted = std::ceil(step_size * mode().sharpness / 0.2);
+  return wanted >= 1 ? wanted : 1;
+}
+
+StepSettings Setup::settings(std::size_t changes) const {
+  StepSettings settings{step_size(), training().rule};
+  for (const Change& change : std::span(training().changes).first(changes)) {
+    settings.step_size = change.step_size.value_or(settings.step_size);
+    settings.rule.batch = change.batch.value_or(settings.rule.batch);
+  }
+  if (settings.rule.substeps == 0 && std::ranges::any_of(training().methods, is_continuous)) {
+    settings.rule.substeps =
+        static_cast<int>(std::min<double>(wanted_substeps(settings.step_size), most_substeps));
+  }
+  return settings;
+}
+
+double Setup::time_at(std::int64_t step) const {
+  double time = 0, size = step_size();
+  std::int64_t since = 0;
+  for (const Change& change : training().changes) {
+    if (change.step >= step) break;
+    if (!change.step_size) continue;
+    time += static_cast<double>(change.step - since) * size;
+    since = change.step;
+    size = *change.step_size;
+  }
+  return time + static_cast<double>(step - since) * size;
+}
+
+}  // namespace pinnscope

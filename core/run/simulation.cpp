@@ -1,0 +1,182 @@
+#include "core/run/simulation.h"
+
+#include "core/analysis/covariance.h"
+#include "core/dynamics/stepper_kinds.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+namespace {
+
+void apply_changes(const Setup& setup, Track& track) {
+  const std::vector<Change>& changes = setup.training().changes;
+  for (; track.changes_applied < changes.size() &&
+         changes[track.changes_applied].step <= track.state.step;
+       ++track.changes_applied) {
+    const double kick = changes[track.changes_applied].kick.value_or(0);
+    if (kick == 0) continue;
+    const Objective& objective = setup.analysis_objective();
+    Vector& parameters = track.state.parameters;
+    parameters =
+        displaced(objective, parameters, quick_mode(objective, parameters).direction, kick);
+    setup.objective().round(parameters);
+    track.losses.least = std::numeric_limits<double>::infinity();  // the kick itself is no burst
+  }
+}
+
+void take_steps(const Setup& setup, Track& track, std::int64_t step) {
+  const std::vector<Change>& changes = setup.training().changes;
+  const RandomStream random = setup.random(track.member);
+  while (track.state.step < step && !track.diverged) {
+    apply_changes(setup, track);
+    const std::int64_t until = track.changes_applied < changes.size()
+                                   ? std::min(step, changes[track.changes_applied].step)
+                                   : step;
+    const auto stepper =
+        make_stepper(track.method, setup.objective(), setup.settings(track.changes_applied));
+    while (track.state.step < until && !track.diverged) {
+      const double loss = stepper->advance(track.state, random);
+      track.diverged = has_diverged(loss);
+      if (track.diverged) break;
+      track.losses.add(loss);
+      track.least_lately = std::min(track.least_lately, loss);
+      track.peak_lately = std::max(track.peak_lately, loss);
+    }
+  }
+}
+
+std::size_t changes_up_to(const Setup& setup, std::int64_t step) {
+  const std::vector<Change>& changes = setup.training().changes;
+  return static_cast<std::size_t>(std::ranges::upper_bound(changes, step, {}, &Change::step) -
+                                  changes.begin());
+}
+
+}  // namespace
+
+Track start_track(const Setup& setup, Method method, int member) {
+  return {.method = method, .member = member, .state = {setup.start(member)}};
+}
+
+void advance_track(const Setup& setup, Track& track, std::int64_t step) {
+  if (track.diverged || track.state.step >= step) return;
+  const FlushDenormals flush;
+  track.least_lately = std::numeric_limits<double>::infinity();
+  track.peak_lately = 0;
+  if (step - track.state.step < 100) return take_steps(setup, track, step);
+  // On a copy, since neighbouring tracks share cache lines and other threads are stepping them.
+  Track own = track;
+  try {
+    take_steps(setup, own, step);
+  } catch (const Cancelled&) {
+    track = own;
+    throw;
+  }
+  track = own;
+}
+
+void polish_track(const Setup& setup, Track& track) {
+  if (track.polished || track.diverged || setup.training().polish == 0) return;
+  const FlushDenormals flush;
+  const auto stepper = make_lbfgs_stepper(setup.objective(), setup.training().rule);
+  State state{track.state.parameters};
+  LossRecord losses = track.losses;
+  while (state.step < setup.training().polish && !lbfgs_stalled(state)) {
+    const double loss = stepper->advance(state, setup.random(track.member));
+    if (has_diverged(loss)) break;
+    losses.add(loss);
+  }
+  track.state.parameters = std::move(state.parameters);
+  track.losses = std::move(losses);
+  track.polished = true;
+}
+
+Measurement measure(const Setup& setup, const Track& track) {
+  const FlushDenormals flush;
+  const Objective& objective = setup.objective();
+  const Vector& parameters = track.state.parameters;
+  const CovarianceSize covariance =
+      covariance_size(objective, parameters, setup.settings(track.changes_applied));
+  return {objective.loss(parameters), covariance.norm, objective.relative_error(parameters),
+          covariance.estimate};
+}
+
+Simulation::Simulation(Setup setup) : setup_(std::move(setup)) {
+  // What all members share is computed here, where it has every thread.
+  static_cast<void>(setup_.settings());
+  const Training& training = setup_.training();
+  const auto members = static_cast<std::size_t>(training.members);
+  tracks_.resize(members * training.methods.size());
+  parallel_for(members, [&](std::size_t member) {
+    Track track = start_track(setup_, training.methods[0], static_cast<int>(member));
+    for (std::size_t i = 0; i < training.methods.size(); ++i) {
+      track.method = training.methods[i];
+      tracks_[i * members + member] = track;
+    }
+  });
+}
+
+Simulation::Simulation(Setup setup, std::vector<Track> tracks)
+    : setup_(std::move(setup)), tracks_(std::move(tracks)) {}
+
+std::int64_t Simulation::step() const {
+  std::optional<std::int64_t> running;
+  std::int64_t stopped = 0;
+  for (const Track& track : tracks_) {
+    if (track.diverged) {
+      stopped = std::max(stopped, track.state.step);
+    } else {
+      running = std::min(running.value_or(track.state.step), track.state.step);
+    }
+  }
+  return running.value_or(stopped);
+}
+
+bool Simulation::finished() const {
+  const Training& training = setup_.training();
+  return std::ranges::all_of(tracks_, [&](const Track& track) {
+    return track.diverged ||
+           (track.state.step >= training.steps && (track.polished || training.polish == 0));
+  });
+}
+
+StepSettings Simulation::settings() const { return setup_.settings(changes_up_to(setup_, step())); }
+
+void Simulation::advance_to(std::int64_t step, const Advance& advance) {
+  const std::int64_t last = setup_.training().steps;
+  step = std::min(step, last);
+  parallel_for(tracks_.size(), [&](std::size_t index) {
+    if (advance) advance(index, tracks_[index]);
+    advance_track(setup_, tracks_[index], step);
+    if (step == last) polish_track(setup_, tracks_[index]);
+  });
+}
+
+void Simulation::change(Change change) {
+  // After a stop request some tracks may be ahead, and the change cannot lie in their past.
+  change.step = step();
+  std::size_t applied = 0;
+  for (const Track& track : tracks_) {
+    change.step = std::max(change.step, track.state.step);
+    applied = std::max(applied, track.changes_applied);
+  }
+  Training training = setup_.training();
+  training.changes.resize(changes_up_to(setup_, change.step));
+  // Dragging while paused would otherwise log every position.
+  if (training.changes.size() > applied && training.changes.back().step == change.step) {
+    const Change earlier = training.changes.back();
+    training.changes.pop_back();
+    if (!change.step_size) change.step_size = earlier.step_size;
+    if (!change.batch) change.batch = earlier.batch;
+    if (!change.kick) change.kick = earlier.kick;
+  }
+  training.changes.push_back(change);
+  setup_ = setup_.with_training(std::move(training));
+}
+
+void Simulation::set_steps(std::int64_t steps) {
+  Training training = setup_.training();
+  training.steps = steps;
+  setup_ = setup_.with_training(std::move(training));
+  for (Track& track : tracks_) track.polished &= track.state.step >= steps;
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,157 @@
+// What callers see of the kernels: plain arrays, and no Highway. Each family is a table of
+// functions for the best instruction set that the processor has.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <vector>
+
+#include "core/formula/operation.h"
+
+namespace pinnscope::simd {
+
+// Points go through the kernels in blocks. A row holds one number for each point of a block.
+inline constexpr std::size_t row_length = 128;
+inline constexpr std::size_t alignment = 64;
+
+constexpr std::size_t padded(std::size_t count, std::size_t multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+template <class T>
+struct AlignedAllocator {
+  using value_type = T;
+  AlignedAllocator() = default;
+  template <class Other>
+  explicit AlignedAllocator(const AlignedAllocator<Other>& /*other*/) {}
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{alignment}));
+  }
+  void deallocate(T* memory, std::size_t /*count*/) {
+    ::operator delete(memory, std::align_val_t{alignment});
+  }
+  bool operator==(const AlignedAllocator&) const = default;
+};
+
+template <class T>
+using Buffer = std::vector<T, AlignedAllocator<T>>;
+
+// Scratch space only grows, so that a step allocates nothing.
+template <class T>
+T* at_least(Buffer<T>& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+  return buffer.data();
+}
+
+// Kernels work on whole vectors: entries up to padded(count, lanes) have to be there.
+template <class T>
+struct RowKernels {
+  std::size_t lanes;
+  void (*run_tape)(std::span<const formula::Instruction> tape, T* rows, std::size_t count);
+  // Writes scale·multiplier·r, and 0 in the padding. Returns Σr². `multipliers` may be null.
+  T (*weigh)(const T* residuals, const T* multipliers, T scale, T* weighed, std::size_t count);
+};
+
+// ---- One hidden layer of tanh, with every derivative of u in closed form ----
+
+inline constexpr std::size_t most_shallow_dimensions = 3;
+
+template <class T>
+struct ShallowShape {
+  std::size_t dimensions = 1, width = 1;
+  bool output_bias = false;
+  bool value = false, first = false, second = false;  // the outputs; `first` needs all three
+  std::size_t first_axis = 0;
+  // The second-order output is Σ form[a][b]·∂ₐ∂ᵦu; symmetric.
+  std::array<std::array<T, most_shallow_dimensions>, most_shallow_dimensions> form{};
+};
+
+template <class T>
+struct ShallowBlock {
+  const T* parameters;
+  const T* coordinates;  // a row each
+  T* activations;        // width × row_length, from forward to backward
+  std::size_t count;
+};
+
+template <class T>
+struct ShallowKernels {
+  using Forward = void (*)(const ShallowShape<T>&, const ShallowBlock<T>&,
+                           std::array<T*, 3> outputs);
+  // Adds to `sums`, which has one vector for each parameter.
+  using Backward = void (*)(const ShallowShape<T>&, const ShallowBlock<T>&,
+                            std::array<const T*, 3> seeds, T* sums);
+  Forward forward;
+  Backward backward;
+  // Adds up each vector of `sums`, and clears it.
+  void (*collect)(T* sums, double* gradient, std::size_t parameters);
+};
+
+// ---- Any network: a matrix has a row for each point and channel, and a column for each unit ----
+
+enum class Curve : std::uint8_t { tanh, sigmoid, sin };
+
+// What is carried through the layers: u, then first derivatives, then sums of second derivatives.
+struct Channels {
+  struct Product {
+    std::size_t a, b;  // channels of first derivatives
+    double coefficient;
+  };
+  std::vector<std::size_t> first;  // axes
+  std::vector<std::vector<Product>> second;
+
+  [[nodiscard]] std::size_t count() const { return 1 + first.size() + second.size(); }
+};
+
+// C = A·B or C += A·B. A may have any strides; the rows of B and C are aligned whole vectors.
+template <class T>
+struct MatrixProduct {
+  T* c;
+  std::size_t c_stride;
+  const T* a;
+  std::size_t a_row_stride, a_inner_stride;
+  const T* b;
+  std::size_t b_stride;
+  std::size_t rows, inner, columns;
+  bool accumulate;
+};
+
+// An array with its derivative along a direction in θ, which is null unless that is wanted.
+template <class T>
+struct Paired {
+  T* value = nullptr;
+  T* tangent = nullptr;
+};
+
+template <class T>
+struct LayerBlock {
+  Curve curve;
+  const Channels* channels;
+  std::size_t points, stride;
+  Paired<T> input;  // forward replaces the channel of u by σ′
+  Paired<T> output;
+};
+
+template <class T>
+struct LayerKernels {
+  void (*multiply)(const MatrixProduct<T>&);
+  void (*activate)(const LayerBlock<T>&, Paired<const T> bias);
+  // Turns the adjoints of the output into those of the input, in place.
+  void (*activate_backward)(const LayerBlock<T>&, Paired<T> adjoints);
+};
+
+template <class T>
+[[nodiscard]] RowKernels<T> row_kernels();
+template <class T>
+[[nodiscard]] ShallowKernels<T> shallow_kernels(const ShallowShape<T>& shape);
+template <class T>
+[[nodiscard]] LayerKernels<T> layer_kernels();
+
+// Box–Muller in single precision. Reads one word per normal, in whole groups.
+inline constexpr std::size_t normal_group = 32;
+void normals_from_bits(const std::uint32_t* words, std::span<double> normals);
+
+}  // namespace pinnscope::simd
