@@ -102,9 +102,13 @@ std::optional<Split> split_of(const Experiment& experiment) {
   const std::vector<double>& start = start_of(experiment);
   if (experiment.kind != ModelKind::pinn || start.empty()) return {};
   for (const Minimizer& minimizer : experiment.minimizers) {
-    const auto amount =
-        split_between(experiment, to_vector(minimizer.parameters), to_vector(start));
-    if (amount) return Split{minimizer.parameters, *amount};
+    try {
+      const auto amount =
+          split_between(experiment, to_vector(minimizer.parameters), to_vector(start));
+      if (amount) return Split{minimizer.parameters, *amount};
+    } catch (const InputError&) {
+      continue;  // it has no neuron to split
+    }
   }
   return Split{start, 0};
 }

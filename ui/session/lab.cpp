@@ -25,7 +25,16 @@ Lab::Lab(QObject* parent) : QObject(parent) {
   connect(&timer_, &QTimer::timeout, this, &Lab::tick);
 }
 
-Lab::~Lab() = default;
+// One errand may be waiting for geometry that another is computing, so all stop before any is
+// joined.
+Lab::~Lab() {
+  preparer_.cancel();
+  for (Errand* errand : scene_errands()) errand->cancel();
+}
+
+std::array<Errand*, 4> Lab::scene_errands() {
+  return {&surveyor_, &inspector_.errand, &judge_.errand, &curvature_.errand};
+}
 
 // The timer runs only while something can still happen.
 void Lab::stir() {
@@ -124,9 +133,7 @@ void Lab::tick() {
     return;
   }
   for (Frame& frame : worker_.drain()) receive(std::move(frame));
-  for (Errand* errand : {&surveyor_, &inspector_.errand, &judge_.errand, &curvature_.errand}) {
-    deliver(*errand);
-  }
+  for (Errand* errand : scene_errands()) deliver(*errand);
   pace();
   follow();
   if (std::exchange(redraw_, false)) emit progressed();
@@ -179,7 +186,7 @@ void Lab::receive(Frame frame) {
     settings_ = latest_->settings;
     if (scene_.geometry && scene_.geometry->batch != settings_.rule.batch) survey();
   }
-  if (earlier->step != latest_->step ||
+  if (earlier->step != latest_->step || earlier->finished != latest_->finished ||
       &earlier->setup.experiment() != &latest_->setup.experiment()) {
     inspector_.stale = judge_.stale = curvature_.stale = true;
   }

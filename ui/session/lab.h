@@ -121,6 +121,7 @@ class Lab : public QObject {
   void extend();
   void stir();
 
+  [[nodiscard]] std::array<Errand*, 4> scene_errands();
   void tick();
   void pace();
   void receive(Frame frame);

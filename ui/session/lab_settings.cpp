@@ -93,9 +93,7 @@ void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Caus
   if (session.pins) pins_changed_ = false;
   source_ = std::move(session.source);
 
-  for (Errand* errand : {&surveyor_, &inspector_.errand, &judge_.errand, &curvature_.errand}) {
-    errand->cancel();
-  }
+  for (Errand* errand : scene_errands()) errand->cancel();
   // The view may have been set while the run was being prepared.
   inspector_.stale = !session.view && first.view != scene_.view;
   if (!session.view) first.view = scene_.view;

@@ -27,7 +27,7 @@ std::int64_t odd_at_least(double stride) {
 
 std::vector<double> readings_of(const Setup& setup, const Track& track, const Plane* plane,
                                 Extras extras) {
-  const Objective& objective = setup.analysis_objective();
+  const Objective& objective = setup.objective();
   const Vector& parameters = track.state.parameters;
   std::vector<double> values(reading::first_term, not_measured);
   values[reading::loss] = 0;
@@ -43,7 +43,8 @@ std::vector<double> readings_of(const Setup& setup, const Track& track, const Pl
   if (extras.sharpness && track.member < members_with_sharpness &&
       !(adam && track.state.step == 0)) {
     const Vector preconditioner = adam ? adam_preconditioner(track.state) : Vector();
-    values[reading::sharpness] = quick_mode(objective, parameters, {}, preconditioner).sharpness;
+    values[reading::sharpness] =
+        quick_mode(setup.analysis_objective(), parameters, {}, preconditioner).sharpness;
   }
   if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
     values[reading::test_loss] = network->test_loss(parameters);

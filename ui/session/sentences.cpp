@@ -28,6 +28,12 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
     sentence.prediction = "has a limit that is still being computed.";
     return;
   }
+  if (is_continuous(method) && scene.experiment().training.rule.substeps == 0 &&
+      scene.moment().setup.wanted_substeps(settings.step_size) > Setup::most_substeps) {
+    sentence.prediction = fmt::format(
+        "needs more than its {} substeps at this η, so it is not accurate.", Setup::most_substeps);
+    return;
+  }
   const StepLimits& limits = scene.geometry->limits;
   const double limit =
       is_continuous(method) ? limits.sde_mean_square : limit_of(method, limits, settings.rule);
@@ -41,12 +47,14 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   }
 
   sentence.forecast = forecast(method, limits, settings);
-  const std::string why =
-      fmt::format("η is {} × its {}limit", ratio, method == Method::sgd ? "typical " : "");
+  const std::string why = fmt::format("η is {} × its {}limit", ratio,
+                                      method == Method::sgd   ? "typical "
+                                      : is_continuous(method) ? "mean-square "
+                                                              : "");
   switch (sentence.forecast) {
     case Forecast::stays:
       sentence.prediction = is_continuous(method)
-                                ? "should stay: as a model of small steps, it misses GD's limit."
+                                ? "should stay: it models small steps, and knows no such limit."
                                 : fmt::format("should stay: {}.", why);
       break;
     case Forecast::stays_with_bursts:
@@ -56,7 +64,7 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
       sentence.prediction = fmt::format("should leave: {}.", why);
       break;
     case Forecast::unknown:
-      sentence.prediction = fmt::format("may stay or leave: {}.", why);
+      sentence.prediction = fmt::format("may burst or leave: {}.", why);
       break;
   }
 }
