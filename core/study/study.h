@@ -19,8 +19,8 @@ inline constexpr int study_format = 1;
 
 // Something that a user may want to change. `key` + "=" + a new value is an override.
 struct StudySetting {
-  std::string key;                   // "study.trials", "training.batch"
-  std::string label;                 // "Trials"
+  std::string key;                   // "study.rows", "training.batch"
+  std::string label;                 // "Batch size"
   std::string help;                  // one sentence
   std::string value;                 // as it would be typed: 50, [8, 32], low
   std::vector<std::string> choices;  // if it is one of a few words
@@ -61,6 +61,10 @@ class Study {
   [[nodiscard]] const std::string& title() const;
   [[nodiscard]] const std::string& description() const;  // a few sentences for a newcomer
   [[nodiscard]] const std::vector<StudySetting>& settings() const;
+  [[nodiscard]] std::size_t figure_count() const;
+
+  // A file that needs no other, and that gives the same results.
+  [[nodiscard]] std::string to_toml() const;
 
   // Belongs on a worker thread. A stop request through CancelScope ends it early: it then returns
   // what it has, with `complete` false, or throws Cancelled if it was still preparing.

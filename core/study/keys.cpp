@@ -1,0 +1,151 @@
+#include "core/study/keys.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pinnscope {
+namespace {
+
+constexpr std::size_t longest_list = 50;
+
+std::vector<StudySetting> all_training_settings(const Training& training) {
+  const auto setting = [](const char* key, const char* label, const char* help, const auto& value) {
+    return StudySetting{fmt::format("training.{}", key), label, help, fmt::to_string(value)};
+  };
+  std::vector<std::string> methods;
+  methods.reserve(training.methods.size());
+  for (const Method method : training.methods) methods.push_back(toml_text(name(method)));
+  const StepRule& rule = training.rule;
+
+  StudySetting nudged = setting("nudged", "Nudged",
+                                "What the nudge moves: every parameter, only the idle neurons as "
+                                "in the paper, or the sharpest direction.",
+                                nudged_names()[static_cast<std::size_t>(training.nudged)]);
+  nudged.choices.assign(nudged_names().begin(), nudged_names().end());
+  return {
+      setting("start", "Start", "The name of one of the experiment's minimizers, or random.",
+              training.start.parameters.empty()
+                  ? training.start.name
+                  : fmt::format("[{}]", fmt::join(training.start.parameters, ", "))),
+      setting("methods", "Methods", "The training methods to compare.",
+              fmt::format("[{}]", fmt::join(methods, ", "))),
+      training.step_ratio
+          ? setting("step_ratio", "Step ratio", "The step size as a multiple of GD's limit.",
+                    *training.step_ratio)
+          : setting("step_size", "Step size", "η.", training.step_size),
+      setting("members", "Runs", "Independent runs of each setting; more shrink the error bars.",
+              training.members),
+      setting("steps", "Steps", "The length of a run.", training.steps),
+      setting("batch", "Batch size", "n, the points that SGD draws for each step.",
+              rule.batch == batch_all ? "all" : fmt::to_string(rule.batch)),
+      setting("nudge", "Nudge", "The size of the random move away from the start.", training.nudge),
+      nudged,
+      setting("substeps", "Substeps", "Integrator steps of the SDE per step size.", rule.substeps),
+      setting("seed", "Seed", "Picks the random numbers.", training.seed),
+  };
+}
+
+}  // namespace
+
+bool Keys::allows(const std::string& name, double value, Bounds bounds) const {
+  if (value >= bounds.least && value <= bounds.greatest) return true;
+  fail(name, fmt::format("is {}, but must be from {} to {}", value, bounds.least, bounds.greatest));
+  return false;
+}
+
+void Keys::record(const Key& key, std::string value, std::vector<std::string> choices) {
+  if (given(key.name)) {
+    const bool word = section_.kind(key.name) == ValueKind::text && !choices.empty();
+    assignments_.push_back(fmt::format("study.{}={}", key.name, word ? toml_text(value) : value));
+  }
+  settings_.push_back(
+      {"study." + key.name, key.label, key.help, std::move(value), std::move(choices)});
+}
+
+void Keys::fail(const std::string& name, const std::string& message) const {
+  section_.fail(name, message);
+}
+
+double Keys::number(const Key& key, double fallback, Bounds bounds) {
+  const auto found = section_.number(key.name);
+  const double value = found && allows(key.name, *found, bounds) ? *found : fallback;
+  record(key, fmt::to_string(value));
+  return value;
+}
+
+std::size_t Keys::count(const Key& key, std::size_t fallback, Bounds bounds) {
+  const auto found = section_.integer(key.name);
+  const bool valid = found && allows(key.name, static_cast<double>(*found), bounds);
+  const std::size_t value = valid ? static_cast<std::size_t>(*found) : fallback;
+  record(key, fmt::to_string(value));
+  return value;
+}
+
+bool Keys::flag(const Key& key, bool fallback) {
+  const bool value = section_.flag(key.name).value_or(fallback);
+  record(key, value ? "true" : "false", {"false", "true"});
+  return value;
+}
+
+std::size_t Keys::choice(const Key& key, const std::vector<std::string>& names) {
+  const std::size_t index = section_.choice(key.name, names).value_or(0);
+  record(key, names[index], names);
+  return index;
+}
+
+std::vector<double> Keys::numbers(const Key& key, const std::vector<double>& fallback,
+                                  Bounds bounds) {
+  std::vector<double> values = section_.numbers(key.name).value_or(fallback);
+  if (values.empty() || values.size() > longest_list) {
+    fail(key.name,
+         fmt::format("has {} entries, but must have from 1 to {}", values.size(), longest_list));
+    values = fallback;
+  }
+  if (!std::ranges::all_of(values, [&](double value) { return allows(key.name, value, bounds); })) {
+    values = fallback;
+  }
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  record(key, fmt::format("[{}]", fmt::join(values, ", ")));
+  return values;
+}
+
+std::vector<double> Keys::step_sizes(const std::vector<double>& fallback) {
+  return numbers({"step_sizes", "Step sizes",
+                  "The values of η. Left as they are, they shrink to suit a sharper experiment."},
+                 fallback, {1e-12, 1e6});
+}
+
+Bounds Keys::range(const Key& key, Bounds fallback, Bounds bounds) {
+  const std::string first = "least_" + key.name, last = "greatest_" + key.name;
+  const Bounds range{number({first, "Least " + key.label, key.help}, fallback.least, bounds),
+                     number({last, "Greatest " + key.label, key.help}, fallback.greatest, bounds)};
+  if (range.least < range.greatest) return range;
+  fail(given(last) ? last : first,
+       fmt::format("leaves no range: study.{} is {}, and must be below study.{}, which is {}",
+                   first, range.least, last, range.greatest));
+  return fallback;
+}
+
+bool Keys::is_used(const std::string& key) const {
+  const std::string plain = key == "training.step_ratio" ? "training.step_size" : key;
+  return plain == "training.seed" ||
+         std::ranges::any_of(used_, [&](const auto& name) { return "training." + name == plain; });
+}
+
+std::vector<StudySetting> Keys::training_settings(const Training& training) const {
+  std::vector<StudySetting> settings = all_training_settings(training);
+  std::erase_if(settings, [&](const StudySetting& setting) { return !is_used(setting.key); });
+  return settings;
+}
+
+bool Keys::ignores(const std::string& key) const {
+  static const std::vector<std::string> chosen_by_some{
+      "training.step_size", "training.step_ratio",  "training.steps",  "training.methods",
+      "training.batch",     "training.nudge",       "training.nudged", "training.polish",
+      "training.changes",   "training.record_every"};
+  return std::ranges::count(chosen_by_some, key) > 0 && !is_used(key);
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,142 @@
+// GD against SGD at a sharp minimizer, with a step just past GD's limit.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/study/stability/solutions.h"
+#include "core/study/stability/stability_plan.h"
+
+namespace pinnscope {
+namespace {
+
+struct Options {
+  bool sharp;
+  double excess;
+};
+
+constexpr std::array methods{Method::gd, Method::sgd};
+
+// A cell is a method. A unit has these fields, then the loss at each sampled step, and then θ.
+class SharpRegime final : public StabilityPlan {
+  enum Field : std::uint8_t { left, peak, first_loss };
+
+ public:
+  SharpRegime(const Setup& setup, const Options& options)
+      : StabilityPlan(setup, options.sharp),
+        step_size_(gd_limit() + options.excess),
+        steps_(sampled_steps(training().steps, 200)),
+        solutions_(setup_) {
+    check_leaving_rule();
+    for (std::string& notice : solutions_.notices()) notices_.push_back(std::move(notice));
+  }
+
+  [[nodiscard]] Extent extent() const override {
+    return {members(), methods.size(),
+            first_loss + steps_.size() + static_cast<std::size_t>(setup_.centre().size())};
+  }
+
+  [[nodiscard]] Unit compute(int member, std::size_t cell) const override {
+    Trial trial(setup_, methods[cell], settings_at(step_size_), member);
+    Unit unit(first_loss);
+    for (const std::int64_t step : steps_) {
+      trial.advance_to(step);
+      unit.push_back(trial.loss());
+    }
+    unit[left] = trial.left() ? 1 : 0;
+    unit[peak] = trial.peak();
+    trial.append_end(unit);
+    return unit;
+  }
+
+  [[nodiscard]] StudyResult report(const Units& units) const override {
+    StudyResult result{
+        .summary = {{"step_size", step_size_}, {"step_ratio", step_size_ / gd_limit()}},
+        .tables = {Solutions::error_table()}};
+    Panel losses{
+        .id = "loss", .title = "Loss", .x = log_axis("step"), .y = loss_axis(setup_, "loss")};
+    std::vector<Ensemble> ensembles;
+    for (std::size_t cell = 0; const Method method : methods) {
+      const Ensemble& ensemble =
+          ensembles.emplace_back(solutions_.of(units, cell, label(method), Style::of(method)));
+      Solutions::add_row(result.tables.front(), method, step_size_, ensemble);
+      losses.series.push_back(spread_over_steps(method, units, cell, first_loss, steps_));
+      result.summary.insert(
+          result.summary.end(),
+          {{"error_of_mean." + name(method), ensemble.error_of_mean.value},
+           {"median_error." + name(method), quantile(ensemble.errors, 0.5)},
+           {"final_loss." + name(method), quantile(final_losses(units, cell), 0.5)},
+           {"share_left." + name(method), Tally::of(units.of(cell, left)).share().value}});
+      ++cell;
+    }
+    result.tables.push_back(solutions_.profile_table(ensembles));
+    result.tables.push_back(series_table("losses", "The loss against the step", losses));
+    result.figures.push_back(
+        {.caption = fmt::format(
+             "{} runs of {} steps at η = {:.5g}, which is {:.4g} times GD's limit at a sharpness "
+             "of "
+             "{:.6g}. The loss shows the median and the range of the middle 80%. The other panels "
+             "describe the solutions after the last step.",
+             members(), training().steps, step_size_, step_size_ / gd_limit(),
+             setup_.mode().sharpness),
+         .panels = {std::move(losses), solutions_.solution_panel(ensembles),
+                    solutions_.error_panel(ensembles), solutions_.variance_panel(ensembles)}});
+    add_claims(result, units, ensembles[0], ensembles[1]);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> final_losses(const Units& units, std::size_t cell) const {
+    return units.of(cell, first_loss + steps_.size() - 1);
+  }
+
+  void add_claims(StudyResult& result, const Units& units, const Ensemble& gd,
+                  const Ensemble& sgd) const {
+    const std::string frozen = step_size_ > gd_limit() ? frozen_remark(units.of(0, peak)) : "";
+    if (!frozen.empty()) result.notices.push_back(frozen);
+    const Tally gd_left = Tally::of(units.of(0, left)), sgd_left = Tally::of(units.of(1, left));
+    result.claims.push_back(
+        {.statement = "Just past its limit at a sharp minimizer, GD's loss jumps",
+         .reported = "a sudden rise, and then a slow fall",
+         .measured = fmt::format("GD left in {}, and SGD in {}", gd_left.text(), sgd_left.text()),
+         .verdict = gd_left.majority(),
+         .remark = frozen});
+
+    const auto gd_losses = final_losses(units, 0), sgd_losses = final_losses(units, 1);
+    Tally lower;
+    for (std::size_t i = 0; i < std::min(gd_losses.size(), sgd_losses.size()); ++i) {
+      lower.add(gd_losses[i] > rounding_loss(setup_) && gd_losses[i] > 100 * sgd_losses[i]);
+    }
+    result.claims.push_back(
+        {.statement = "There SGD's final loss is at least a hundred times lower than GD's",
+         .reported = "often by several orders of magnitude",
+         .measured = fmt::format("in {}; medians: GD {:.3g}, SGD {:.3g}", lower.text(),
+                                 quantile(gd_losses, 0.5), quantile(sgd_losses, 0.5)),
+         .verdict = lower.majority(),
+         .remark = frozen});
+    result.claims.push_back(
+        {.statement = "There SGD's mean solution is at least ten times more accurate than GD's",
+         .reported = "GD 4.081e-3, SGD 1.231e-6 (Poisson)",
+         .measured =
+             fmt::format("GD {}, SGD {}", gd.error_of_mean.text(), sgd.error_of_mean.text()),
+         .verdict = exceeds(solutions_.error_ratio(gd, sgd), 10),
+         .remark = frozen});
+  }
+
+  double step_size_;
+  std::vector<std::int64_t> steps_;
+  Solutions solutions_;
+};
+
+}  // namespace
+
+Prepare read_sharp_regime(Keys& keys) {
+  keys.uses({"start", "members", "steps", "batch", "nudge", "nudged"});
+  keys.prefer(keys.one_dimensional() ? "training.members=50" : "training.members=20");
+  return preparing<SharpRegime>(Options{
+      .sharp = read_sharp(keys, true),
+      .excess =
+          keys.number({"excess", "Excess", "What is added to GD's limit to give the step size."},
+                      1e-6, {0, 1000})});
+}
+
+}  // namespace pinnscope
