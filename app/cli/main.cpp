@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "app/cli/experiment_commands.h"
+#include "app/cli/study_commands.h"
 #include "core/support/error.h"
 
 namespace {
@@ -16,6 +17,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   pinnscope::add_analysis_commands(app);
   pinnscope::add_training_commands(app);
+  pinnscope::add_study_commands(app);
   app.footer(
       "Examples:\n"
       "  pinnscope-cli analyze poisson-1d --set training.start=high\n"
