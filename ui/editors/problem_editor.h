@@ -8,7 +8,7 @@ namespace pinnscope {
 
 struct Experiment;
 
-// It is meant to be shown without being modal, and stays open after Apply.
+// It is meant to be shown without being modal, and stays open after Run.
 class ProblemEditor : public QDialog {
   Q_OBJECT
 
@@ -19,18 +19,18 @@ class ProblemEditor : public QDialog {
   // Replaces what is typed. For a model that is no PDE, it offers a new problem.
   void set_experiment(const Experiment& experiment);
 
-  // As typed, valid or not. Once the loss function differs from the one that was set, it has no
-  // minimizers that stopped being ones, and starts from random weights.
+  // As typed, valid or not. Once the problem or the network differs from the one that was set,
+  // it has no minimizers and starts from random weights.
   [[nodiscard]] Experiment experiment() const;
 
   [[nodiscard]] bool valid() const;
-  [[nodiscard]] bool modified() const;  // since set_experiment or Apply
+  [[nodiscard]] bool modified() const;  // since set_experiment or Run
 
   // Shows a mistake that only running finds, such as a formula that is not finite at a point.
   void show_failure(const QString& message);
 
  signals:
-  // Run or Apply was pressed. The experiment has passed validate.
+  // Run was pressed. The experiment has passed validate.
   void applied(const pinnscope::Experiment& experiment);
 
  private:

@@ -26,11 +26,15 @@ struct ExportOptions {
   int dpi = 300;                    // of a PNG
   double font_size = 8;             // points, of the smallest text
   std::vector<std::string> panels;  // by id; empty for all
+  int columns = 0;                  // of panels; 0 leaves it to the figure
   bool title = true;
   bool caption = true;
   bool letters = true;  // (a), (b), … before the titles of several panels
   std::string recipe;   // goes into a PNG or SVG, for read_recipe to find; may be empty
 };
+
+// Throws InputError for a size, font size or resolution out of range.
+void check_options(const ExportOptions& options);
 
 struct ExportPreset {
   std::string name;   // "one-column", "two-columns" or "slide"

@@ -12,13 +12,17 @@
 namespace pinnscope {
 namespace {
 
+constexpr double narrowest_panel = 15;  // in ems
+
 void check_within(const char* name, double value, double least, double greatest, const char* unit) {
   if (value >= least && value <= greatest) return;
   throw InputError(fmt::format("the figure's {} is {:g} {}, but must be from {:g} to {:g}", name,
                                value, unit, least, greatest));
 }
 
-void check(const ExportOptions& options) {
+}  // namespace
+
+void check_options(const ExportOptions& options) {
   using Limits = ExportOptions;
   check_within("width", options.width, Limits::least_side, Limits::greatest_side, "cm");
   if (options.height != 0) {
@@ -29,30 +33,35 @@ void check(const ExportOptions& options) {
   check_within("resolution", options.dpi, Limits::least_dpi, Limits::greatest_dpi, "dpi");
 }
 
-}  // namespace
-
 Page::Page(const Figure& figure, const ExportOptions& options)
     : figure_(chosen_part(figure, options)),
       type_(std::make_shared<Typeset>(Theme::print())),
       points_per_unit_(options.font_size / type_->theme.font_size),
       points_(QSizeF(options.width, options.height) * points_per_cm) {
-  check(options);
+  check_options(options);
   if (options.letters && figure_.panels.size() > 1 && figure_.panels.size() <= 26) {
     for (char letter = 'a'; Panel& panel : figure_.panels) {
       panel.title = fmt::format("({}) {}", letter++, panel.title);
     }
   }
   const QSizeF units = points_ / points_per_unit_;
+  if (options.columns > 0) {
+    figure_.columns = options.columns;
+  } else if (options.height == 0) {
+    const int fitting = static_cast<int>(units.width()) / type_->em(narrowest_panel);
+    figure_.columns = std::max(1, std::min(figure_.columns, fitting));
+  }
   layout_ =
       lay_out(figure_, fit_ranges(figure_.panels),
               QSize(static_cast<int>(units.width()), static_cast<int>(units.height())), *type_);
   if (options.height == 0) points_.setHeight(layout_.size.height() * points_per_unit_);
 }
 
-double Page::least_axes_height() const {
-  return layout_.panels.empty()
-             ? 0
-             : layout_.panels.front().area().rect.height() / type_->plain.line_height();
+bool Page::crowded() const {
+  return std::ranges::any_of(layout_.panels, [&](const PanelLayout& panel) {
+    const QRectF axes = panel.area().rect;
+    return std::min(axes.width(), axes.height()) < type_->em(4.5);
+  });
 }
 
 void Page::draw(FigurePainter& painter, double units_per_point) const {

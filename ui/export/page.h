@@ -19,8 +19,10 @@ class Page {
 
   [[nodiscard]] QSizeF points() const { return points_; }
 
-  // The height of the lowest axes, in lines of text.
-  [[nodiscard]] double least_axes_height() const;
+  [[nodiscard]] int columns() const { return figure_.columns; }
+
+  // Whether the text leaves too little room for the data.
+  [[nodiscard]] bool crowded() const;
 
   // With this many of the painter's units to a point.
   void draw(FigurePainter& painter, double units_per_point) const;

@@ -14,12 +14,13 @@ struct ReportTable {
   std::vector<std::vector<std::string>> rows;
 };
 
-// All text is plain.
+// All text is plain. A cell may have line breaks.
 struct Report {
   std::string title;
   std::vector<std::string> paragraphs;
   std::vector<ReportTable> tables;
   std::vector<Figure> figures;
+  std::vector<ReportTable> appendix;  // after the figures
 };
 
 [[nodiscard]] std::string report_bytes(const Report& report);

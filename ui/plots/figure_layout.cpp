@@ -14,7 +14,6 @@ constexpr double edge = 0.4;
 constexpr double tick_depth = 0.6;
 constexpr double bar_gap = 0.5;
 constexpr double bar_thickness = 0.75;
-constexpr double narrowest_panel = 15;
 
 QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
 
@@ -141,9 +140,7 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
                      const Typeset& type, const FigureLayout* earlier) {
   const std::size_t count = figure.panels.size();
   const bool fitted = size.height() == 0;
-  int most_columns = std::max(1, figure.columns);
-  if (fitted) most_columns = std::clamp(size.width() / type.em(narrowest_panel), 1, most_columns);
-  const auto columns = static_cast<std::size_t>(most_columns);
+  const auto columns = static_cast<std::size_t>(std::max(1, figure.columns));
   const int rows = static_cast<int>((count + columns - 1) / columns);
 
   FigureLayout layout{.size = size, .panels = std::vector<PanelLayout>(count)};

@@ -40,7 +40,7 @@ struct FigureLayout {
   std::vector<PanelLayout> panels;
 };
 
-// A height of 0 takes what the panels need, and allows fewer columns than the figure asks for.
+// A height of 0 takes what the panels need.
 // The axes of a row share their top and bottom, and those of a column their sides. With an
 // `earlier` layout, margins keep their width where it is a little too large, so that a live plot
 // holds still.

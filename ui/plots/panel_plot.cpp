@@ -38,7 +38,7 @@ class Drawing : public QCPLayerable {
   std::function<void(QPainter&)> draw_;
 };
 
-QCPColorGradient gradient_through(std::initializer_list<QRgb> colours) {
+QCPColorGradient gradient_through(std::span<const QRgb> colours) {
   QCPColorGradient gradient;
   gradient.setLevelCount(256);
   gradient.setNanHandling(QCPColorGradient::nhTransparent);
@@ -48,12 +48,10 @@ QCPColorGradient gradient_through(std::initializer_list<QRgb> colours) {
   return gradient;
 }
 
-// Viridis, whose lightness rises evenly, and ColorBrewer's blue to red.
 QCPColorGradient& gradient_of(ColourMap::Palette palette) {
-  static QCPColorGradient sequential = gradient_through(
-      {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725});
-  static QCPColorGradient diverging = gradient_through(
-      {0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b});
+  static QCPColorGradient sequential =
+      gradient_through(map_colours(ColourMap::Palette::sequential));
+  static QCPColorGradient diverging = gradient_through(map_colours(ColourMap::Palette::diverging));
   return palette == ColourMap::Palette::diverging ? diverging : sequential;
 }
 

@@ -31,13 +31,22 @@ QList<qreal> dashes(std::size_t index) {
   return patterns[index % patterns.size()];
 }
 
+}  // namespace
+
 QColor mixed(const QColor& from, const QColor& to, float share) {
   return QColor::fromRgbF(std::lerp(from.redF(), to.redF(), share),
                           std::lerp(from.greenF(), to.greenF(), share),
                           std::lerp(from.blueF(), to.blueF(), share));
 }
 
-}  // namespace
+// Viridis, whose lightness rises evenly, and ColorBrewer's blue to red.
+std::span<const QRgb> map_colours(ColourMap::Palette palette) {
+  static constexpr QRgb sequential[] = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
+                                        0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
+  static constexpr QRgb diverging[] = {0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7,
+                                       0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b};
+  return palette == ColourMap::Palette::diverging ? diverging : sequential;
+}
 
 Theme Theme::light() {
   return {.paper = Qt::white,

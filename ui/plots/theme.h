@@ -6,6 +6,7 @@
 #include <QPalette>
 #include <QPen>
 #include <cstdint>
+#include <span>
 
 #include "core/figure/figure.h"
 
@@ -50,5 +51,10 @@ struct Theme {
 
   bool operator==(const Theme&) const = default;
 };
+
+// Evenly spaced from the low end of a colour bar to the high one.
+[[nodiscard]] std::span<const QRgb> map_colours(ColourMap::Palette palette);
+
+[[nodiscard]] QColor mixed(const QColor& from, const QColor& to, float share);
 
 }  // namespace pinnscope

@@ -113,7 +113,7 @@ QString axis_label(const Axis& axis, const Range& range) {
   return label.isEmpty() ? factor : label + " (" + factor + ")";
 }
 
-QString number_text(double value, int digits) {
+QString typeset_number(double value, int digits) {
   if (std::isnan(value)) return "none";
   if (std::isinf(value)) return value > 0 ? "∞" : "−∞";
   if (std::abs(value) >= 1000 && std::abs(value) < 1e9 && value == std::floor(value)) digits = 9;

@@ -22,6 +22,6 @@ struct Ticks {
 [[nodiscard]] QString axis_label(const Axis& axis, const Range& range);
 
 // "0.0642", "−3" or "1.75×10⁻⁵", in any locale.
-[[nodiscard]] QString number_text(double value, int digits = 4);
+[[nodiscard]] QString typeset_number(double value, int digits = 4);
 
 }  // namespace pinnscope

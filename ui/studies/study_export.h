@@ -6,9 +6,23 @@
 
 namespace pinnscope {
 
+class Study;
+struct Claim;
+struct StudyResult;
+struct Table;
+
+// In four columns, with the setting under the claim and the remark under the measurement.
+[[nodiscard]] Table claims_for_reading(std::span<const Claim> claims);
+
+// "Of 4 claims, 3 hold and 1 does not hold."
+[[nodiscard]] std::string tally(std::span<const Claim> claims);
+
+// A PDF with the description, the claims, the figures and the shorter tables.
+[[nodiscard]] std::string study_report(const Study& study, const StudyResult& result);
+
 // A built-in name or a path, with overrides as --set takes them. A PDF of a study with several
 // figures, such as `paper`, is a report with the claims. Throws InputError, for a bad path before
-// any work.
+// any work. `progress` is called from one thread at a time, but from any.
 void export_study(const std::string& name_or_path, std::span<const std::string> overrides,
                   const std::filesystem::path& file, const ExportOptions& options = {},
                   const Progress& progress = {});

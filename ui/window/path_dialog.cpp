@@ -26,6 +26,9 @@ QString ask_to_save(QWidget* parent, const QString& title, const QString& filter
   QFileDialog dialog(parent, title, working_folder(), filter);
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setDefaultSuffix(QFileInfo(suggestion).suffix());
+  QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&dialog](const QString& kind) {
+    dialog.setDefaultSuffix(kind.section("*.", 1).chopped(1));
+  });
   dialog.selectFile(suggestion);
   return chosen_path(dialog);
 }

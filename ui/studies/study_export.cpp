@@ -1,0 +1,99 @@
+// The command line and the Studies page write the same report.
+#include "ui/studies/study_export.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/study/study.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+#include "ui/export/report.h"
+
+namespace pinnscope {
+namespace {
+
+ReportTable printed(const Table& table) {
+  ReportTable result{.heading = table.title, .columns = table.columns};
+  for (std::string& column : result.columns) std::ranges::replace(column, '_', ' ');
+  for (const std::vector<Cell>& row : table.rows) {
+    auto& cells = result.rows.emplace_back();
+    for (const Cell& cell : row) cells.push_back(display(cell));
+  }
+  return result;
+}
+
+}  // namespace
+
+Table claims_for_reading(std::span<const Claim> claims) {
+  Table table{.title = "Claims", .columns = {"Claim", "Reported", "Measured", "Verdict"}};
+  const auto stacked = [](const std::string& first, const std::string& second) {
+    return second.empty() ? first : first + '\n' + second;
+  };
+  for (const Claim& claim : claims) {
+    table.rows.push_back(
+        {stacked(claim.statement, claim.setting.empty() ? "" : "(" + claim.setting + ")"),
+         claim.reported, stacked(claim.measured, claim.remark), name(claim.verdict)});
+  }
+  return table;
+}
+
+std::string tally(std::span<const Claim> claims) {
+  std::vector<std::string> counts;
+  const auto count = [&](Finding finding, const char* one, const char* several) {
+    const auto found = std::ranges::count(claims, finding, &Claim::verdict);
+    if (found > 0) counts.push_back(fmt::format("{} {}", found, found == 1 ? one : several));
+  };
+  count(Finding::holds, "holds", "hold");
+  count(Finding::fails, "does not hold", "do not hold");
+  count(Finding::inconclusive, "is inconclusive", "are inconclusive");
+  if (claims.empty()) return "";
+  return fmt::format("Of {} claim{}, {}.", claims.size(), claims.size() == 1 ? "" : "s",
+                     listed(counts));
+}
+
+std::string study_report(const Study& study, const StudyResult& result) {
+  Report report{
+      .title = result.title, .paragraphs = {study.description()}, .figures = result.figures};
+  if (!result.complete) {
+    report.paragraphs.push_back(fmt::format("It was stopped after {} of its {} units of work.",
+                                            result.units_done, result.units));
+  }
+  report.paragraphs.insert(report.paragraphs.end(), result.notices.begin(), result.notices.end());
+  if (!result.claims.empty()) {
+    report.paragraphs.push_back(tally(result.claims));
+    report.tables.push_back(printed(claims_for_reading(result.claims)));
+  }
+  for (const Table& table : result.tables) {
+    if (!table.detail) report.appendix.push_back(printed(table));
+  }
+  return report_bytes(report);
+}
+
+void export_study(const std::string& name_or_path, std::span<const std::string> overrides,
+                  const std::filesystem::path& file, const ExportOptions& options,
+                  const Progress& progress) {
+  const Study study = load_study(name_or_path, overrides);
+  const bool several = study.figure_count() > 1;
+  if (format_of(file) != ImageFormat::pdf && several) {
+    throw InputError(file.string(),
+                     fmt::format("{} has {} figures, which need a report; name a .pdf",
+                                 study.name(), study.figure_count()));
+  }
+  check_writable(file);
+  check_options(options);
+
+  const StudyResult result = study.run({.progress = [&](const StudyProgress& now) {
+    if (progress) progress(now.share);
+  }});
+  if (!result.complete) throw Cancelled();
+  if (several) {
+    write_file(file, study_report(study, result));
+  } else {
+    ExportOptions with_recipe = options;
+    with_recipe.recipe = study.to_toml();
+    save_figure(result.figures.at(0), file, with_recipe);
+  }
+}
+
+}  // namespace pinnscope
