@@ -12,15 +12,13 @@ include(cmake/compiler.cmake)
 add_subdirectory(core)
 add_subdirectory(app/cli)
 
-if(PINNSCOPE_WINDOW AND EXISTS ${PROJECT_SOURCE_DIR}/ui/CMakeLists.txt)
+if(PINNSCOPE_WINDOW)
   # QCustomPlot's package links PrintSupport but leaves finding it to us, and omits this definition.
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
   find_package(QCustomPlotQt6 REQUIRED)
   target_compile_definitions(QCustomPlotQt6::QCustomPlotQt6 INTERFACE QCUSTOMPLOT_USE_LIBRARY)
   add_subdirectory(ui)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/app/gui/CMakeLists.txt)
-    add_subdirectory(app/gui)
-  endif()
+  add_subdirectory(app/gui)
 endif()
 
 if(PINNSCOPE_TESTS)

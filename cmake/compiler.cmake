@@ -27,6 +27,13 @@ function(optimize_lightly target)
   endif()
 endfunction()
 
+# Reading Eigen, Qt and the standard library is most of a file's compile time.
+function(precompile target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
+    <optional> <set> <span> <string> <thread> <vector> <Eigen/Core> <fmt/format.h> ${ARGN})
+endfunction()
+
 # The sources in these folders of the current one.
 function(sources_in result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)

@@ -86,7 +86,10 @@ NumberTable parse_csv(std::string_view text, const std::string& name) {
     if (table.columns == 0) {
       const auto numbers = std::ranges::count_if(
           cells, [&](const std::string& cell) { return cell_number(cell, separator).has_value(); });
-      if (numbers == 0 || !(cells[0].empty() || cell_number(cells[0], separator))) {
+      // A title may hold a number, but a row as wide as the header above it is data.
+      const bool under_header =
+          cells.size() > 1 && !above.empty() && above.back().size() == cells.size();
+      if (numbers == 0 || !(under_header || cells[0].empty() || cell_number(cells[0], separator))) {
         above.push_back(cells);
         continue;
       }
