@@ -1,10 +1,57 @@
 #include "core/study/drawing.h"
 
+#include <array>
 #include <cmath>
 
 #include "core/study/trial.h"
 
 namespace pinnscope {
+
+namespace {
+
+bool digit_at(const std::string& text, std::size_t place) {
+  return place < text.size() && text[place] >= '0' && text[place] <= '9';
+}
+
+// The digits from `place` on, raised and without leading zeros. Moves `place` past them.
+std::string raised_digits(const std::string& text, std::size_t& place) {
+  constexpr std::array raised{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  std::string digits;
+  while (text[place] == '0' && digit_at(text, place + 1)) ++place;
+  while (digit_at(text, place)) digits += raised[static_cast<std::size_t>(text[place++] - '0')];
+  return digits;
+}
+
+}  // namespace
+
+std::string typeset(const std::string& text) {
+  std::string result;
+  for (std::size_t place = 0; place < text.size();) {
+    const std::string_view rest = std::string_view(text).substr(place);
+    if ((rest.starts_with("e-") || rest.starts_with("e+")) && digit_at(text, place - 1) &&
+        digit_at(text, place + 2)) {
+      if (result == "1" || result.ends_with(" 1") ||
+          result.ends_with("\u00a0"
+                           "1")) {
+        result += '0';
+      } else {
+        result += "×10";
+      }
+      if (rest[1] == '-') result += "⁻";
+      place += 2;
+      result += raised_digits(text, place);
+    } else if (rest.starts_with('^') && digit_at(text, place + 1) &&
+               rest.find_first_not_of("0123456789", 1) == rest.npos) {
+      result += raised_digits(text, ++place);
+    } else if (rest.starts_with(" = ")) {
+      result += "\u00a0=\u00a0";
+      place += 3;
+    } else {
+      result += text[place++];
+    }
+  }
+  return result;
+}
 
 Axis log_axis(std::string label) { return {.label = std::move(label), .logarithmic = true}; }
 

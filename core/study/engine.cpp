@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/study/drawing.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -150,6 +151,10 @@ StudyResult Engine::report(const Prepared& part) const {
   for (Claim& claim : result.claims) claim.setting = setting;
   for (Figure& figure : result.figures) {
     figure.title = fmt::format("{}: {}", part.recipe->title, setting);
+    figure.caption = typeset(figure.caption);
+    for (Panel& panel : figure.panels) {
+      for (Series& series : panel.series) series.label = typeset(series.label);
+    }
   }
   return result;
 }

@@ -154,7 +154,9 @@ Finding Tally::majority() const { return exceeds(share(), 0.5); }
 
 std::string Tally::text() const {
   const Estimate percent = share().times(100);
-  return fmt::format("{} of {} [{:.0f}%, {:.0f}%]", hits, count, percent.low, percent.high);
+  const int decimals = count > 200 ? 1 : 0;
+  return fmt::format("{} of {} [{:.{}f}%, {:.{}f}%]", hits, count, percent.low, decimals,
+                     percent.high, decimals);
 }
 
 Finding exceeds(const Estimate& estimate, double least) {

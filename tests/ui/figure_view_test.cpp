@@ -15,7 +15,8 @@ using namespace pinnscope;
 namespace {
 
 Figure diagonal() {
-  const Series line{.label = "<b>y</b>", .style = Style::of(Method::sgd), .x = {0, 50, 100}, .y = {1, 100, 1e4}};
+  const Series line{
+      .label = "<b>y</b>", .style = Style::of(Method::sgd), .x = {0, 50, 100}, .y = {1, 100, 1e4}};
   Panel first{.id = "first",
               .x = {.label = "step", .link = "step"},
               .y = {.logarithmic = true, .least = 1, .greatest = 1e4},
@@ -26,7 +27,8 @@ Figure diagonal() {
 }
 
 void turn_wheel(QWidget* widget, QPointF at, int notches) {
-  QWheelEvent event(at, widget->mapToGlobal(at), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase, false);
+  QWheelEvent event(at, widget->mapToGlobal(at), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase,
+                    false);
   QApplication::sendEvent(widget, &event);
 }
 
@@ -88,7 +90,8 @@ class FigureViewTest : public QObject {
       const double low = std::pow(10, 60 * exponent(random));
       const Range range{low, low * (1 + std::pow(10, 11 * exponent(random))), trial % 2 == 0};
       Ticks ticks = ticks_for(range, 60 + trial % 500, [](const QString&) { return 25; });
-      QVERIFY2(ticks.major.size() >= 2, qPrintable(QString("%1 to %2").arg(range.low).arg(range.high)));
+      QVERIFY2(ticks.major.size() >= 2,
+               qPrintable(QString("%1 to %2").arg(range.low).arg(range.high)));
       QVERIFY(range.contains(ticks.major.first()) && range.contains(ticks.major.last()));
       QCOMPARE(ticks.labels.removeDuplicates(), 0);
     }
@@ -108,16 +111,19 @@ class FigureViewTest : public QObject {
   }
 
   void clipping_cuts_at_the_frame_and_at_gaps() {
-    const auto pieces = clipped({{-10, 0}, {10, 10}, {qQNaN(), 0}, {2, 2}, {2, 1e9}}, {0, 0, 20, 20});
+    const auto pieces =
+        clipped({{-10, 0}, {10, 10}, {qQNaN(), 0}, {2, 2}, {2, 1e9}}, {0, 0, 20, 20});
     QCOMPARE(pieces.size(), 2U);
     QCOMPARE(pieces[0], QPolygonF({{0, 5}, {10, 10}}));
     QCOMPARE(pieces[1], QPolygonF({{2, 2}, {2, 20}}));
-    QCOMPARE(confined({{0, 10}, {10, 30}}, {0, 0, 20, 20}), QPolygonF({{0, 10}, {5, 20}, {10, 20}}));
+    QCOMPARE(confined({{0, 10}, {10, 30}}, {0, 0, 20, 20}),
+             QPolygonF({{0, 10}, {5, 20}, {10, 20}}));
   }
 
   void thinning_keeps_a_burst_of_one_step() {
     QPolygonF line;
-    for (int step = 0; step < 10'000; ++step) line.append({step / 100.0, step == 4321 ? -50.0 : 0.0});
+    for (int step = 0; step < 10'000; ++step)
+      line.append({step / 100.0, step == 4321 ? -50.0 : 0.0});
     const QPolygonF kept = straightened(thinned(line, 1), 0.2);
     QVERIFY(kept.size() < 10);
     QCOMPARE(kept.boundingRect(), line.boundingRect());
@@ -126,17 +132,22 @@ class FigureViewTest : public QObject {
   void labels_of_close_markers_do_not_collide() {
     const std::vector<double> sizes{20, 40, 20};
     // Side by side they take 80, centred on the lines, unless an edge pushes them.
-    QVERIFY(spread_out(std::vector{99.0, 100.0, 101.0}, sizes, 0, 300) == std::vector({70.0, 100.0, 130.0}));
-    QVERIFY(spread_out(std::vector{99.0, 100.0, 101.0}, sizes, 0, 110) == std::vector({40.0, 70.0, 100.0}));
-    QVERIFY(spread_out(std::vector{20.0, 100.0, 200.0}, sizes, 0, 300) == std::vector({20.0, 100.0, 200.0}));
+    QVERIFY(spread_out(std::vector{99.0, 100.0, 101.0}, sizes, 0, 300) ==
+            std::vector({70.0, 100.0, 130.0}));
+    QVERIFY(spread_out(std::vector{99.0, 100.0, 101.0}, sizes, 0, 110) ==
+            std::vector({40.0, 70.0, 100.0}));
+    QVERIFY(spread_out(std::vector{20.0, 100.0, 200.0}, sizes, 0, 300) ==
+            std::vector({20.0, 100.0, 200.0}));
   }
 
   void legends_wrap_above_aligned_axes() {
     Figure figure = samples::live();
     for (int i = 0; i < 6; ++i) {
-      figure.panels[0].series.push_back({.label = "a long label " + std::to_string(i), .style = Style::category(i)});
+      figure.panels[0].series.push_back(
+          {.label = "a long label " + std::to_string(i), .style = Style::category(i)});
     }
-    const FigureLayout layout = lay_out(figure, fit_ranges(figure.panels), {900, 700}, Typeset(Theme::light()));
+    const FigureLayout layout =
+        lay_out(figure, fit_ranges(figure.panels), {900, 700}, Typeset(Theme::light()));
     QCOMPARE(layout.legend.entries.size(), 3U);  // the methods, once for all panels
     const PanelLayout& first = layout.panels[0];
     QCOMPARE(first.legend.entries.size(), 6U);
@@ -153,7 +164,8 @@ class FigureViewTest : public QObject {
       for (int other = 0; other < one; ++other) {
         const Look first = theme.look(Style::of(static_cast<Method>(one)));
         const Look second = theme.look(Style::of(static_cast<Method>(other)));
-        QVERIFY(first.pen.dashPattern() != second.pen.dashPattern() && first.symbol != second.symbol);
+        QVERIFY(first.pen.dashPattern() != second.pen.dashPattern() &&
+                first.symbol != second.symbol);
       }
     }
   }
@@ -164,7 +176,8 @@ class FigureViewTest : public QObject {
     view_->set_figure(figure);
     const QImage image = view_->panel_widget("first")->grab().toImage();
     const auto blueness = [&](double x, double y) {
-      const QColor colour = image.pixelColor((view_->position_of("first", x, y) - QPointF(0.5, 0.5)).toPoint());
+      const QColor colour =
+          image.pixelColor((view_->position_of("first", x, y) - QPointF(0.5, 0.5)).toPoint());
       return colour.blue() - colour.red();
     };
     QVERIFY(blueness(25, 10) > 80);  // a straight line on this axis is y = 10^(x/25)

@@ -8,7 +8,8 @@
 
 namespace pinnscope::samples {
 
-inline Series sampled(std::string label, Style style, int count, double from, double to, auto function) {
+inline Series sampled(std::string label, Style style, int count, double from, double to,
+                      auto function) {
   Series series{.label = std::move(label), .style = style};
   for (int i = 0; i < count; ++i) {
     series.x.push_back(std::lerp(from, to, i / (count - 1.0)));
@@ -47,7 +48,8 @@ inline Panel noisy_panel(const std::string& id, double phase) {
     const auto loss = [&](double step) {
       return std::exp(-order * step / 300 + 2 * std::sin(step * step * (1 + order) + phase));
     };
-    panel.series.push_back(with_spread(sampled(label(method), Style::of(method), 1000, 0, 2997, loss), 5));
+    panel.series.push_back(
+        with_spread(sampled(label(method), Style::of(method), 1000, 0, 2997, loss), 5));
   }
   return panel;
 }
@@ -55,13 +57,15 @@ inline Panel noisy_panel(const std::string& id, double phase) {
 // As heavy as the live lab gets.
 inline Figure live(double phase = 0) {
   Figure figure{.title = "Helmholtz in 2D", .caption = "Made-up curves.", .columns = 3};
-  for (const char* id : {"loss", "noise", "sharpness"}) figure.panels.push_back(noisy_panel(id, phase));
+  for (const char* id : {"loss", "noise", "sharpness"})
+    figure.panels.push_back(noisy_panel(id, phase));
   for (const char* id : {"predicted", "exact", "error"}) {
-    figure.panels.push_back({.id = id,
-                             .title = id,
-                             .x = {.label = "x"},
-                             .y = {.label = "y"},
-                             .map = field(64, [&](double x, double y) { return std::tanh(x + y + phase); })});
+    figure.panels.push_back(
+        {.id = id,
+         .title = id,
+         .x = {.label = "x"},
+         .y = {.label = "y"},
+         .map = field(64, [&](double x, double y) { return std::tanh(x + y + phase); })});
   }
   figure.panels.back().map->palette = ColourMap::Palette::diverging;
   return figure;
@@ -79,9 +83,15 @@ inline Figure hostile() {
   Figure figure{.title = markup, .caption = markup, .columns = 3};
   figure.panels = {
       {.id = "linear", .title = markup, .x = {.label = markup}, .series = {with_spread(wild, 2)}},
-      {.id = "=log", .y = {.logarithmic = true}, .series = {wild}, .markers = {{.position = nan, .label = "?"}}},
+      {.id = "=log",
+       .y = {.logarithmic = true},
+       .series = {wild},
+       .markers = {{.position = nan, .label = "?"}}},
       {.id = "point", .series = {{.shape = Series::Shape::points, .x = {1e-5}, .y = {0}}}},
-      {.id = "backwards", .x = {.least = 2, .greatest = 1}, .y = {.logarithmic = true, .least = -1}, .series = {wild}},
+      {.id = "backwards",
+       .x = {.least = 2, .greatest = 1},
+       .y = {.logarithmic = true, .least = -1},
+       .series = {wild}},
       {.id = "blank", .map = field(2, [](double, double) { return nan; })},
       {.id = "empty", .note = "Nothing yet."}};
   return figure;

@@ -10,8 +10,7 @@
 #include "core/support/document.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
-#include "ui/plots/ranges.h"
-#include "ui/plots/theme.h"
+#include "ui/plots/series_painter.h"
 
 namespace pinnscope {
 namespace {
@@ -104,7 +103,9 @@ std::string series_call(const Series& series, int number, const Axis& y) {
 std::string field_call(const ColourMap& map, int number, const Range& range) {
   return fmt::format("field(ax, {}, ({}, {}), {}, cmap=\"{}\", shading=\"{}\", norm={}({}, {}))\n",
                      number, map.rows, map.columns, shown_text(map.scale.label),
-                     map.palette == ColourMap::Palette::diverging ? "RdBu_r" : "viridis",
+                     map.palette == ColourMap::Palette::diverging ? "RdBu_r"
+                     : is_pale(map)                               ? "Oranges"
+                                                                  : "viridis",
                      map.smooth ? "gouraud" : "nearest",
                      range.logarithmic ? "LogNorm" : "Normalize", range.low, range.high);
 }

@@ -195,7 +195,7 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   // A colour bar needs much room, which a curve above or below it should not have to give up.
   const auto same_left = [](auto& one, auto& other) { return one.cell.x() == other.cell.x(); };
   const auto same_right = [](auto& one, auto& other) {
-    return one.cell.right() == other.cell.right() &&
+    return one.cell.x() == other.cell.x() && one.cell.right() == other.cell.right() &&
            (one.colour.depth > 0) == (other.colour.depth > 0);
   };
   align(layout.panels, same_left, &QMargins::left, &QMargins::setLeft);

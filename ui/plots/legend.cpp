@@ -34,9 +34,8 @@ void draw_sample(QPainter& painter, const LegendEntry& entry, const QRectF& box,
   if (entry.shape == Shape::bars) {
     draw_bar(painter, patch, look);
   } else if (entry.shape == Shape::cloud) {
-    painter.setPen(QPen(look.pen.color(), 1.6 * theme.line_width, Qt::SolidLine, Qt::RoundCap));
     for (const QPointF offset : {QPointF(-0.3, 0.1), QPointF(0.05, -0.2), QPointF(0.3, 0.2)}) {
-      painter.drawPoint(centre + offset * box.width());
+      draw_speck(painter, centre + offset * box.width(), look, theme);
     }
   } else if (entry.shape != Shape::line || entry.symbols) {
     draw_symbol(painter, centre, look, theme, entry.symbols || entry.shape == Shape::open_points);

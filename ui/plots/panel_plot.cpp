@@ -48,11 +48,15 @@ QCPColorGradient gradient_through(std::span<const QRgb> colours) {
   return gradient;
 }
 
-QCPColorGradient& gradient_of(ColourMap::Palette palette) {
+QCPColorGradient& gradient_of(const ColourMap& map) {
+  // Its lightness falls evenly, and it starts off white, which is left to cells with no value yet.
+  static constexpr QRgb pale_colours[] = {0xdfecf5, 0xf3d6b3, 0xf8b373, 0xf08c3c, 0xdc6614};
+  static QCPColorGradient pale = gradient_through(pale_colours);
   static QCPColorGradient sequential =
       gradient_through(map_colours(ColourMap::Palette::sequential));
   static QCPColorGradient diverging = gradient_through(map_colours(ColourMap::Palette::diverging));
-  return palette == ColourMap::Palette::diverging ? diverging : sequential;
+  if (is_pale(map)) return pale;
+  return map.palette == ColourMap::Palette::diverging ? diverging : sequential;
 }
 
 // One pixel per cell, with the first row at the bottom.
@@ -65,9 +69,8 @@ QImage coloured(const ColourMap& map, const Range& range) {
       share = std::isfinite(*value) ? std::clamp(range.share(*value), 0.0, 1.0) : qQNaN();
       ++value;
     }
-    gradient_of(map.palette)
-        .colorize(shares.data(), QCPRange(0, 1), reinterpret_cast<QRgb*>(image.scanLine(row)),
-                  map.columns);
+    gradient_of(map).colorize(shares.data(), QCPRange(0, 1),
+                              reinterpret_cast<QRgb*>(image.scanLine(row)), map.columns);
   }
   return image;
 }
@@ -202,7 +205,7 @@ class PanelPlot::Plot : public QCustomPlot {
     draw_cells(painter, cells, whole.normalized(), whole.normalized() & area.rect, map.smooth,
                medium_);
 
-    ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette};
+    ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette, .smooth = map.smooth};
     for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
     const QRectF bar = arrangement.colour_bar(*type);
     draw_cells(painter, coloured(ramp, {}), bar, bar, false, medium_);

@@ -73,6 +73,10 @@ class SeriesPainter {
     return !std::isnan(point.x() + point.y()) && inside_.contains(point);
   }
 
+  [[nodiscard]] bool over_dark_map() const {
+    return panel_.map && (theme_.is_dark || !is_pale(*panel_.map));
+  }
+
   void draw_one(const Series& series) {
     const Look look = theme_.look(series.style);
     const QPolygonF points = points_of(series);
@@ -149,7 +153,7 @@ class SeriesPainter {
     const double girth = area_.rect.width() + area_.rect.height();
     const bool busy = (corners > 30 && length > 4 * girth) ||
                       (medium_ == Medium::screen && corners > 120 && length > 1.2 * girth);
-    const bool outlined = panel_.map && series.style.role != Style::Role::guide;
+    const bool outlined = over_dark_map() && series.style.role != Style::Role::guide;
     for (const QPolygonF& piece : pieces) {
       if (piece.size() == 1) {
         painter_.setPen(QPen(pen.color(), 2 * pen.widthF(), Qt::SolidLine, Qt::RoundCap));
@@ -223,20 +227,9 @@ class SeriesPainter {
   }
 
   void draw_cloud(const QPolygonF& points, const Look& look) {
-    QColor colour = look.pen.color();
-    colour.setAlphaF(0.55F * colour.alphaF());
-    const double radius = 0.7 * theme_.line_width;
-    painter_.setPen(Qt::NoPen);
-    painter_.setBrush(colour);
     painter_.setRenderHint(QPainter::Antialiasing, medium_ != Medium::screen);
     for (const QPointF point : points) {
-      if (!shows(point)) continue;
-      if (medium_ == Medium::screen) {
-        painter_.fillRect(QRectF(point - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)),
-                          colour);
-      } else {
-        painter_.drawEllipse(point, radius, radius);
-      }
+      if (shows(point)) draw_speck(painter_, point, look, theme_);
     }
     painter_.setRenderHint(QPainter::Antialiasing);
   }
@@ -259,7 +252,7 @@ class SeriesPainter {
     const QPolygonF line = marker.direction == Marker::Direction::vertical
                                ? QPolygonF{{x, rect.top()}, {x, rect.bottom()}}
                                : QPolygonF{{rect.left(), y}, {rect.right(), y}};
-    if (shows(line.first())) stroke(line, marker_pen(marker.style, theme_), panel_.map.has_value());
+    if (shows(line.first())) stroke(line, marker_pen(marker.style, theme_), over_dark_map());
   }
 
   QPainter& painter_;
@@ -276,6 +269,10 @@ class SeriesPainter {
 void draw_series(QPainter& painter, const Panel& panel, const PlotArea& area, const Theme& theme,
                  Medium medium) {
   SeriesPainter(painter, panel, area, theme, medium).draw();
+}
+
+bool is_pale(const ColourMap& map) {
+  return map.palette == ColourMap::Palette::sequential && !map.smooth;
 }
 
 bool carries_symbols(const Series& series, const Theme& theme) {
@@ -315,6 +312,28 @@ void draw_symbol(QPainter& painter, QPointF centre, const Look& look, const Them
     corners.append(centre + radius * QPointF(std::sin(angle), -std::cos(angle)));
   }
   painter.drawPolygon(corners);
+}
+
+void draw_speck(QPainter& painter, QPointF centre, const Look& look, const Theme& theme) {
+  QColor colour = look.pen.color();
+  colour.setAlphaF((theme.for_print ? 0.75F : 0.55F) * colour.alphaF());
+  const double radius = 0.7 * theme.line_width;
+  if (!theme.for_print) {
+    painter.fillRect(QRectF(centre - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)),
+                     colour);
+  } else if (static_cast<int>(look.symbol) % 2 == 0) {
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawEllipse(centre, radius, radius);
+  } else {
+    const double reach = 1.6 * radius;
+    const bool upright = static_cast<int>(look.symbol) % 4 == 1;
+    const QPointF arm = upright ? QPointF(reach, 0) : QPointF(reach, reach) / std::numbers::sqrt2;
+    const QPointF other(-arm.y(), arm.x());
+    const QLineF cross[] = {{centre - arm, centre + arm}, {centre - other, centre + other}};
+    painter.setPen(QPen(colour, 0.4 * theme.line_width));
+    painter.drawLines(cross, 2);
+  }
 }
 
 void draw_bar(QPainter& painter, const QRectF& bar, const Look& look) {

@@ -39,12 +39,17 @@ struct PlotArea {
 void draw_series(QPainter& painter, const Panel& panel, const PlotArea& area, const Theme& theme,
                  Medium medium);
 
+// Measured cells get pale colours, since the predictions drawn over them are the point.
+[[nodiscard]] bool is_pale(const ColourMap& map);
+
 // Dashes cannot be seen in a noisy curve, so in print such a one carries a few symbols.
 [[nodiscard]] bool carries_symbols(const Series& series, const Theme& theme);
 
 // The pieces that legends share with the plot.
 void draw_symbol(QPainter& painter, QPointF centre, const Look& look, const Theme& theme,
                  bool hollow);
+// One point of a cloud. In print it is a dot or a cross, so that clouds differ in greyscale.
+void draw_speck(QPainter& painter, QPointF centre, const Look& look, const Theme& theme);
 void draw_bar(QPainter& painter, const QRectF& bar, const Look& look);
 [[nodiscard]] QColor band_colour(const Look& look, const Theme& theme);
 [[nodiscard]] QPen marker_pen(const Style& style, const Theme& theme);

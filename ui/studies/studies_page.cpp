@@ -167,7 +167,10 @@ struct StudiesPage::Parts {
       status->say(tr("Cancelled. The figure shows what had finished."), &Theme::caution);
     } else {
       const QString more =
-          result.experiment_at.empty() ? "" : tr("Click a cell to open it in the live lab.");
+          result.experiment_at.empty() ? QString()
+          : result.figures.front().panels.front().map
+              ? tr("Click a cell to open it in the live lab.")
+              : tr("Click in the plot of the final loss to open that step size in the live lab.");
       status->say(tr("Finished in %1. %2 %3")
                       .arg(duration_text(static_cast<double>(clock.elapsed()) / 1000),
                            to_qt(tally(result.claims)), more),

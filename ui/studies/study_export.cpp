@@ -83,9 +83,16 @@ void export_study(const std::string& name_or_path, std::span<const std::string> 
   check_writable(file);
   check_options(options);
 
-  const StudyResult result = study.run({.progress = [&](const StudyProgress& now) {
+  StudyOptions watching{.progress = [&](const StudyProgress& now) {
     if (progress) progress(now.share);
-  }});
+  }};
+  if (!several && !options.panels.empty()) {
+    // The first partial result comes before the work, and already shows a panel's wrong name.
+    watching.partial = [&](const StudyResult& so_far) {
+      static_cast<void>(chosen_part(so_far.figures.at(0), options));
+    };
+  }
+  const StudyResult result = study.run(watching);
   if (!result.complete) throw Cancelled();
   if (several) {
     write_file(file, study_report(study, result));

@@ -118,7 +118,7 @@ class CovarianceTracking final : public StabilityPlan {
     const Axis loss = loss_axis(setup_, "loss"), norm = loss_axis(setup_, "‖ηΣ‖ (Frobenius)");
     Panel losses{.id = "loss", .title = "Loss", .x = steps, .y = loss};
     Panel norms{.id = "covariance-norm", .title = "Covariance norm", .x = steps, .y = norm};
-    Panel scatter{.id = "scatter", .title = "One against the other", .x = loss, .y = norm};
+    Panel scatter{.id = "scatter", .title = "Norm against loss", .x = loss, .y = norm};
     for (std::size_t cell = 0; cell < methods.size(); ++cell) {
       losses.series.push_back(spread_over_steps(methods[cell], units, cell, first_loss, steps_));
       norms.series.push_back(spread_over_steps(methods[cell], units, cell, first_norm_, steps_));
@@ -134,7 +134,7 @@ class CovarianceTracking final : public StabilityPlan {
                  .title = "SGD's first run",
                  .x = steps,
                  .y = loss_axis(setup_, "loss and ‖ηΣ‖"),
-                 .series = {{.label = "loss", .style = Style::of(Method::sgd)},
+                 .series = {{.label = "loss", .style = Style::of(Method::sgd, 1)},
                             {.label = "‖ηΣ‖", .style = Style::reference()}}};
     const Unit& first = units.at(0, sgd);
     for (std::size_t i = 0; i < steps_.size() && !first.empty(); ++i) {
@@ -142,9 +142,9 @@ class CovarianceTracking final : public StabilityPlan {
       add_point(single.series[1], static_cast<double>(steps_[i]), first[first_norm_ + i]);
     }
     return {.caption = fmt::format(
-                "{} runs of {} steps at η = {:.5g}, which is {:.3g} times GD's limit. Top: the "
-                "median and the range of the middle 80%. Bottom: one run, and the sampled steps of "
-                "up to ten. For GD, Σ is the covariance that a batch would have at its iterate.",
+                "{} runs of {} steps at η = {:.5g}, which is {:.3g} times GD's limit. Bands hold "
+                "the middle 80% of the runs, round their median. Dots are the sampled steps of up "
+                "to ten runs. For GD, Σ is the covariance that a batch would have at its iterate.",
                 members(), training().steps, settings_.step_size, settings_.step_size / gd_limit()),
             .panels = {std::move(losses), std::move(norms), std::move(single), std::move(scatter)}};
   }
@@ -171,12 +171,12 @@ class CovarianceTracking final : public StabilityPlan {
          .reported = "the two curves are closely aligned",
          .measured = "median correlation of their logarithms " + medians[sgd].text(),
          .verdict = exceeds(medians[sgd], 0.9),
-         .remark = medians[gd].value > 0.9
-                       ? fmt::format("GD has no noise, and its correlation is {:.4g}. Both "
-                                     "quantities are quadratic in the residuals, so this shows no "
-                                     "cause.",
-                                     medians[gd].value)
-                       : ""}};
+         .remark =
+             medians[gd].value > 0.9
+                 ? fmt::format("GD has no noise, and its correlation is {:.4g}. Both quantities "
+                               "are quadratic in the residuals, so this shows no cause.",
+                               medians[gd].value)
+                 : ""}};
   }
 
   StepSettings settings_;

@@ -52,11 +52,10 @@ class CriticalStep final : public StabilityPlan {
     result.tables.push_back(trials_table(critical));
     result.figures.push_back(
         {.caption = fmt::format(
-             "{} trials of {} steps at each of {} step sizes. Left: the median final loss, and the "
-             "range of the middle 80%. Right: the smallest step size at which a trial's batch loss "
-             "passed 2L₀ + 0.001. Lines mark the limits that the linearised dynamics predict; "
-             "short "
-             "runs leave later, since the nudge needs time to grow.",
+             "{} trials of {} steps at each of {} step sizes. The final loss is a median, with the "
+             "range of the middle 80%. A trial's critical step size is the smallest at which its "
+             "batch loss passed 2L₀ + 0.001. Lines mark the limits that the linearised dynamics "
+             "predict; short runs leave later, since the nudge needs time to grow.",
              members(), training().steps, sizes_.size()),
          .panels = {loss_panel(units), histogram(critical)}});
     result.experiment_at["final-loss"] = [experiment = setup_.experiment(), sizes = sizes_](
@@ -243,7 +242,7 @@ class CriticalStep final : public StabilityPlan {
     if (greatest_ratio_ < 1.5) return;  // the sweep stops short of the paper's
     result.claims.push_back({.statement = "GD stays stable over the whole sweep, well past 2/λ",
                              .reported = "up to 1.5 times 2/λ, in every trial",
-                             .measured = "GD never left in " + gd_stayed.text(),
+                             .measured = "GD stayed in " + gd_stayed.text(),
                              .verdict = gd_stayed.majority(),
                              .remark = frozen});
     result.claims.push_back({.statement = "SGD's loss jumps once the step passes a threshold",

@@ -47,14 +47,12 @@ class ErrorBands final : public StabilityPlan {
       const Method method = method_of(cell);
       ensembles.push_back(solutions_.of(
           units, cell, fmt::format("{}, η = {:.3g}", label(method), size_of(cell)),
-          method == Method::gd ? Style::reference() : Style::category(static_cast<int>(cell))));
+          cell + 1 >= sizes_.size() ? Style::of(method) : Style::category(static_cast<int>(cell))));
       Solutions::add_row(errors, method, size_of(cell), ensembles.back());
     }
     const Ensemble &smallest = ensembles.front(), &largest = ensembles[sizes_.size() - 1];
     const Ensemble& gd = ensembles.back();
-    std::vector<Ensemble> pair{gd, largest};
-    pair[0].style = Style::of(Method::gd);
-    pair[1].style = Style::of(Method::sgd);
+    const std::vector<Ensemble> pair{gd, largest};
 
     StudyResult result{
         .summary = {{"error_of_mean.sgd_smallest_step", smallest.error_of_mean.value},
@@ -66,9 +64,9 @@ class ErrorBands final : public StabilityPlan {
         .claims = claims(smallest, largest, gd)};
     result.figures.push_back(
         {.caption = fmt::format(
-             "{} runs of {} steps at each step size. Top: the mean solution and its error at the "
-             "largest one. Bottom: the variance between runs, and the relative error of the mean "
-             "solution (with its 95% interval) beside that of single runs (median and middle 80%).",
+             "{} runs of {} steps at each step size. The mean solution and its error are those at "
+             "the largest. The relative error of the mean solution has its 95% interval, and that "
+             "of single runs their median and middle 80%; GD's stand a little aside.",
              members(), training().steps),
          .panels = {solutions_.solution_panel(pair), solutions_.error_panel(pair),
                     solutions_.variance_panel(ensembles), error_by_step(ensembles)}});
@@ -109,40 +107,36 @@ class ErrorBands final : public StabilityPlan {
 
   [[nodiscard]] std::vector<Claim> claims(const Ensemble& smallest, const Ensemble& largest,
                                           const Ensemble& gd) const {
-    const bool still =
-        solutions_.at_rounding_level(smallest) && solutions_.at_rounding_level(largest);
-    const std::string remark =
-        still
-            ? "Every error is at rounding level: at an exact minimizer the gradient and its noise "
-              "are both zero, so the runs have nowhere to go."
-            : "";
-    const auto claim = [&](const char* statement, const char* reported, const Estimate& ratio,
-                           double least, double above, double below) {
+    const auto claim = [&](const char* statement, const char* reported, const Ensemble& above,
+                           const Ensemble& below, Estimate Ensemble::* quantity, double least) {
+      const bool still = solutions_.at_rounding_level(above) && solutions_.at_rounding_level(below);
+      const Estimate ratio = ratio_of(above.*quantity, below.*quantity);
       return Claim{.statement = statement,
                    .reported = reported,
-                   .measured = fmt::format("{:.3g} against {:.3g}{}", above, below,
+                   .measured = fmt::format("{:.3g} against {:.3g}{}", (above.*quantity).value,
+                                           (below.*quantity).value,
                                            still ? "" : ": a ratio of " + ratio.text()),
-                   .verdict = exceeds(ratio, least),
-                   .remark = remark};
+                   .verdict = still ? Finding::fails : exceeds(ratio, least),
+                   .remark = still
+                                 ? "Both are at rounding level. At an exact minimizer the gradient "
+                                   "and its noise are zero, so nothing drives the runs away."
+                                 : ""};
     };
     std::vector<Claim> claims;
     if (sizes_.size() > 1) {
       claims.push_back(
-          claim("SGD's mean solution is at least ten times worse at the largest step "
-                "than at the smallest",
-                "3.51e-5 at η = 0.005 against 3.60e-7 at 0.001 (Poisson)",
-                solutions_.error_ratio(largest, smallest), 10, largest.error_of_mean.value,
-                smallest.error_of_mean.value));
+          claim("SGD's mean solution is at least ten times worse at the largest step than at the "
+                "smallest",
+                "3.51e-5 at η = 0.005 against 3.60e-7 at 0.001 (Poisson)", largest, smallest,
+                &Ensemble::error_of_mean, 10));
       claims.push_back(
-          claim("The variance between SGD's runs is at least ten times larger there",
-                "one or more orders of magnitude",
-                still ? Estimate::normal(1, 0) : ratio_of(largest.variance, smallest.variance), 10,
-                largest.variance.value, smallest.variance.value));
+          claim("The variance between SGD's runs is at least ten times larger at the largest step "
+                "than at the smallest",
+                "one or more orders of magnitude", largest, smallest, &Ensemble::variance, 10));
     }
     claims.push_back(
         claim("At the largest step, SGD's mean solution is at least twice as far off as GD's",
-              "3.51e-5 against 7.45e-6 (Poisson)", solutions_.error_ratio(largest, gd), 2,
-              largest.error_of_mean.value, gd.error_of_mean.value));
+              "3.51e-5 against 7.45e-6 (Poisson)", largest, gd, &Ensemble::error_of_mean, 2));
     return claims;
   }
 

@@ -60,24 +60,27 @@ class SharpRegime final : public StabilityPlan {
           ensembles.emplace_back(solutions_.of(units, cell, label(method), Style::of(method)));
       Solutions::add_row(result.tables.front(), method, step_size_, ensemble);
       losses.series.push_back(spread_over_steps(method, units, cell, first_loss, steps_));
-      result.summary.insert(
-          result.summary.end(),
-          {{"error_of_mean." + name(method), ensemble.error_of_mean.value},
-           {"median_error." + name(method), quantile(ensemble.errors, 0.5)},
-           {"final_loss." + name(method), quantile(final_losses(units, cell), 0.5)},
-           {"share_left." + name(method), Tally::of(units.of(cell, left)).share().value}});
+      const auto summarize = [&](const char* key, double value) {
+        result.summary.push_back({fmt::format("{}.{}", key, name(method)), value});
+      };
+      summarize("error_of_mean", ensemble.error_of_mean.value);
+      summarize("median_error", quantile(ensemble.errors, 0.5));
+      summarize("final_loss", quantile(final_losses(units, cell), 0.5));
+      summarize("share_left", Tally::of(units.of(cell, left)).share().value);
       ++cell;
     }
     result.tables.push_back(solutions_.profile_table(ensembles));
     result.tables.push_back(series_table("losses", "The loss against the step", losses));
     result.figures.push_back(
-        {.caption = fmt::format(
-             "{} runs of {} steps at η = {:.5g}, which is {:.4g} times GD's limit at a sharpness "
-             "of "
-             "{:.6g}. The loss shows the median and the range of the middle 80%. The other panels "
-             "describe the solutions after the last step.",
-             members(), training().steps, step_size_, step_size_ / gd_limit(),
-             setup_.mode().sharpness),
+        {.caption =
+             fmt::format("{} runs of {} steps at η = {:.5g}, which is {:.4g} times GD's limit at a "
+                         "sharpness of {:.6g}. The loss shows the median and the range of the "
+                         "middle 80%. The other panels describe the solutions after the last step. "
+                         "{} of GD's runs left the minimizer, and {} of SGD's; a few such runs can "
+                         "dominate a mean and a variance.",
+                         members(), training().steps, step_size_, step_size_ / gd_limit(),
+                         setup_.mode().sharpness, Tally::of(units.of(0, left)).hits,
+                         Tally::of(units.of(1, left)).hits),
          .panels = {std::move(losses), solutions_.solution_panel(ensembles),
                     solutions_.error_panel(ensembles), solutions_.variance_panel(ensembles)}});
     add_claims(result, units, ensembles[0], ensembles[1]);
@@ -107,17 +110,20 @@ class SharpRegime final : public StabilityPlan {
       lower.add(gd_losses[i] > rounding_loss(setup_) && gd_losses[i] > 100 * sgd_losses[i]);
     }
     result.claims.push_back(
-        {.statement = "There SGD's final loss is at least a hundred times lower than GD's",
+        {.statement = "Just past GD's limit at a sharp minimizer, SGD's final loss is at least a "
+                      "hundred times lower than GD's",
          .reported = "often by several orders of magnitude",
          .measured = fmt::format("in {}; medians: GD {:.3g}, SGD {:.3g}", lower.text(),
                                  quantile(gd_losses, 0.5), quantile(sgd_losses, 0.5)),
          .verdict = lower.majority(),
          .remark = frozen});
     result.claims.push_back(
-        {.statement = "There SGD's mean solution is at least ten times more accurate than GD's",
+        {.statement = "Just past GD's limit at a sharp minimizer, SGD's mean solution is at least "
+                      "ten times more accurate than GD's",
          .reported = "GD 4.081e-3, SGD 1.231e-6 (Poisson)",
-         .measured =
-             fmt::format("GD {}, SGD {}", gd.error_of_mean.text(), sgd.error_of_mean.text()),
+         .measured = fmt::format("GD {}, SGD {}; the median single run: GD {:.3g}, SGD {:.3g}",
+                                 gd.error_of_mean.text(), sgd.error_of_mean.text(),
+                                 quantile(gd.errors, 0.5), quantile(sgd.errors, 0.5)),
          .verdict = exceeds(solutions_.error_ratio(gd, sgd), 10),
          .remark = frozen});
   }
@@ -131,7 +137,7 @@ class SharpRegime final : public StabilityPlan {
 
 Prepare read_sharp_regime(Keys& keys) {
   keys.uses({"start", "members", "steps", "batch", "nudge", "nudged"});
-  keys.prefer(keys.one_dimensional() ? "training.members=50" : "training.members=20");
+  keys.prefer(fmt::format("training.members={}", keys.one_dimensional() ? 50 : 20));
   return preparing<SharpRegime>(Options{
       .sharp = read_sharp(keys, true),
       .excess =

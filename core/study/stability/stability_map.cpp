@@ -108,8 +108,8 @@ class StabilityMap final : public StabilityPlan {
         members(), training().steps,
         options_.over_sharpness
             ? " Every row is an exact minimizer with the same solution, made by splitting a neuron."
-            : " Right: the step size at which half of the runs leave, with the range from a tenth "
-              "to nine tenths.");
+            : " The measured edge is the step size at which half of the runs leave, with the range "
+              "from a tenth to nine tenths.");
     for (std::size_t sheet = 0; sheet < sheets_.size(); ++sheet) {
       figure.panels.push_back(map_panel(units, sheet));
       result.experiment_at[sheets_[sheet].id] = link(sheets_[sheet]);
@@ -322,10 +322,9 @@ Prepare read_stability_map(Keys& keys) {
                                                 {"batch", "sharpness"}) == 1};
   if (options.over_sharpness) {
     keys.uses({"start", "methods", "members", "steps", "batch", "nudge", "nudged"});
-    options.split = keys.number({"split", "Split",
-                                 "The c of the top row; 25 gives the paper's sharp "
-                                 "minimizers."},
-                                paper_split, {0.1, 1e4});
+    options.split = keys.number(
+        {"split", "Split", "The c of the top row; 25 gives the paper's sharp minimizers."},
+        paper_split, {0.1, 1e4});
   } else {
     keys.uses({"start", "methods", "members", "steps", "nudge", "nudged"});
     options.sharp = read_sharp(keys, false);

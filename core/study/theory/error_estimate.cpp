@@ -112,15 +112,15 @@ class ErrorEstimate final : public TheoryPlan {
     Panel losses{.id = "loss",
                  .title = "Long-run expected loss",
                  .x = beta,
-                 .y = {.label = "E L"},
+                 .y = {.label = "E[L]"},
                  .markers = {horizontal(least_loss_, "L(θ*)", Style::reference(1))}};
     Panel above{
-        .id = "excess", .title = "Excess over L(θ*)", .x = beta, .y = log_axis("E L − L(θ*)")};
+        .id = "excess", .title = "Excess over L(θ*)", .x = beta, .y = log_axis("E[L] − L(θ*)")};
     Panel ratios{.id = "ratio",
                  .title = "Where β stops being enough",
                  .x = log_axis("ηλ"),
-                 .y = {.label = "excess over the estimate"},
-                 .markers = {horizontal(1, "Laplace estimate")}};
+                 .y = {.label = "measured over estimated excess"},
+                 .markers = {horizontal(1, "")}};
 
     std::vector<Pair> by_beta = pairs_;
     std::ranges::stable_sort(by_beta, {}, &Pair::beta);
@@ -135,12 +135,10 @@ class ErrorEstimate final : public TheoryPlan {
     for (std::size_t cell = 0; cell < pairs_.size(); ++cell) {
       const Pair& pair = pairs_[cell];
       if (cell % batch_count_ == 0) {
-        Series series{.shape = Shape::points,
-                      .style = Style::category(static_cast<int>(cell / batch_count_))};
-        ratios.series.push_back(series);
-        above.series.push_back(series);
-        series.label = fmt::format("η = {:.3g}", pair.settings.step_size);
-        losses.series.push_back(series);
+        const Series series{.label = fmt::format("η = {:.3g}", pair.settings.step_size),
+                            .shape = Shape::points,
+                            .style = Style::category(static_cast<int>(cell / batch_count_))};
+        for (Panel* panel : {&losses, &above, &ratios}) panel->series.push_back(series);
         add_point(ratios.series.front(), stiffness(pair), pair.linearised / pair.predicted);
       }
       add_point(losses.series.back(), pair.beta, excesses[cell].plus(least_loss_));
@@ -149,7 +147,7 @@ class ErrorEstimate final : public TheoryPlan {
     }
     return {.caption = fmt::format(
                 "SGD's loss averaged from time {:.3g} to {:.3g} over {} runs, with 95% intervals; "
-                "each colour is one step size at {} batch sizes. The estimate is L(θ*) + tr(ηΣ + "
+                "each symbol is one step size at {} batch sizes. The estimate is L(θ*) + tr(ηΣ + "
                 "vI)/4. Pairs with the same β share it while ηλ is small, and rise above it as η "
                 "nears GD's limit, ηλ = 2.",
                 time_ / 3, time_, members(), batch_count_),

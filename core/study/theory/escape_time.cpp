@@ -36,19 +36,19 @@ class EscapeTime final : public TheoryPlan {
     const double fitting = width_for_barrier();
     if (!options.width_given && std::abs(std::log(fitting / half_width_)) > 0.15) {
       half_width_ = fitting;
-      notices_.push_back(fmt::format(
-          "The interval's half-width was set to {:.3g}, so that escapes are rare but can be waited "
-          "for. study.half_width sets another.",
-          half_width_));
+      notices_.push_back(
+          fmt::format("The interval's half-width was set to {:.3g}, so that escapes are rare but "
+                      "can be waited for. study.half_width sets another.",
+                      half_width_));
     }
     const SliceTable table = tabulate(half_width_);
     for (const double size : sizes_) {
       exact_.push_back(slices_.emplace_back(table, settings_at(size)).mean_exit_time());
       if (!(exact_.back() / size <= most_mean_steps)) {
-        throw InputError(fmt::format(
-            "study.half_width is {}, which takes more than {:.0f} steps to escape at η = {}; lower "
-            "it, or raise study.step_sizes",
-            half_width_, most_mean_steps, size));
+        throw InputError(
+            fmt::format("study.half_width is {}, which takes more than {:.0f} steps to escape at η "
+                        "= {}; lower it, or raise study.step_sizes",
+                        half_width_, most_mean_steps, size));
       }
     }
     const auto& potential = slices_.front().potential();
@@ -56,8 +56,7 @@ class EscapeTime final : public TheoryPlan {
     if (training().rule.noise > 0 && training().rule.noise_scaling == NoiseScaling::step) {
       notices_.emplace_back(
           "With noise_scaling = \"step\", the injected noise does not shrink with η, so there is "
-          "no "
-          "one barrier and log E[T] is not linear in 1/η. Use noise_scaling = \"gradient\".");
+          "no one barrier and log E[T] is not linear in 1/η. Use noise_scaling = \"gradient\".");
     }
   }
 
@@ -107,10 +106,10 @@ class EscapeTime final : public TheoryPlan {
           {sizes_[i], exact_[i], sde[i].value, sde[i].error, sgd[i].value, sgd[i].error});
     }
     if (given_up > 0) {
-      result.notices.push_back(fmt::format(
-          "{} runs had not escaped after {} exact mean times, and count with that time, so their "
-          "means are too low.",
-          given_up, patience));
+      result.notices.push_back(
+          fmt::format("{} runs had not escaped after {} exact mean times, and count with that "
+                      "time, so their means are too low.",
+                      given_up, patience));
     }
     const Estimate slope = slope_of_log(inverses, sde), sgd_slope = slope_of_log(inverses, sgd);
     const double exact_slope = slope_of_log(inverses, exact).value;
@@ -133,10 +132,10 @@ class EscapeTime final : public TheoryPlan {
          .reported = display(barrier_),
          .measured = slope.text(),
          .verdict = lies_within(slope.times(1 / barrier_), 0.9, 1.1),
-         .remark = fmt::format(
-             "The exact times have a slope of {:.4g}. η·log E[T] itself is only "
-             "{:.3g} at the smallest step, because of the factor before the exponential.",
-             exact_slope, sizes_.front() * std::log(exact_.front()))},
+         .remark =
+             fmt::format("The exact times have a slope of {:.4g}. η·log E[T] itself is only {:.3g} "
+                         "at the smallest step, because of the factor before the exponential.",
+                         exact_slope, sizes_.front() * std::log(exact_.front()))},
         {.statement = "SGD escapes as fast as its SDE, to within 20%",
          .reported = "the SDE describes SGD at small steps",
          .measured = fmt::format("at the smallest step it takes {} times as long; its slope is {}",
@@ -181,9 +180,8 @@ class EscapeTime final : public TheoryPlan {
     const Axis inverse{.label = "1/η", .link = "inverse"};
     return {.caption = fmt::format(
                 "Parameter {} starts at its minimum and moves alone, until it is {:.3g} away. "
-                "Means over "
-                "{} runs, with 95% intervals. The barrier is the lower end of the quasi-potential "
-                "η∫2L′/D, where D is the diffusion.",
+                "Means over {} runs, with 95% intervals. The barrier is the lower end of the "
+                "quasi-potential η∫2L′/D, where D is the diffusion.",
                 parameter_ + 1, half_width_, members()),
             .panels = {{.id = "escape-time",
                         .title = "Mean escape time",
@@ -214,16 +212,15 @@ class EscapeTime final : public TheoryPlan {
 
 Prepare read_escape_time(Keys& keys) {
   keys.uses({"start", "members", "batch", "substeps"});
-  return preparing<EscapeTime>(
-      Options{.parameter = read_slice(keys),
-              .half_width =
-                  keys.number({"half_width", "Half-width",
-                               "The distance that counts as an escape. Left as it is, it adapts to "
-                               "the experiment."},
-                              0.02, {1e-12, 1e6}),
-              .width_given = keys.given("half_width"),
-              .sizes = keys.step_sizes({0.005, 0.006, 0.008, 0.012}),
-              .sizes_given = keys.given("step_sizes")});
+  return preparing<EscapeTime>(Options{
+      .parameter = read_slice(keys),
+      .half_width = keys.number(
+          {"half_width", "Half-width",
+           "The distance that counts as an escape. Left as it is, it adapts to the experiment."},
+          0.02, {1e-12, 1e6}),
+      .width_given = keys.given("half_width"),
+      .sizes = keys.step_sizes({0.005, 0.006, 0.008, 0.012}),
+      .sizes_given = keys.given("step_sizes")});
 }
 
 }  // namespace pinnscope

@@ -1,5 +1,4 @@
-// Whether noisy, regularized SGD and its SDE stay bounded: exits from a ball, and returns from
-// afar.
+// Whether noisy, regularized SGD and its SDE stay bounded: exits from a ball, and returns to it.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -53,8 +52,7 @@ class ExitTime final : public TheoryPlan {
     if (rule.regularization_power < 10 || options.power < rule.regularization_power) {
       notices_.emplace_back(
           "The paper's proofs need training.regularization_power of at least 10, and study.power "
-          "of "
-          "at least as much.");
+          "of at least as much.");
     }
     steps_ = steps_in(options.time, settings_.step_size);
     for (const std::int64_t step : sampled_steps(steps_, samples - 1)) sampled_.push_back(step);
@@ -68,8 +66,7 @@ class ExitTime final : public TheoryPlan {
     if (!(wanted <= 1000)) {
       notices_.emplace_back(
           "The distant start is too stiff for 1000 substeps, so the return from it is not "
-          "resolved. "
-          "Lower study.distance or the step size.");
+          "resolved. Lower study.distance or the step size.");
     }
   }
 
@@ -102,12 +99,11 @@ class ExitTime final : public TheoryPlan {
     panels.push_back(return_panel(result, units, 1));
     result.figures = {
         {.caption = fmt::format(
-             "Top: the share of {} runs from the minimizer that left the ball of radius R by time "
-             "{:.3g}, with 95% intervals. Bottom: the SDE's mean over {} runs from {:.3g} times "
-             "the "
-             "minimizer. δ = {:.3g}, s = {:.3g}, ε = {:.3g} and η = {:.3g}. The paper only proves "
-             "that "
-             "the bounds' constants exist, so they are estimated from these same paths.",
+             "Exits are the share of {} runs from the minimizer that left the ball of radius R by "
+             "time {:.3g}, with 95% intervals. The returns from afar are the SDE's mean over {} "
+             "runs from {:.3g} times the minimizer. δ = {:.3g}, s = {:.3g}, ε = {:.3g} and η = "
+             "{:.3g}. The paper only proves that the bounds' constants exist, so they are "
+             "estimated from these same paths.",
              members(), time_of(steps_), std::min(members(), most_returns), options_.distance,
              settings_.rule.regularization, settings_.rule.regularization_power,
              settings_.rule.noise, settings_.step_size),
@@ -209,11 +205,10 @@ class ExitTime final : public TheoryPlan {
                cell == sgd_exit ? "C/R²ᵖ (Proposition 3)" : "exp(cT) V₀ / inf V (Proposition 2)",
            .measured = "its largest ratio to the bound is " + closest.text(),
            .verdict = lies_within(closest, 0, 1),
-           .remark =
-               cell == sgd_exit
-                   ? "With C measured on the same runs, Markov's inequality guarantees this; the "
-                     "figure shows how loose the bound is."
-                   : fmt::format("c = {:.3g} is the largest 𝒜V/V seen on the paths.", rate)});
+           .remark = cell == sgd_exit
+                         ? "With C measured on the same runs, Markov's inequality guarantees this; "
+                           "the figure shows how loose the bound is."
+                         : fmt::format("c = {:.3g} is the largest 𝒜V/V seen on the paths.", rate)});
     }
     result.tables.push_back(std::move(table));
     return panels;
@@ -226,13 +221,14 @@ class ExitTime final : public TheoryPlan {
       std::erase_if(all, [](double value) { return std::isnan(value); });
       return all;
     };
-    const std::string function = f == 0 ? "V" : fmt::format("|θ|^{:g}", 2 * options_.power);
+    const std::string function =
+        f == 0 ? "V" : typeset(fmt::format("|θ|^{:g}", 2 * options_.power));
     const double level = quantile(values(regularized, 0), 1) / options_.rate;  // Q/c
     const double first =
         values(regularized, 1).empty() ? not_a_number : values(regularized, 1).front();
-    Series with{.label = "with the regularizer", .style = Style::of(Method::sde)};
-    Series without{.label = "without it", .style = Style::category(3)};
-    Series bound{.label = "estimate of the bound", .style = Style::reference(1)};
+    Series with{.label = "with the regularizer", .style = Style::category(0)};
+    Series without{.label = "without the regularizer", .style = Style::category(3)};
+    Series bound{.label = "estimated bound on the decay", .style = Style::reference(2)};
     Estimate closest;
     for (std::size_t i = 0; i < sampled_.size(); ++i) {
       const double time = time_of(sampled_[i]);
@@ -256,10 +252,9 @@ class ExitTime final : public TheoryPlan {
                          first, with.y.back(), closest.text()),
          .verdict =
              settings_.rule.regularization > 0 ? lies_within(closest, 0, 1) : Finding::inconclusive,
-         .remark =
-             fmt::format("c = {:.3g}, and Q is the largest 𝒜V + cV seen on the paths. Without "
-                         "the regularizer it goes from {:.3g} to {:.3g}.",
-                         options_.rate, without.y.front(), without.y.back())});
+         .remark = fmt::format("c = {:.3g}, and Q is the largest 𝒜V + cV seen on the paths. "
+                               "Without the regularizer it goes from {:.3g} to {:.3g}.",
+                               options_.rate, without.y.front(), without.y.back())});
     Panel panel{.id = key,
                 .title = f == 0 ? "Lyapunov function, from afar" : "High moment, from afar",
                 .x = {.label = "time", .link = "time"},

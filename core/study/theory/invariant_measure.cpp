@@ -120,9 +120,9 @@ class InvariantMeasure final : public TheoryPlan {
            .verdict = lies_within(mean.times(1 / predicted_), 0.88, 1.12),
            .remark =
                method == Method::sgd
-                   ? fmt::format("Allowing for its finite step, linearised SGD gives a ratio of "
-                                 "{:.3f}.",
-                                 linearised_ / predicted_)
+                   ? fmt::format(
+                         "Allowing for its finite step, linearised SGD gives a ratio of {:.3f}.",
+                         linearised_ / predicted_)
                    : ""});
     }
     result.summary.push_back({"least_loss", least_loss_});
@@ -131,11 +131,10 @@ class InvariantMeasure final : public TheoryPlan {
     Panel density = density_panel(result, units);
     result.figures = {
         {.caption = fmt::format(
-             "{} runs of {} steps, shared among three distant starts. Top: their late states under "
-             "the SDE's predicted Gaussian, and the SDE's ensemble average from each start. "
-             "Bottom: "
-             "the running time average of one SDE run from each start, and the states of parameter "
-             "{} when it moves alone, with 95% intervals.",
+             "{} runs of {} steps, shared among three distant starts. Their late states lie under "
+             "the SDE's predicted Gaussian. The averages are the SDE's, over the runs from each "
+             "start and over the time of one such run. The density is that of parameter {} when it "
+             "moves alone. Bands and bars are 95% intervals.",
              members(), steps_, parameter_ + 1),
          .panels = {cloud_panel(units), ensemble_panel(units), average_panel(units),
                     std::move(density)}}};
@@ -312,7 +311,8 @@ class InvariantMeasure final : public TheoryPlan {
         {.statement = "On the slice, the WKB density misplaces under 5% of the mass",
          .reported = "exp(S₀/β), for small β",
          .measured = fmt::format("{:.2g}%, by quadrature", 100 * distance),
-         .verdict = lies_within(Estimate::normal(distance, 0), 0, 0.05)});
+         .verdict = lies_within(Estimate::normal(distance, 0), 0, 0.05),
+         .remark = "It lacks the factor 1/D, which matters less as β shrinks."});
     return {.id = "slice",
             .title = "One parameter alone",
             .x = {.label = fmt::format("offset of parameter {}", parameter_ + 1),

@@ -59,6 +59,7 @@ class Moments final : public TheoryPlan {
   [[nodiscard]] StudyResult report(const Units& units) const override {
     const Estimate flow = mean_of(units.of(sizes_.size(), 0));
     Series absolute = series_of(Method::sgd, Shape::points), relative = absolute;
+    std::vector<Series> curves = single_starts(units);
     Table table{.name = "moments",
                 .title = "The mean of the largest |θ|², and its ratio to gradient flow's",
                 .columns = {"step_size", "steps", "mean", "standard_error", "ratio", "ratio_error"},
@@ -66,7 +67,7 @@ class Moments final : public TheoryPlan {
     Estimate worst{.value = -infinity};
     for (std::size_t cell = 0; cell < sizes_.size(); ++cell) {
       const Estimate mean = mean_of(units.of(cell, 0)), ratio = paired(units, cell, sizes_.size());
-      add_point(absolute, sizes_[cell], mean);
+      add_point(absolute, sizes_[cell], mean.value);
       add_point(relative, sizes_[cell], ratio.plus(-1).times(100));
       table.rows.push_back({sizes_[cell], static_cast<double>(steps_in(time_, sizes_[cell])),
                             mean.value, mean.error, ratio.value, ratio.error});
@@ -75,16 +76,17 @@ class Moments final : public TheoryPlan {
     if (worst.value == infinity) worst = {infinity, infinity, infinity};  // a run diverged
     const Estimate growth = paired(units, 0, sizes_.size() - 1);
 
+    curves.push_back(std::move(absolute));
     Axis sizes = log_axis("step size η");
     sizes.link = "step size";
     const Panel left{.id = "moments",
                      .title = "Largest squared norm",
                      .x = sizes,
-                     .y = {.label = "mean of max |θ|²"},
-                     .series = {std::move(absolute)},
+                     .y = {.label = "max |θ|²"},
+                     .series = std::move(curves),
                      .markers = {horizontal(flow.value, "gradient flow")}};
     const Panel right{.id = "against-flow",
-                      .title = "Against gradient flow from the same start",
+                      .title = "Against gradient flow",
                       .x = sizes,
                       .y = {.label = "excess of max |θ|², in %"},
                       .series = {std::move(relative)},
@@ -106,17 +108,28 @@ class Moments final : public TheoryPlan {
                   .reported = "it tends to grow as η shrinks (section E)",
                   .measured = "a ratio of " + growth.text(),
                   .verdict = exceeds(growth, 1.01)}},
-            .figures = {
-                {.caption = fmt::format(
-                     "The largest |θ|² of SGD up to time {:.3g}, as a mean over {} starts with "
-                     "its 95% interval. Every step size uses the same starts, so the bars on the "
-                     "left show how the starts differ. On the right, each run is compared with "
-                     "gradient flow from its own start.",
-                     time_, members()),
-                 .panels = {left, right}}}};
+            .figures = {{.caption = fmt::format(
+                             "The largest |θ|² of SGD up to time {:.3g}, as a mean over {} starts, "
+                             "which every step size shares. The excess compares each run with "
+                             "gradient flow from its own start, and has its 95% interval.",
+                             time_, members()),
+                         .panels = {left, right}}}};
   }
 
  private:
+  [[nodiscard]] std::vector<Series> single_starts(const Units& units) const {
+    std::vector<Series> curves(std::min<std::size_t>(members(), 20),
+                               {.label = "single starts", .style = Style::guide()});
+    for (std::size_t member = 0; member < curves.size(); ++member) {
+      for (std::size_t cell = 0; cell < sizes_.size(); ++cell) {
+        if (const Unit& unit = units.at(member, cell); !unit.empty()) {
+          add_point(curves[member], sizes_[cell], unit[0]);
+        }
+      }
+    }
+    return curves;
+  }
+
   // The mean ratio of two cells, member by member.
   [[nodiscard]] static Estimate paired(const Units& units, std::size_t above, std::size_t below) {
     std::vector<double> ratios;

@@ -82,8 +82,10 @@ class WeakOrder final : public TheoryPlan {
     Trial trial(setup_, Method::sde, settings, start_, stream);
     for (std::int64_t step = 0; step <= steps && !trial.diverged(); ++step) {
       Vector& parameters = trial.parameters();
-      parameters -= (step == 0 || step == steps ? weight / 2 : weight) *
-                    landscape.hessian_product(parameters, landscape.gradient(parameters));
+      // A difference of gradients gives the product to O(η⁴), at a fraction of its cost.
+      const Vector gradient = landscape.gradient(parameters);
+      const double share = step == 0 || step == steps ? weight / 2 : weight;
+      parameters -= landscape.gradient(parameters + share * gradient) - gradient;
       if (step < steps) trial.advance();
     }
     record(trial);

@@ -7,6 +7,7 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/run/simulation.h"
+#include "core/study/drawing.h"
 #include "core/study/study.h"
 #include "core/study/unit_store.h"
 #include "core/support/files.h"
@@ -309,7 +310,7 @@ class StudyEngineTest : public QObject {
   void a_clicked_cell_opens_the_very_runs_that_it_counts() {
     const StudyResult result =
         small_study("stability-map",
-                    {"study.least_ratio=1", "study.greatest_ratio=1.3", "training.members=6"})
+                    {"study.least_ratio=1.08", "study.greatest_ratio=1.2", "training.members=6"})
             .run();
     int mixed = 0;
     for (const auto& row : result.table("cells")->rows) {
@@ -323,6 +324,12 @@ class StudyEngineTest : public QObject {
       mixed += left > 0 && left < 6 ? 1 : 0;
     }
     QVERIFY(mixed > 0);  // or other random numbers would pass as well
+  }
+
+  void captions_have_powers_of_ten() {
+    QCOMPARE(typeset("δ of 1.21e-09, 1e-10 and 21e+05 on one-neuron, |θ|^20"),
+             "δ of 1.21×10⁻⁹, 10⁻¹⁰ and 21×10⁵ on one-neuron, |θ|²⁰");
+    QCOMPARE(typeset("|θ|^2.5"), "|θ|^2.5");
   }
 
   void text_stays_text_in_tables() {
