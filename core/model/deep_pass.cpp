@@ -38,7 +38,8 @@ PackedLayout<T>::PackedLayout(const Experiment& experiment)
 
 template <class T>
 std::size_t PackedLayout<T>::block_points(const simd::Channels& channels) const {
-  constexpr std::size_t cache_bytes = std::size_t{192} << 10U;
+  // Processors with wider vectors have larger second-level caches.
+  const std::size_t cache_bytes = simd::row_kernels<float>().lanes * (std::size_t{24} << 10U);
   const std::size_t point_bytes = 2 * total_stride_ * channels.count() * sizeof(T);
   return std::clamp<std::size_t>(cache_bytes / point_bytes / 8 * 8, 16, simd::row_length);
 }

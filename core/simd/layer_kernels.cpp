@@ -62,13 +62,18 @@ HWY_NOINLINE void multiply_panel(const MatrixProduct<T>& product, std::size_t ro
   }
 }
 
-// Tiles have 12 sums, which leaves 4 of AVX2's 16 registers for the operands.
+// A tile's sums take three quarters of the registers, which leaves the rest for its operands.
 template <class T>
 void multiply(const MatrixProduct<T>& product) {
+  constexpr std::size_t sums = registers * 3 / 4, widest = registers > 16 ? 4 : 3;
   std::size_t column = 0;
   for (std::size_t left = padded(product.columns, lanes<T>) / lanes<T>; left > 0;) {
-    const std::size_t vectors = left == 4 ? 2 : std::min<std::size_t>(left, 3);
-    if (vectors == 3) multiply_panel<T, 4, 3>(product, 0, column);
+    // A panel of one vector is the slowest, so do not leave one over.
+    const std::size_t vectors = left == widest + 1 ? widest - 1 : std::min(left, widest);
+    if constexpr (widest == 4) {
+      if (vectors == 4) multiply_panel<T, sums / 4, 4>(product, 0, column);
+    }
+    if (vectors == 3) multiply_panel<T, sums / 3, 3>(product, 0, column);
     if (vectors == 2) multiply_panel<T, 6, 2>(product, 0, column);
     if (vectors == 1) multiply_panel<T, 8, 1>(product, 0, column);
     left -= vectors;

@@ -49,46 +49,74 @@ struct Shallow {
   static HWY_INLINE V all(T number) { return hn::Set(Tag<T>(), number); }
   static HWY_INLINE void add_to(T* sum, V a, V b) { store(hn::MulAdd(a, b, load(sum)), sum); }
 
+  static HWY_INLINE V input_of(const T* parameters, std::size_t width, std::size_t j, const T* x) {
+    V z = all(parameters[width * dimensions + j]);
+    PINNSCOPE_UNROLL
+    for (std::size_t i = 0; i < dimensions; ++i) {
+      z = hn::MulAdd(all(parameters[j * dimensions + i]), load(x + i * row_length), z);
+    }
+    return z;
+  }
+
+  // Takes `neurons` at a time at `vectors` of points, so that the tanh of several vectors overlap,
+  // and the sums hide behind their divisions.
+  template <std::size_t neurons, std::size_t vectors>
+  static HWY_INLINE void add_neurons(const ShallowShape<T>& shape, const T* HWY_RESTRICT parameters,
+                                     std::size_t first_neuron, const T* HWY_RESTRICT x,
+                                     T* HWY_RESTRICT activations, V (&sums)[3][vectors]) {
+    V t[neurons * vectors];
+    PINNSCOPE_UNROLL
+    for (std::size_t i = 0; i < neurons * vectors; ++i) {
+      t[i] = input_of(parameters, shape.width, first_neuron + i / vectors, x + i % vectors * step);
+    }
+    tanh_in_place<T>(t);
+    PINNSCOPE_UNROLL
+    for (std::size_t i = 0; i < neurons * vectors; ++i) {
+      const std::size_t j = first_neuron + i / vectors, v = i % vectors;
+      const Neuron n = neuron(shape, parameters, j);
+      const V s = hn::NegMulAdd(t[i], t[i], all(1));
+      store(t[i], activations + j * row_length + v * step);
+      if constexpr (value) sums[0][v] = hn::MulAdd(all(n.a), t[i], sums[0][v]);
+      if constexpr (first) {
+        const T slope = n.a * parameters[j * dimensions + shape.first_axis];
+        sums[1][v] = hn::MulAdd(all(slope), s, sums[1][v]);
+      }
+      if constexpr (second) sums[2][v] = hn::MulAdd(all(n.a * n.bend), t[i] * s, sums[2][v]);
+    }
+  }
+
+  template <std::size_t neurons, std::size_t vectors>
+  static HWY_INLINE void forward_at(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
+                                    const std::array<T*, 3>& outputs, std::size_t p) {
+    const std::size_t width = shape.width;
+    const T* x = block.coordinates + p;
+    V sums[3][vectors];
+    PINNSCOPE_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) {
+      sums[0][v] = all(shape.output_bias ? block.parameters[width * (dimensions + 2)] : T{0});
+      sums[1][v] = sums[2][v] = all(0);
+    }
+    std::size_t j = 0;
+    for (; j + neurons <= width; j += neurons) {
+      add_neurons<neurons>(shape, block.parameters, j, x, block.activations + p, sums);
+    }
+    for (; neurons > 1 && j < width; ++j) {
+      add_neurons<1>(shape, block.parameters, j, x, block.activations + p, sums);
+    }
+    PINNSCOPE_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) {
+      if constexpr (value) store(sums[0][v], outputs[0] + p + v * step);
+      if constexpr (first) store(sums[1][v], outputs[1] + p + v * step);
+      if constexpr (second) store(sums[2][v], outputs[2] + p + v * step);
+    }
+  }
+
   static void forward(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
                       std::array<T*, 3> outputs) {
-    const std::size_t size = padded(block.count, step), width = shape.width;
-    const T* HWY_RESTRICT parameters = block.parameters;
-    const T* HWY_RESTRICT x = block.coordinates;
-    T* HWY_RESTRICT activations = block.activations;
-    for (std::size_t j = 0; j < width; ++j) {
-      const V bias = all(parameters[width * dimensions + j]);
-      V w[dimensions];
-      PINNSCOPE_UNROLL
-      for (std::size_t i = 0; i < dimensions; ++i) w[i] = all(parameters[j * dimensions + i]);
-      for (std::size_t p = 0; p < size; p += step) {
-        V z = bias;
-        PINNSCOPE_UNROLL
-        for (std::size_t i = 0; i < dimensions; ++i)
-          z = hn::MulAdd(w[i], load(x + i * row_length + p), z);
-        store(z, activations + j * size + p);
-      }
-    }
-    tanh_array(activations, width * size);
-
-    const V one = all(1);
-    const V offset = all(shape.output_bias ? parameters[width * (dimensions + 2)] : T{0});
-    for (std::size_t p = 0; p < size; p += step) {
-      if constexpr (value) store(offset, outputs[0] + p);
-      if constexpr (first) store(all(0), outputs[1] + p);
-      if constexpr (second) store(all(0), outputs[2] + p);
-    }
-    for (std::size_t j = 0; j < width; ++j) {
-      const Neuron n = neuron(shape, parameters, j);
-      const V of_value = all(n.a), of_second = all(n.a * n.bend);
-      const V of_first = all(n.a * parameters[j * dimensions + shape.first_axis]);
-      for (std::size_t p = 0; p < size; p += step) {
-        const V t = load(activations + j * size + p);
-        const V s = hn::NegMulAdd(t, t, one);
-        if constexpr (value) add_to(outputs[0] + p, of_value, t);
-        if constexpr (first) add_to(outputs[1] + p, of_first, s);
-        if constexpr (second) add_to(outputs[2] + p, of_second, t * s);
-      }
-    }
+    const std::size_t size = padded(block.count, step);
+    std::size_t p = 0;
+    for (; p + 4 * step <= size; p += 4 * step) forward_at<1, 4>(shape, block, outputs, p);
+    for (; p < size; p += step) forward_at<4, 1>(shape, block, outputs, p);
   }
 
   static void backward(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
@@ -101,7 +129,7 @@ struct Shallow {
       const V a = all(n.a), bend = all(n.bend), bend3 = all(3 * n.bend), bend2 = all(2 * n.bend);
       const V w_first = all(block.parameters[j * dimensions + shape.first_axis]);
       const V w_first2 = w_first + w_first;
-      const T* HWY_RESTRICT activations = block.activations + j * size;
+      const T* HWY_RESTRICT activations = block.activations + j * row_length;
       // Seeds times t, s and t·s, and the adjoint of z over a, alone and times each coordinate.
       V on_t = zero, on_s = zero, on_ts = zero, on_z = zero, on_zx[dimensions];
       PINNSCOPE_UNROLL

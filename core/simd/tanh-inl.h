@@ -23,6 +23,7 @@ template <class T>
 using Vec = hn::Vec<Tag<T>>;
 template <class T>
 inline constexpr std::size_t lanes = hn::MaxLanes(Tag<T>());
+inline constexpr std::size_t registers = lanes<double> == 8 ? 32 : 16;
 
 template <class T>
 HWY_INLINE Vec<T> splat(double value) {

@@ -14,8 +14,8 @@ namespace {
 using Philox = r123::Philox4x64_R<7>;
 constexpr std::size_t words_per_block = 8;
 
-Philox::ctr_type block(std::uint64_t seed, std::uint64_t member, const Draw& draw,
-                       std::uint64_t index) {
+[[gnu::always_inline]] inline Philox::ctr_type block(std::uint64_t seed, std::uint64_t member,
+                                                     const Draw& draw, std::uint64_t index) {
   const std::uint64_t kind =
       static_cast<std::uint64_t>(draw.part) << 8U | static_cast<std::uint64_t>(draw.purpose);
   return Philox()({{index, static_cast<std::uint64_t>(draw.step),

@@ -92,7 +92,7 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
 
 std::string csv_text(std::string_view text) {
   std::string cell(text);
-  if (cell.find_first_of("=+-@\t\r") == 0 && !parse_number(cell)) cell.insert(0, "'");
+  if (cell.find_first_of("=+-@\t\r") == 0 && !parse_number(cell)) cell = fmt::format("'{}", text);
   if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
   return quoted_with(cell, '"', "\"\"");
 }
