@@ -5,6 +5,7 @@ project(pinnscope VERSION 1.0.0 LANGUAGES CXX
 option(PINNSCOPE_WINDOW "Build the window, which needs Qt" ON)
 option(PINNSCOPE_TESTS "Build the tests and benchmarks, which need Qt Test" ON)
 option(PINNSCOPE_WERROR "Treat warnings as errors" OFF)
+set(PINNSCOPE_SANITIZE "" CACHE STRING "Clang's sanitizers, such as address,undefined")
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
@@ -25,3 +26,5 @@ if(PINNSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(packaging)

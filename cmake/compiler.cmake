@@ -5,6 +5,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)  # moc need not wait for the libraries that a target links
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${PINNSCOPE_WERROR})
 
@@ -18,7 +19,24 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees overlapping copies inside std::string's own concatenation.
   add_compile_options(-Wno-restrict)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # It blames std::stable_sort's callers for a deprecated call inside GCC 12's library.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
+
+if(PINNSCOPE_SANITIZE)
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=${PINNSCOPE_SANITIZE}
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${PINNSCOPE_SANITIZE})
+endif()
+
+# Lets the fuzzers see into these sources. Tracing the kernels too would only slow them down.
+function(trace_for_fuzzing)
+  if(PINNSCOPE_SANITIZE MATCHES address)
+    file(GLOB files ${ARGN})
+    set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  endif()
+endfunction()
 
 # For targets whose time goes into Qt or the core: optimizing them further only slows the build.
 function(optimize_lightly target)

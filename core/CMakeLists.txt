@@ -23,6 +23,8 @@ add_library(pinnscope_core STATIC ${core_sources} embedded_resources.cpp)
 add_library(pinnscope::core ALIAS pinnscope_core)
 set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
+trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
+                  model/problem_formulas.cpp model/term_program.cpp run/checkpoint.cpp)
 target_compile_features(pinnscope_core PUBLIC cxx_std_20)
 target_include_directories(pinnscope_core PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>

@@ -30,5 +30,7 @@ add_qt_tests(core LINK pinnscope::core hwy::hwy rapidcheck)
 add_qt_tests(cli LINK pinnscope::core)
 if(TARGET pinnscope_ui)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)
-  include(bench/window.cmake)
 endif()
+
+add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -1,0 +1,59 @@
+# What `cmake --install` and `cpack` lay out: the programs, the manual, and the core as a package.
+include(CMakePackageConfigHelpers)
+
+set(programs pinnscope-cli)
+if(PINNSCOPE_WINDOW)
+  list(APPEND programs pinnscope)
+  install(FILES pinnscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES ../resources/pinnscope.svg
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+endif()
+install(TARGETS ${programs})
+foreach(program IN LISTS programs)
+  set(page ${CMAKE_CURRENT_BINARY_DIR}/${program}.1)
+  configure_file(${program}.1 ${page} @ONLY)
+  file(ARCHIVE_CREATE OUTPUT ${page}.gz PATHS ${page} FORMAT raw COMPRESSION GZip)
+  install(FILES ${page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endforeach()
+install(FILES ../README.md ../LICENSE TYPE DOC)
+install(DIRECTORY ../docs ../examples ../resources TYPE DOC)
+
+# Programs written against these keep working in later releases. The other headers are private.
+set(public_headers
+  analysis/covariance analysis/linear_algebra analysis/minimize analysis/noise_floor
+  analysis/spectrum analysis/step_limits
+  dynamics/stepper
+  experiment/experiment experiment/experiment_file experiment/method experiment/validate
+  figure/figure
+  model/diagonal_network model/objective model/pinn
+  run/advice run/analysis_report run/array_export run/checkpoint run/outcome run/results run/runner
+  run/setup run/simulation
+  study/result study/study
+  support/document support/error support/files support/parallel support/random support/resources
+  support/types)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ../core/${header}.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pinnscope/core/${folder})
+endforeach()
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pinnscope)
+install(TARGETS pinnscope_core EXPORT pinnscope-targets)
+install(EXPORT pinnscope-targets NAMESPACE pinnscope:: DESTINATION ${config_folder})
+write_basic_package_version_file(pinnscope-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES pinnscope-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/pinnscope-config-version.cmake
+        DESTINATION ${config_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The pinnscope project")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Predicts the largest stable step size of a physics-informed neural network,\nand shows GD, SGD and the SDE that models SGD in live plots.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(PINNSCOPE_WINDOW)
+  # Loaded at run time, so that dpkg-shlibdeps cannot see them.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+endif()
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libeigen3-dev, libfmt-dev, libhwy-dev, python3-matplotlib")
+include(CPack)
