@@ -30,22 +30,13 @@ std::string typeset(const std::string& text) {
     const std::string_view rest = std::string_view(text).substr(place);
     if ((rest.starts_with("e-") || rest.starts_with("e+")) && digit_at(text, place - 1) &&
         digit_at(text, place + 2)) {
-      if (result == "1" || result.ends_with(" 1") ||
-          result.ends_with("\u00a0"
-                           "1")) {
-        result += '0';
-      } else {
-        result += "×10";
-      }
+      result += result == "1" || result.ends_with(" 1") ? "0" : "×10";
       if (rest[1] == '-') result += "⁻";
       place += 2;
       result += raised_digits(text, place);
     } else if (rest.starts_with('^') && digit_at(text, place + 1) &&
                rest.find_first_not_of("0123456789", 1) == rest.npos) {
       result += raised_digits(text, ++place);
-    } else if (rest.starts_with(" = ")) {
-      result += "\u00a0=\u00a0";
-      place += 3;
     } else {
       result += text[place++];
     }

@@ -7,8 +7,7 @@ namespace pinnscope {
 
 using Shape = Series::Shape;
 
-// A caption or label as a paper sets it: 1.2e-09 becomes 1.2×10⁻⁹, a final R^20 becomes R²⁰, and no
-// line breaks at an equals sign.
+// A caption or label as a paper sets it: 1.2e-09 becomes 1.2×10⁻⁹, and a final R^20 becomes R²⁰.
 [[nodiscard]] std::string typeset(const std::string& text);
 
 [[nodiscard]] Axis log_axis(std::string label);

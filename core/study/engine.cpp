@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <cmath>
 #include <numeric>
 
 #include "core/study/drawing.h"
@@ -147,11 +149,18 @@ StudyResult Engine::report(const Prepared& part) const {
   for (const auto* more : {&part.plan->notices(), &part.warnings}) {
     result.notices.insert(result.notices.begin(), more->begin(), more->end());
   }
+  const auto done = static_cast<std::size_t>(
+      std::ranges::count_if(own, [](const Unit& unit) { return !unit.empty(); }));
   const std::string setting = part.plan->setting();
   for (Claim& claim : result.claims) claim.setting = setting;
   for (Figure& figure : result.figures) {
     figure.title = fmt::format("{}: {}", part.recipe->title, setting);
-    figure.caption = typeset(figure.caption);
+    if (done < own.size()) {
+      figure.caption += fmt::format(
+          " Unfinished: it has only {:.0f}% of these runs.",
+          std::floor(100.0 * static_cast<double>(done) / static_cast<double>(own.size())));
+    }
+    figure.caption = boost::replace_all_copy(typeset(figure.caption), " = ", "\u00a0=\u00a0");
     for (Panel& panel : figure.panels) {
       for (Series& series : panel.series) series.label = typeset(series.label);
     }

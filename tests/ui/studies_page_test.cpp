@@ -115,6 +115,7 @@ class StudiesPageTest : public QObject {
     QVERIFY(ends());
     QVERIFY2(status().startsWith("Cancelled"), qPrintable(status()));
     QVERIFY(has_data(figure().panels[0]));
+    QVERIFY(figure().caption.find("Unfinished") != std::string::npos);
     QCOMPARE(find<QTableView>("Claims").model()->rowCount(), 0);
 
     // Looking at another study loses nothing.

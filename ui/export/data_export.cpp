@@ -104,7 +104,7 @@ std::string field_call(const ColourMap& map, int number, const Range& range) {
   return fmt::format("field(ax, {}, ({}, {}), {}, cmap=\"{}\", shading=\"{}\", norm={}({}, {}))\n",
                      number, map.rows, map.columns, shown_text(map.scale.label),
                      map.palette == ColourMap::Palette::diverging ? "RdBu_r"
-                     : is_pale(map)                               ? "Oranges"
+                     : is_pale(map)                               ? "Wistia"
                                                                   : "viridis",
                      map.smooth ? "gouraud" : "nearest",
                      range.logarithmic ? "LogNorm" : "Normalize", range.low, range.high);

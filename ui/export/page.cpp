@@ -12,7 +12,7 @@
 namespace pinnscope {
 namespace {
 
-constexpr double narrowest_panel = 15;  // in ems
+constexpr double narrowest_panel = 18;  // in ems
 
 void check_within(const char* name, double value, double least, double greatest, const char* unit) {
   if (value >= least && value <= greatest) return;

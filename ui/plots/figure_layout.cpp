@@ -177,9 +177,11 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
     spare -= layout.panels[i].margins.top() + layout.panels[i].margins.bottom();
   }
   const int typical_width = size.width() / std::max(1, static_cast<int>(std::min(columns, count)));
-  const int axes_height = fitted ? std::clamp(qRound(0.62 * (typical_width - type.em(6))),
-                                              type.em(8), type.em(rows == 1 ? 24 : 15))
-                                 : std::max(type.em(1), spare / std::max(rows, 1));
+  // Many rows get lower axes, so that the figure still fits on a page.
+  const int tallest = type.em(rows < 2 ? 24 : std::max(8, 30 / rows));
+  const int axes_height =
+      fitted ? std::clamp(qRound(0.62 * (typical_width - type.em(6))), type.em(8), tallest)
+             : std::max(type.em(1), spare / std::max(rows, 1));
   for (std::size_t i = 0; i < count; ++i) {
     PanelLayout& panel = layout.panels[i];
     panel.cell.moveTop(top);

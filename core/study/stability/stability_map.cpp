@@ -214,6 +214,8 @@ class StabilityMap final : public StabilityPlan {
       }
       ++i;
     }
+    // Over decades of step size the three curves would be one blot.
+    if (sheet.axis.logarithmic) panel.series.resize(1);
     return panel;
   }
 

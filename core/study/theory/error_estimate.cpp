@@ -119,7 +119,7 @@ class ErrorEstimate final : public TheoryPlan {
     Panel ratios{.id = "ratio",
                  .title = "Where β stops being enough",
                  .x = log_axis("ηλ"),
-                 .y = {.label = "measured over estimated excess"},
+                 .y = {.label = "excess over its estimate"},
                  .markers = {horizontal(1, "")}};
 
     std::vector<Pair> by_beta = pairs_;

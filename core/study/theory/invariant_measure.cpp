@@ -237,7 +237,7 @@ class InvariantMeasure final : public TheoryPlan {
 
   [[nodiscard]] static Series start_series(std::size_t start) {
     return {.label = fmt::format("start {}", start + 1),
-            .style = Style::category(static_cast<int>(start))};
+            .style = Style::category(static_cast<int>(start) + 1)};
   }
 
   [[nodiscard]] Panel ensemble_panel(const Units& units) const {
