@@ -75,7 +75,7 @@ Minimum minimize(const Objective& objective, const Vector& start, std::int64_t i
   Minimum minimum{.algorithm = small ? "Levenberg-Marquardt" : "L-BFGS"};
   State state{start};
   Marquardt marquardt(objective);
-  const std::unique_ptr<Stepper> lbfgs = make_lbfgs_stepper(objective, {});
+  const std::unique_ptr<Stepper> lbfgs = make_polisher(objective, {});
   try {
     for (; minimum.iterations < iterations && !minimum.converged; ++minimum.iterations) {
       if (progress)

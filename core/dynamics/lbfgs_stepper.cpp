@@ -10,12 +10,12 @@ namespace {
 // State::memory holds these, and then pairs of a step and its change of gradient, oldest first.
 enum Memory : std::uint8_t { at, gradient_there, scalars, first_pair };
 enum Scalar : std::uint8_t { loss_there, value_there, stalled, scalar_count };
-constexpr std::size_t most_pairs = 50;
+constexpr std::size_t usual_pairs = 50;
 
 class LbfgsStepper final : public Stepper {
  public:
-  LbfgsStepper(const Objective& objective, const StepRule& rule)
-      : objective_(objective), rule_(rule) {}
+  LbfgsStepper(const Objective& objective, const StepRule& rule, std::size_t most_pairs)
+      : objective_(objective), rule_(rule), most_pairs_(most_pairs) {}
 
   double advance(State& state, const RandomStream& /*random*/) override {
     throw_if_cancelled();
@@ -119,7 +119,7 @@ class LbfgsStepper final : public Stepper {
     }
     Vector step = next->parameters - memory[at], change = next->gradient - memory[gradient_there];
     if (step.dot(change) > 1e-12 * step.norm() * change.norm()) {
-      if (memory.size() >= first_pair + 2 * most_pairs) {
+      if (memory.size() >= first_pair + 2 * most_pairs_) {
         memory.erase(memory.begin() + first_pair, memory.begin() + first_pair + 2);
       }
       memory.push_back(std::move(step));
@@ -131,12 +131,19 @@ class LbfgsStepper final : public Stepper {
 
   const Objective& objective_;
   StepRule rule_;
+  std::size_t most_pairs_;
 };
 
 }  // namespace
 
 std::unique_ptr<Stepper> make_lbfgs_stepper(const Objective& objective, const StepRule& rule) {
-  return std::make_unique<LbfgsStepper>(objective, rule);
+  return std::make_unique<LbfgsStepper>(objective, rule, usual_pairs);
+}
+
+std::unique_ptr<Stepper> make_polisher(const Objective& objective, const StepRule& rule) {
+  const auto size = static_cast<std::size_t>(objective.parameter_count());
+  const std::size_t affordable = std::min({size, 2'000'000 / size, std::size_t{500}});
+  return std::make_unique<LbfgsStepper>(objective, rule, std::max(affordable, usual_pairs));
 }
 
 bool lbfgs_stalled(const State& state) {

@@ -15,6 +15,10 @@ namespace pinnscope {
                                                               const StepSettings& settings);
 [[nodiscard]] std::unique_ptr<Stepper> make_lbfgs_stepper(const Objective& objective,
                                                           const StepRule& rule);
+// L-BFGS with a far longer memory, which takes fewer iterations. It is for states that are never
+// stored, since they grow to tens of megabytes.
+[[nodiscard]] std::unique_ptr<Stepper> make_polisher(const Objective& objective,
+                                                     const StepRule& rule);
 
 // Whether L-BFGS has found that no step lowers the loss.
 [[nodiscard]] bool lbfgs_stalled(const State& state);

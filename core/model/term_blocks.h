@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/model/term_program.h"
+#include "core/simd/targets.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -93,6 +94,7 @@ class TermBlocks {
     if (points.empty()) {
       std::memcpy(to, from + first, count * sizeof(T));
     } else {
+      PINNSCOPE_UNROLL
       for (std::size_t i = 0; i < count; ++i) to[i] = from[points[first + i]];
     }
   }

@@ -76,7 +76,7 @@ void advance_track(const Setup& setup, Track& track, std::int64_t step) {
 void polish_track(const Setup& setup, Track& track) {
   if (track.polished || track.diverged || setup.training().polish == 0) return;
   const FlushDenormals flush;
-  const auto stepper = make_lbfgs_stepper(setup.objective(), setup.training().rule);
+  const auto stepper = make_polisher(setup.objective(), setup.training().rule);
   State state{track.state.parameters};
   LossRecord losses = track.losses;
   while (state.step < setup.training().polish && !lbfgs_stalled(state)) {

@@ -327,15 +327,14 @@ ValueKind Section::kind(std::string_view key) const {
 std::vector<std::string> Section::keys() const {
   if (data_->table == nullptr) return {};
   // The parser sorts keys; this restores the file's order, with overrides last.
-  std::vector<std::pair<toml::source_position, std::string>> found;
+  std::vector<std::tuple<bool, toml::source_position, std::string>> found;
   for (const auto& [key, node] : *data_->table) {
-    const toml::source_position last{~0U, 0};
-    found.emplace_back(place_of(node).line > 0 ? node.source().begin : last, key.str());
+    found.emplace_back(place_of(node).line == 0, node.source().begin, key.str());
   }
   std::sort(found.begin(), found.end());
   std::vector<std::string> names;
   names.reserve(found.size());
-  for (auto& entry : found) names.push_back(std::move(entry.second));
+  for (auto& entry : found) names.push_back(std::move(std::get<std::string>(entry)));
   return names;
 }
 

@@ -59,7 +59,7 @@ class CommandTest : public QObject {
         QJsonDocument::fromJson(content_of("tests/samples/reference_values.json")).array();
     QVERIFY(!references.empty());
     for (const auto& each : references)
-      QTest::newRow(qPrintable(each["name"].toString())) << each.toObject();
+      QTest::newRow(qPrintable(each.toObject()["name"].toString())) << each.toObject();
   }
   void results_agree_with_the_reference_values() {
     QFETCH(const QJsonObject, reference);

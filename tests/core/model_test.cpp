@@ -219,11 +219,13 @@ class ModelTest : public QObject {
   }
 
   void scattered_points_integrate_the_domain() {
-    // With u = 0 the loss is the mean of (x·t)², whose integral gives 1/9.
-    for (const auto& [layout, tolerance] : {std::pair("sobol", 5e-4), std::pair("random", 1e-2)}) {
+    // With u = 0 the loss is the mean of (x·t)², whose integral gives 1/9. For random points the
+    // tolerance is four standard errors.
+    for (const auto& [layout, tolerance] :
+         {std::pair("sobol", 5e-5), std::pair("random", 2.6e-3)}) {
       const auto model =
           make_pinn(problem(plane, "u = x*t",
-                            {"points.interior=4096", std::string("points.layout=") + layout}),
+                            {"points.interior=65536", std::string("points.layout=") + layout}),
                     Precision::f64);
       VERIFY_NEAR(model->term_losses(Vector::Zero(model->parameter_count()))[0], 1.0 / 9,
                   tolerance);
