@@ -59,7 +59,7 @@ class LyapunovTrial {
     const Index size = eigenvalues_.size();
     Eigen::Array<double, rungs, Eigen::Dynamic> errors(rungs, size), moved(rungs, size);
     errors.setConstant(1 / std::sqrt(static_cast<double>(size)));
-    Rungs growth = Rungs::Zero();
+    Rungs growth = Rungs::Zero(), kept = Rungs::Constant(std::numeric_limits<double>::infinity());
     Matrix hessian(size, size);
     std::vector<std::uint32_t> drawn;
     for (int step = 1; step <= steps_; ++step) {
@@ -76,10 +76,11 @@ class LyapunovTrial {
       const Rungs lengths = errors.square().rowwise().sum().sqrt().max(1e-300);
       growth += lengths.log();
       errors.colwise() /= lengths;
+      if (10 * step > 9 * steps_) kept = kept.min(growth);
     }
-    // Nearly flat directions hold the exponent just under zero, where a transient could tip it.
-    return std::ranges::find_if(growth, [&](double total) { return total > 1e-3 * steps_; }) -
-           growth.begin();
+    // Nearly flat directions hold the exponent just under zero, where one burst could tip it. So
+    // only growth that lasts through the final tenth of the steps counts.
+    return std::ranges::find_if(kept, [](double total) { return total > 0.5; }) - kept.begin();
   }
 
  private:
