@@ -140,35 +140,13 @@ class Reader {
     if (!text) return {};
     try {
       const std::string path = path_of(table_name + "." + key, *text).string();
-      return with_columns(parse_csv(read_file(path, limits::text_file_bytes), path), wanted, path);
+      NumberTable table = parse_csv(read_file(path, limits::text_file_bytes), path, wanted);
+      table.header.resize(table.columns);
+      return {std::move(table.header), std::move(table.values)};
     } catch (const InputError& error) {
       section.fail(key, fmt::format("cannot be used: {}", error.what()));
       return {};
     }
-  }
-
-  static DataTable with_columns(NumberTable table, const std::vector<std::string>& wanted,
-                                const std::string& path) {
-    if (wanted.empty()) {
-      table.header.resize(table.columns);
-      return {std::move(table.header), std::move(table.values)};
-    }
-    if (table.header.empty() && table.columns == wanted.size())
-      return {wanted, std::move(table.values)};
-    std::vector<std::size_t> picked;
-    for (const std::string& name : wanted) {
-      if (std::ranges::count(table.header, name, lowered) != 1) {
-        throw InputError(path,
-                         fmt::format("needs a header with one column each for {}", listed(wanted)));
-      }
-      picked.push_back(static_cast<std::size_t>(std::ranges::find(table.header, name, lowered) -
-                                                table.header.begin()));
-    }
-    DataTable result{wanted};
-    for (std::size_t row = 0; row < table.values.size(); row += table.columns) {
-      for (const std::size_t column : picked) result.values.push_back(table.values[row + column]);
-    }
-    return result;
   }
 
   void read_problem(const Section& section) {

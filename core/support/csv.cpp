@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/tokenizer.hpp>
 #include <cmath>
+#include <numeric>
 
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -50,7 +51,13 @@ std::optional<double> cell_number(std::string cell, char separator) {
   return parse_number(cell);
 }
 
-bool is_comment(const Line& line) { return trimmed(line.text).starts_with('#'); }
+// A spreadsheet's errors also begin with #, and a row that has one must not vanish.
+bool is_comment(const Line& line) {
+  const std::string_view text = trimmed(line.text);
+  const auto begins = [&](std::string_view error) { return text.starts_with(error); };
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return begins("#") && std::ranges::none_of(errors, begins);
+}
 
 // The middle line decides, since titles come before the numbers and notes after them.
 char separator_of(std::vector<Line> lines) {
@@ -62,57 +69,107 @@ char separator_of(std::vector<Line> lines) {
   return ' ';
 }
 
+class TableReader {
+ public:
+  TableReader(std::string name, std::span<const std::string> wanted, char separator)
+      : name_(std::move(name)), wanted_(wanted), separator_(separator) {}
+
+  void read(const Line& line) {
+    line_ = line.number;
+    if (is_comment(line)) {
+      // NumPy writes its header as a comment.
+      if (picked_.empty()) above_.push_back(cells_of(trimmed(line.text).substr(1), separator_));
+      return;
+    }
+    std::vector<std::string> cells = cells_of(line.text, separator_);
+    if (picked_.empty()) {
+      if (!starts_the_numbers(cells)) return above_.push_back(std::move(cells));
+      pick_columns(cells.size());
+    }
+    if (cells.size() > width_ || (cells.size() < width_ && table_.header.empty())) {
+      refuse(fmt::format("this row has {} values, but the table has {} columns", cells.size(),
+                         width_));
+    }
+    cells.resize(width_);
+    for (const std::size_t column : picked_) {
+      const auto number = cell_number(cells[column], separator_);
+      if (!number || !std::isfinite(*number)) {
+        refuse(fmt::format("column {} is \"{}\", but must be a finite number, such as 0.5",
+                           column + 1, cells[column].substr(0, 40)));
+      }
+      table_.values.push_back(*number);
+    }
+  }
+
+  NumberTable finish() {
+    if (picked_.empty()) throw InputError(name_, "has no rows of numbers");
+    table_.columns = picked_.size();
+    if (!wanted_.empty()) table_.header.assign(wanted_.begin(), wanted_.end());
+    return std::move(table_);
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& message) const {
+    throw InputError(std::vector<Diagnostic>{{.file = name_, .line = line_, .message = message}});
+  }
+
+  // A title may hold a number, but a row as wide as the header above it is data.
+  [[nodiscard]] bool starts_the_numbers(const std::vector<std::string>& cells) const {
+    const auto numeric = [&](const std::string& cell) {
+      return cell_number(cell, separator_).has_value();
+    };
+    const bool under_header =
+        cells.size() > 1 && !above_.empty() && above_.back().size() == cells.size();
+    return std::ranges::any_of(cells, numeric) &&
+           (under_header || cells[0].empty() || numeric(cells[0]));
+  }
+
+  void pick_columns(std::size_t width) {
+    width_ = width;
+    for (const std::vector<std::string>& row : above_) {
+      const auto named_once = [&](const std::string& name) {
+        return std::ranges::count(row, name, lowered) == 1;
+      };
+      if (!wanted_.empty() && std::ranges::all_of(wanted_, named_once)) {
+        table_.header = row;
+        width_ = row.size();
+        for (const std::string& name : wanted_) {
+          const auto column = std::ranges::find(row, name, lowered) - row.begin();
+          picked_.push_back(static_cast<std::size_t>(column));
+        }
+        return;
+      }
+      if (row.size() == width) table_.header = row;
+    }
+    if (!wanted_.empty() && (!table_.header.empty() || width != wanted_.size())) {
+      throw InputError(name_,
+                       fmt::format("needs a header with one column each for {}", listed(wanted_)));
+    }
+    picked_.resize(width);
+    std::iota(picked_.begin(), picked_.end(), 0);
+  }
+
+  std::string name_;
+  std::span<const std::string> wanted_;
+  char separator_;
+  int line_ = 0;
+  std::vector<std::vector<std::string>> above_;  // the rows before the numbers
+  std::size_t width_ = 0;
+  std::vector<std::size_t> picked_;  // empty until the numbers start
+  NumberTable table_;
+};
+
 }  // namespace
 
-NumberTable parse_csv(std::string_view text, const std::string& name) {
+NumberTable parse_csv(std::string_view text, const std::string& name,
+                      std::span<const std::string> wanted) {
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(name, "is not UTF-8 text; save it as CSV in UTF-8");
   }
   const std::vector<Line> lines = lines_with_content(text);
-  const char separator = separator_of(lines);
-  NumberTable table;
-  std::vector<std::vector<std::string>> above;  // the rows before the numbers
-  for (const Line& line : lines) {
-    const auto refuse = [&](const std::string& message) {
-      return InputError(
-          std::vector<Diagnostic>{{.file = name, .line = line.number, .message = message}});
-    };
-    if (table.columns == 0 && is_comment(line)) {
-      // NumPy writes its header as a comment.
-      above.push_back(cells_of(trimmed(line.text).substr(1), separator));
-    }
-    if (is_comment(line)) continue;
-    const std::vector<std::string> cells = cells_of(line.text, separator);
-    if (table.columns == 0) {
-      const auto numbers = std::ranges::count_if(
-          cells, [&](const std::string& cell) { return cell_number(cell, separator).has_value(); });
-      // A title may hold a number, but a row as wide as the header above it is data.
-      const bool under_header =
-          cells.size() > 1 && !above.empty() && above.back().size() == cells.size();
-      if (numbers == 0 || !(under_header || cells[0].empty() || cell_number(cells[0], separator))) {
-        above.push_back(cells);
-        continue;
-      }
-      table.columns = cells.size();
-    }
-    if (cells.size() != table.columns) {
-      throw refuse(
-          fmt::format("this row has {} values, but the first has {}", cells.size(), table.columns));
-    }
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const auto number = cell_number(cells[i], separator);
-      if (!number || !std::isfinite(*number)) {
-        throw refuse(fmt::format("column {} is \"{}\", but must be a finite number, such as 0.5",
-                                 i + 1, cells[i].substr(0, 40)));
-      }
-      table.values.push_back(*number);
-    }
-  }
-  if (table.columns == 0) throw InputError(name, "has no rows of numbers");
-  for (const std::vector<std::string>& row : above) {
-    if (row.size() == table.columns) table.header = row;
-  }
-  return table;
+  TableReader reader(name, wanted, separator_of(lines));
+  for (const Line& line : lines) reader.read(line);
+  return reader.finish();
 }
 
 }  // namespace pinnscope

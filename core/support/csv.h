@@ -1,6 +1,7 @@
 // Reads a table of numbers as people and spreadsheets save it.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ struct NumberTable {
 
 // Takes commas, semicolons, tabs or spaces between cells, a decimal comma beside semicolons or
 // tabs, and skips blank lines, comments and title rows. Throws InputError with the line.
-[[nodiscard]] NumberTable parse_csv(std::string_view text, const std::string& name);
+// `wanted`, in lower case, picks and orders columns by their header; the others may hold anything.
+[[nodiscard]] NumberTable parse_csv(std::string_view text, const std::string& name,
+                                    std::span<const std::string> wanted = {});
 
 }  // namespace pinnscope

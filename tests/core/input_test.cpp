@@ -259,13 +259,15 @@ class InputTest : public QObject {
                     "a.csv:2: column 1 is \"n/a\"");
     VERIFY_CONTAINS(refusal([] { return parse_csv("1,2\n0,5,3\n", "a.csv"); }),
                     "a.csv:2: this row has 3 values");
+    VERIFY_CONTAINS(refusal([] { return parse_csv("x,u\n1,2\n#N/A,4\n", "a.csv"); }),
+                    "a.csv:3: column 1 is \"#N/A\"");
   }
 
   void a_reference_is_read_from_beside_its_file_by_column_name() {
     const QTemporaryDir temporary;
     const std::filesystem::path folder = temporary.filePath("résumé 1").toStdString();
     std::filesystem::create_directory(folder);
-    write_file(folder / "u.csv", "U;note;x\n3;0;0,25\n4;0;0,75\n");
+    write_file(folder / "u.csv", "U;note;x;by\nK;;m\n3;checked;0,25\n4;;0,75;me\n");
     write_file(folder / "a.toml",
                "[problem]\ndomain = { x = [0, 1] }\nequation = 'u_xx'\nreference = 'u.csv'\n"
                "boundary = [{ where = 'x_min', condition = 'u = 1' }]");
