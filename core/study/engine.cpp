@@ -145,7 +145,15 @@ void Engine::keep(StoredShard stored) {
 
 StudyResult Engine::report(const Prepared& part) const {
   const auto own = units().subspan(part.first_unit, part.extent.units());
-  StudyResult result = part.plan->report(Units(own, part.extent));
+  StudyResult result = part.plan->report(
+      Units(own, part.extent));  // A figure may be shown alone, so what qualifies a claim belongs
+                                 // in its caption too. A collection
+  // would have too many such notices to read.
+  std::erase_if(result.notices, [&](const std::string& notice) {
+    if (std::ranges::count(result.claims, notice, &Claim::remark) == 0) return false;
+    for (Figure& figure : result.figures) figure.caption += " " + notice;
+    return parts_.size() > 1;
+  });
   for (const auto* more : {&part.plan->notices(), &part.warnings}) {
     result.notices.insert(result.notices.begin(), more->begin(), more->end());
   }

@@ -4,6 +4,7 @@
 #include <QBuffer>
 #include <QPainter>
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "ui/export/page.h"
@@ -45,6 +46,7 @@ class Typesetter {
     y_ += type_.em(1);
     make_room(type_.em(10));
     add_text(type_.bold, table.heading);
+    if (!table.lead.empty()) add_text(type_.plain, table.lead);
     add_row(header, widths, type_.bold, type_.theme.ink);
     for (const Row& row : table.rows) {
       const auto cells = wrapped_cells(row, widths, type_.plain);
@@ -57,8 +59,12 @@ class Typesetter {
   void add_figure(const Figure& figure) {
     ExportOptions options{.width = width_ * scale_ / points_per_cm, .font_size = font_size};
     Page page(figure, options);
-    if (page.points().height() > height_ * scale_) {
-      options.height = height_ * scale_ / points_per_cm;
+    // It gives up a little height if one more figure then fits on a page.
+    const double wanted = page.points().height() / scale_, gap = type_.em(1.5);
+    const double per_page = std::max(1.0, std::floor(height_ / (0.85 * wanted + gap)));
+    if (const double share = (height_ + gap) / per_page - gap - 1; wanted > share) {
+      options.height = share * scale_ / points_per_cm;
+      options.columns = page.columns();
       page = Page(figure, options);
     }
     const double height = page.points().height() / scale_;
@@ -67,7 +73,7 @@ class Typesetter {
     painter().translate(0, y_);
     page.draw(figures_, 1 / scale_);
     painter().restore();
-    y_ += height + type_.em(1.5);
+    y_ += height + gap;
   }
 
  private:

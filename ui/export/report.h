@@ -10,6 +10,7 @@ namespace pinnscope {
 
 struct ReportTable {
   std::string heading;
+  std::string lead;  // a line under the heading; may be empty
   std::vector<std::string> columns;
   std::vector<std::vector<std::string>> rows;
 };

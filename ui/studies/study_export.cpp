@@ -23,13 +23,33 @@ ReportTable printed(const Table& table) {
   return result;
 }
 
+std::string stacked(const std::string& first, const std::string& second) {
+  return second.empty() ? first : first + '\n' + second;
+}
+
+// A table for each claim, with a row for each setting in which it was tested.
+std::vector<ReportTable> printed(std::span<const Claim> claims) {
+  std::vector<ReportTable> tables;
+  for (const Claim& claim : claims) {
+    if (tables.empty() || tables.back().heading != claim.statement) {
+      tables.push_back({.heading = claim.statement,
+                        .lead = "Reported: " + claim.reported,
+                        .columns = {"Setting", "Measured", "Verdict"}});
+    }
+    std::string setting = claim.setting;
+    // On two lines it leaves the width to the measurement.
+    if (const std::size_t comma = setting.rfind(", "); comma != std::string::npos)
+      setting[comma + 1] = '\n';
+    tables.back().rows.push_back(
+        {setting, stacked(claim.measured, claim.remark), name(claim.verdict)});
+  }
+  return tables;
+}
+
 }  // namespace
 
 Table claims_for_reading(std::span<const Claim> claims) {
   Table table{.title = "Claims", .columns = {"Claim", "Reported", "Measured", "Verdict"}};
-  const auto stacked = [](const std::string& first, const std::string& second) {
-    return second.empty() ? first : first + '\n' + second;
-  };
   for (const Claim& claim : claims) {
     table.rows.push_back(
         {stacked(claim.statement, claim.setting.empty() ? "" : "(" + claim.setting + ")"),
@@ -62,7 +82,7 @@ std::string study_report(const Study& study, const StudyResult& result) {
   report.paragraphs.insert(report.paragraphs.end(), result.notices.begin(), result.notices.end());
   if (!result.claims.empty()) {
     report.paragraphs.push_back(tally(result.claims));
-    report.tables.push_back(printed(claims_for_reading(result.claims)));
+    report.tables = printed(result.claims);
   }
   for (const Table& table : result.tables) {
     if (!table.detail) report.appendix.push_back(printed(table));

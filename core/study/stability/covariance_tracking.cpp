@@ -162,11 +162,14 @@ class CovarianceTracking final : public StabilityPlan {
          .measured = "GD stayed in " + stayed.text(),
          .verdict = stayed.majority(),
          .remark = frozen},
-        {.statement = fmt::format("At {:.3g} times GD's limit, SGD's loss explodes", ratio),
+        {.statement = fmt::format("At {:.3g} times GD's limit, SGD leaves the minimizer", ratio),
          .reported = "it diverges quickly at 1.5 times",
          .measured = fmt::format("SGD left in {}; {} diverged, and the median final loss is {:.3g}",
                                  leavers.text(), diverged(units, sgd), final_loss(units, sgd)),
-         .verdict = leavers.majority()},
+         .verdict = leavers.majority(),
+         .remark = 2 * diverged(units, sgd) < leavers.hits
+                       ? "Most of those runs burst and then stay finite, rather than diverge."
+                       : ""},
         {.statement = "SGD's loss follows the covariance norm, with a correlation above 0.9",
          .reported = "the two curves are closely aligned",
          .measured = "median correlation of their logarithms " + medians[sgd].text(),

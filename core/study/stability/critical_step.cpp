@@ -153,7 +153,9 @@ class CriticalStep final : public StabilityPlan {
   [[nodiscard]] Panel loss_panel(const Units& units) const {
     Panel panel{.id = "final-loss",
                 .title = fmt::format("Loss after {} steps", training().steps),
-                .x = {.label = "step size η", .least = 0, .greatest = sizes_.back()},
+                .x = {.label = "step size η",
+                      .least = sizes_.front() < sizes_.back() / 10 ? 0 : sizes_.front(),
+                      .greatest = sizes_.back()},
                 .y = loss_axis(setup_, "loss")};
     for (std::size_t m = 0; m < methods_.size(); ++m) {
       Series& series = panel.series.emplace_back(series_of(methods_[m]));
@@ -176,13 +178,21 @@ class CriticalStep final : public StabilityPlan {
       greatest = std::fmax(greatest, step_size);
     };
     for (const auto& limit : limits_) include(limit.step_size);
+    // Where methods share a step size, their bars stand side by side.
+    const bool shared = std::ranges::any_of(sizes_, [&](double size) {
+      return std::ranges::count_if(critical, [&](const auto& steps) {
+               return std::ranges::count(steps, size) > 0;
+             }) > 1;
+    });
+    const double count = shared ? static_cast<double>(methods_.size()) : 1;
     for (std::size_t m = 0; m < methods_.size(); ++m) {
       Series& bars = panel.series.emplace_back(series_of(methods_[m], Shape::bars));
-      bars.bar_width = 0.9 * spacing;
+      bars.bar_width = 0.9 * spacing / count;
+      const double shift = shared ? (static_cast<double>(m) - (count - 1) / 2) * bars.bar_width : 0;
       for (const double size : sizes_) {
         const auto trials = std::ranges::count(critical[m], size);
         if (trials == 0) continue;
-        add_point(bars, size, static_cast<double>(trials));
+        add_point(bars, size + shift, static_cast<double>(trials));
         include(size);
       }
       if (const auto stayed = std::ranges::count(critical[m], infinity); stayed > 0) {

@@ -70,6 +70,9 @@ class ErrorBands final : public StabilityPlan {
              members(), training().steps),
          .panels = {solutions_.solution_panel(pair), solutions_.error_panel(pair),
                     solutions_.variance_panel(ensembles), error_by_step(ensembles)}});
+    if (solutions_.at_rounding_level(largest)) {
+      result.figures.front().caption += " At the largest step size the errors are only rounding.";
+    }
     return result;
   }
 

@@ -1,6 +1,7 @@
 // GD against SGD at a sharp minimizer, with a step just past GD's limit.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/study/stability/solutions.h"
@@ -69,6 +70,13 @@ class SharpRegime final : public StabilityPlan {
       summarize("share_left", Tally::of(units.of(cell, left)).share().value);
       ++cell;
     }
+    if (std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t cell) {
+          return quantile(units.of(cell, peak), 1) <= rounding_loss(setup_);
+        })) {
+      // An axis fitted to frozen runs would magnify their rounding.
+      losses.y.least = losses.y.floor;
+      losses.y.greatest = 1;
+    }
     result.tables.push_back(solutions_.profile_table(ensembles));
     result.tables.push_back(series_table("losses", "The loss against the step", losses));
     result.figures.push_back(
@@ -76,13 +84,19 @@ class SharpRegime final : public StabilityPlan {
              fmt::format("{} runs of {} steps at η = {:.5g}, which is {:.4g} times GD's limit at a "
                          "sharpness of {:.6g}. The loss shows the median and the range of the "
                          "middle 80%. The other panels describe the solutions after the last step. "
-                         "{} of GD's runs left the minimizer, and {} of SGD's; a few such runs can "
-                         "dominate a mean and a variance.",
+                         "{} of GD's runs left the minimizer, and {} of SGD's; even one can "
+                         "dominate a variance.",
                          members(), training().steps, step_size_, step_size_ / gd_limit(),
                          setup_.mode().sharpness, Tally::of(units.of(0, left)).hits,
                          Tally::of(units.of(1, left)).hits),
          .panels = {std::move(losses), solutions_.solution_panel(ensembles),
                     solutions_.error_panel(ensembles), solutions_.variance_panel(ensembles)}});
+    for (const Ensemble& ensemble : ensembles) {
+      if (ensemble.diverged == 0) continue;
+      result.figures.front().caption +=
+          fmt::format(" {} of {}'s runs diverged, and have no solution to draw.", ensemble.diverged,
+                      ensemble.label);
+    }
     add_claims(result, units, ensembles[0], ensembles[1]);
     return result;
   }
@@ -96,15 +110,22 @@ class SharpRegime final : public StabilityPlan {
                   const Ensemble& sgd) const {
     const std::string frozen = step_size_ > gd_limit() ? frozen_remark(units.of(0, peak)) : "";
     if (!frozen.empty()) result.notices.push_back(frozen);
-    const Tally gd_left = Tally::of(units.of(0, left)), sgd_left = Tally::of(units.of(1, left));
+    const auto gd_losses = final_losses(units, 0), sgd_losses = final_losses(units, 1);
+    const auto gd_left = units.of(0, left), gd_peaks = units.of(0, peak);
+    Tally recovered;
+    for (std::size_t i = 0; i < gd_left.size(); ++i) {
+      recovered.add(gd_left[i] != 0 && gd_losses[i] < gd_peaks[i] / 100);
+    }
     result.claims.push_back(
-        {.statement = "Just past its limit at a sharp minimizer, GD's loss jumps",
+        {.statement = "Just past its limit at a sharp minimizer, GD's loss jumps and then falls at "
+                      "least a hundredfold",
          .reported = "a sudden rise, and then a slow fall",
-         .measured = fmt::format("GD left in {}, and SGD in {}", gd_left.text(), sgd_left.text()),
-         .verdict = gd_left.majority(),
+         .measured = fmt::format("in {}; GD left in {} and diverged in {}, and SGD left in {}",
+                                 recovered.text(), Tally::of(gd_left).hits, gd.diverged,
+                                 Tally::of(units.of(1, left)).hits),
+         .verdict = recovered.majority(),
          .remark = frozen});
 
-    const auto gd_losses = final_losses(units, 0), sgd_losses = final_losses(units, 1);
     Tally lower;
     for (std::size_t i = 0; i < std::min(gd_losses.size(), sgd_losses.size()); ++i) {
       lower.add(gd_losses[i] > rounding_loss(setup_) && gd_losses[i] > 100 * sgd_losses[i]);
@@ -113,19 +134,30 @@ class SharpRegime final : public StabilityPlan {
         {.statement = "Just past GD's limit at a sharp minimizer, SGD's final loss is at least a "
                       "hundred times lower than GD's",
          .reported = "often by several orders of magnitude",
-         .measured = fmt::format("in {}; medians: GD {:.3g}, SGD {:.3g}", lower.text(),
-                                 quantile(gd_losses, 0.5), quantile(sgd_losses, 0.5)),
+         .measured =
+             fmt::format("in {}; medians: GD {}, SGD {}", lower.text(),
+                         display(quantile(gd_losses, 0.5)), display(quantile(sgd_losses, 0.5))),
          .verdict = lower.majority(),
          .remark = frozen});
-    result.claims.push_back(
-        {.statement = "Just past GD's limit at a sharp minimizer, SGD's mean solution is at least "
-                      "ten times more accurate than GD's",
-         .reported = "GD 4.081e-3, SGD 1.231e-6 (Poisson)",
-         .measured = fmt::format("GD {}, SGD {}; the median single run: GD {:.3g}, SGD {:.3g}",
-                                 gd.error_of_mean.text(), sgd.error_of_mean.text(),
-                                 quantile(gd.errors, 0.5), quantile(sgd.errors, 0.5)),
-         .verdict = exceeds(solutions_.error_ratio(gd, sgd), 10),
-         .remark = frozen});
+    // A mean over runs of which one diverged is endlessly far off.
+    Finding more_accurate = exceeds(solutions_.error_ratio(gd, sgd), 10);
+    if (gd.diverged > 0) more_accurate = sgd.diverged > 0 ? Finding::inconclusive : Finding::holds;
+    if (gd.diverged == 0 && sgd.diverged > 0) more_accurate = Finding::fails;
+    result.claims.push_back({.statement = "Just past GD's limit at a sharp minimizer, SGD's mean "
+                                          "solution is at least ten times more accurate than GD's",
+                             .reported = "GD 4.081e-3, SGD 1.231e-6 (Poisson)",
+                             .measured = fmt::format("{}; {}", accuracy_of(gd), accuracy_of(sgd)),
+                             .verdict = more_accurate,
+                             .remark = frozen});
+  }
+
+  [[nodiscard]] static std::string accuracy_of(const Ensemble& ensemble) {
+    if (ensemble.diverged > 0) {
+      return fmt::format("{} diverged in {} of {} runs", ensemble.label, ensemble.diverged,
+                         ensemble.diverged + ensemble.runs);
+    }
+    return fmt::format("{} {}, and {:.3g} in the median run", ensemble.label,
+                       ensemble.error_of_mean.text(), quantile(ensemble.errors, 0.5));
   }
 
   double step_size_;
