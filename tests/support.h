@@ -36,6 +36,6 @@ QString refusal(const Action& action) {
 
 #define VERIFY_CONTAINS(text, part)                                                                \
   do {                                                                                             \
-    const QString whole_ = (text);                                                                 \
+    const QString& whole_ = (text);                                                                \
     QVERIFY2(whole_.contains(part), qPrintable(QString("\"%1\" lacks \"%2\"").arg(whole_, part))); \
   } while (false)

@@ -45,6 +45,7 @@ std::string prediction(Method method, const AnalysisReport& report) {
 
 void print_geometry(const AnalysisReport& report) {
   std::vector<std::string> eigenvalues;
+  eigenvalues.reserve(report.eigenvalues.size());
   for (const double value : report.eigenvalues) eigenvalues.push_back(fmt::format("{:.4g}", value));
   const Measurement& measured = report.measurement;
   print_table({{"AT THE START", report.at_minimizer ? "(a minimizer)" : "(not a minimizer)"},
@@ -88,6 +89,7 @@ void print_limits(const AnalysisReport& report, const Training& training) {
     return;
   }
   std::vector<std::string> predictions;
+  predictions.reserve(training.methods.size());
   for (const Method method : training.methods) predictions.push_back(prediction(method, report));
   std::erase(predictions, "");
   if (predictions.empty()) return;

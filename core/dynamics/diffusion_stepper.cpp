@@ -35,7 +35,8 @@ class DiffusionStepper final : public Stepper {
       draw_multipliers(random, state.step, substep);
       const double loss = method_ == Method::flow ? uniform_gradient()
                                                   : objective_.gradient(moving_, batch_, gradient_);
-      if (substep == 0 && has_diverged(first_loss = loss)) return loss;
+      if (substep == 0) first_loss = loss;
+      if (has_diverged(first_loss)) return first_loss;
       finish_gradient(settings_.rule, moving_, gradient_);
       moving_ -= size / substeps_ * gradient_;
       if (noise_.size() > 0) {

@@ -60,10 +60,15 @@ std::size_t string_end(std::string_view text, std::size_t at) {
   return text.size();
 }
 
-// The parser recurses once for each part of a dotted key, so the parts are counted beforehand.
-void check_key_depth(std::string_view text, const std::string& file) {
-  int dots = 0;
+// The parser recurses once for each part of a dotted key, and is slow on millions of keys, so both
+// are counted beforehand.
+void check_keys(std::string_view text, const std::string& file) {
+  constexpr int most_keys = 500'000;
+  int dots = 0, keys = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '=' && ++keys > most_keys) {
+      throw InputError(file, fmt::format("has more than the limit of {} keys", most_keys));
+    }
     if (text[i] == '"' || text[i] == '\'') {
       i = string_end(text, i);
     } else if (text[i] == '#') {
@@ -125,7 +130,7 @@ std::string literal(const toml::node& node) {
 
 std::string described(const toml::node& node) {
   if (node.is_table()) return "a table";
-  const std::string text = literal(node);
+  std::string text = literal(node);
   if (text.size() <= 60) return text;
   return node.is_array() ? "a list" : "a long text";
 }
@@ -248,7 +253,7 @@ toml::table* parent_table(toml::table& root, std::span<const std::string> parts)
 toml::table override_value(std::string_view text) {
   try {
     const std::string line = fmt::format("value = {}", text);
-    check_key_depth(line, std::string(override_source));
+    check_keys(line, std::string(override_source));
     toml::table table = toml::parse(line, override_source);
     if (table.size() == 1) return table;
   } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): it is a bare string
@@ -442,7 +447,7 @@ Document::Document(const Source& source) : data_(std::make_unique<Data>()) {
   if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF")) {
     throw InputError(source.name, "is in UTF-16; save it as UTF-8");
   }
-  check_key_depth(source.text, source.name);
+  check_keys(source.text, source.name);
   try {
     data_->root = toml::parse(source.text, source.name.empty() ? "text" : source.name);
   } catch (const toml::parse_error& error) {

@@ -7,7 +7,7 @@ import sys
 from timing import cli
 
 SGD: dict[str, object] = {"training.methods": "sgd", "training.start": "random"}
-TRIAL = SGD | {"training.members": 20, "training.seed": 1}
+TRIAL = SGD | {"training.members": 10, "training.seed": 1}
 
 
 def losses(experiment: str, settings: dict[str, object]) -> list[float]:

@@ -167,7 +167,7 @@ class CommandTest : public QObject {
     process.start(program(), {"run", "one-neuron", "--json", "--csv", csv, "--checkpoint",
                               checkpoint, "--set", "training.steps=1e10"});
     QByteArray errors;
-    QTRY_VERIFY_WITH_TIMEOUT((errors += process.readAllStandardError()).contains("training"),
+    QTRY_VERIFY_WITH_TIMEOUT(errors.append(process.readAllStandardError()).contains("training"),
                              60'000);
     process.terminate();
     const Ending ending = wait_for(process);

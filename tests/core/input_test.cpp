@@ -179,6 +179,7 @@ class InputTest : public QObject {
     std::string key = "a";
     for (int i = 0; i < 100'000; ++i) key += ".a";
     VERIFY_CONTAINS(refusal([&] { return parsed(key + " = 1"); }), "more than 16 parts");
+    VERIFY_CONTAINS(refusal([] { return parsed(std::string(500'001, '=')); }), "500000 keys");
     std::string chain = std::string(minimal) + "[problem.define]\n";
     for (int i = 100; i < 900; ++i) chain += fmt::format("a{} = \"a{}*a{}\"\n", i, i + 1, i + 1);
     VERIFY_CONTAINS(refusal([&] { return parsed(chain + "a900 = \"x\""); }),
