@@ -1,8 +1,10 @@
-// pinnscope: opens the window, or exports a figure with no display.
+// pinnscope: opens the window, or with no display exports a figure or checks a lesson.
 #include <CLI/CLI.hpp>
 #include <QApplication>
+#include <QScreen>
 #include <iostream>
 
+#include "ui/lessons/lesson_check.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/session/replay.h"
@@ -21,12 +23,14 @@ struct Arguments {
   std::string export_path;
   std::string preset;
   std::vector<std::string> panels;
+  int seeds = 5;
 };
 
 void declare(CLI::App& app, Arguments& arguments) {
-  app.add_option("WHAT", arguments.name,
-                 "A built-in name (pinnscope-cli list), or the path of an experiment, study, "
-                 "session, checkpoint or exported picture");
+  app.add_option(
+      "WHAT", arguments.name,
+      "A built-in name (pinnscope-cli list), or the path of an experiment, study, lesson, "
+      "session, checkpoint or exported picture");
   app.add_option("--set", arguments.overrides, "Overrides one key, as training.step_size=0.05")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -41,6 +45,14 @@ void declare(CLI::App& app, Arguments& arguments) {
                  "Exports only this plot, such as loss; may be repeated")
       ->allow_extra_args(false)
       ->needs(file);
+  CLI::Option* check =
+      app.add_flag("--check")
+          ->description("Plays a lesson with no display, and checks what it says about each run")
+          ->excludes(file);
+  app.add_option("--seeds", arguments.seeds, "How many seeds --check tries")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str()
+      ->needs(check);
   app.set_version_flag("--version", PINNSCOPE_VERSION);
 }
 
@@ -57,7 +69,22 @@ void export_figure(Opened opened, const Arguments& arguments) {
   }
 }
 
-int show_window(Opened opened, const Arguments& arguments) {
+int print_checks(const Lesson& lesson, int seeds) {
+  int count = 0;
+  int false_ones = 0;
+  check_lesson(lesson, seeds, [&](const CheckedStatement& statement) {
+    ++count;
+    false_ones += statement.holds ? 0 : 1;
+    std::cout << (statement.holds ? "true " : "FALSE") << "  step " << statement.step + 1
+              << ", seed " << statement.seed << ": " << statement.text << '\n'
+              << std::flush;
+  });
+  std::cout << count - false_ones << " of " << count << " checks hold.\n";
+  return false_ones == 0 && std::cout.flush() ? 0 : 1;
+}
+
+int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& arguments) {
+  QApplication::setWindowIcon(QIcon(":/pinnscope.svg"));
   MainWindow window;
   // Without a first run there is nothing to keep the window open for.
   QObject::connect(&window.lab(), &Lab::failed, &window, [&window](const QString& message) {
@@ -67,10 +94,13 @@ int show_window(Opened opened, const Arguments& arguments) {
   });
   if (auto* session = std::get_if<Session>(&opened)) {
     window.files().open_session(std::move(*session));
+  } else if (lesson) {
+    window.files().open_lesson(std::move(*lesson));
   } else {
     window.files().open_study(std::get<StudyToOpen>(opened));
   }
   window.files().remember(QString::fromStdString(arguments.name));
+  window.resize(window.size().boundedTo(window.screen()->availableSize()));
   window.show();
   return QApplication::exec();
 }
@@ -95,13 +125,23 @@ int main(int argc, char** argv) {
 
     Opened opened = open_anything(arguments.name, arguments.overrides);
     const bool exporting = app.count("--export") > 0;
-    if (exporting) qputenv("QT_QPA_PLATFORM", "offscreen");
+    const bool checking = app.count("--check") > 0;
+    std::optional<Lesson> lesson;
+    if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
+      lesson = parse_lesson(file->source, file->overrides);
+      if (exporting)
+        throw InputError(arguments.name, "is a lesson, which has no one figure to export");
+    } else if (checking) {
+      throw InputError("--check needs the name or the file of a lesson");
+    }
+    if (exporting || checking) qputenv("QT_QPA_PLATFORM", "offscreen");
     int program_only = 1;
     const QApplication application(program_only, argv);
     QApplication::setOrganizationName("pinnscope");
     QApplication::setApplicationName("pinnscope");
     QApplication::setDesktopFileName("pinnscope");
-    if (!exporting) return show_window(std::move(opened), arguments);
+    if (checking) return print_checks(*lesson, arguments.seeds);
+    if (!exporting) return show_window(std::move(opened), std::move(lesson), arguments);
     export_figure(std::move(opened), arguments);
     return 0;
   } catch (const InputError& error) {

@@ -119,7 +119,7 @@ int main(int argc, char** argv) {
   }
   if (part.isEmpty() || part == "frames") {
     time_launch();
-    time_frames("30 steps/s", slowest_speed);
+    time_frames("30 steps/s", usual_speed);
     time_frames("full speed", unlimited_speed);
   }
   if (part.isEmpty() || part == "memory") {

@@ -215,6 +215,23 @@ class LabTest : public QObject {
     QVERIFY(!series_in(panel_in(figure, "landscape"), "SGD's next step, 2σ").x.empty());
   }
 
+  void gd_hops_on_the_profile_of_a_parabola() {
+    Lab lab;
+    lab.load(load_experiment("parabola"));
+    lab.set_view({.detail = Detail::landscape});
+    QVERIFY(runs_to(lab, 5));
+    // L = 2s², and at 0.9 times the limit each step multiplies s by −0.8.
+    const Panel profile = panel_in(lab_figure(lab.scene()), "profile");
+    for (const char* label : {"L", "½λs²", "GD"}) {
+      const Series& series = series_in(profile, label);
+      for (std::size_t at = 0; at < series.x.size(); ++at) {
+        QVERIFY2(std::abs(series.y[at] - 2 * series.x[at] * series.x[at]) < 1e-9, label);
+      }
+    }
+    const std::vector<double>& hops = series_in(profile, "GD").x;
+    QVERIFY(near(hops.at(5), std::pow(-0.8, 5) * hops[0], 1e-9));
+  }
+
   void the_terms_add_up() {
     Lab lab;
     lab.load(quick_example());

@@ -33,7 +33,9 @@ class ProblemEditorTest : public QObject {
     QTest::keyClicks(field(name), text);
   }
 
-  void press(const QString& name) const { editor_->findChildren<QAbstractButton*>(name).last()->click(); }
+  void press(const QString& name) const {
+    editor_->findChildren<QAbstractButton*>(name).last()->click();
+  }
 
   [[nodiscard]] QString message_under(const QString& name) const {
     return field(name)->parentWidget()->findChild<QLabel*>("message")->text();
@@ -51,7 +53,8 @@ class ProblemEditorTest : public QObject {
       const Experiment experiment = load_experiment(name);
       editor_->set_experiment(experiment);
       QVERIFY2(editor_->valid() && !editor_->modified(), name.c_str());
-      QVERIFY2(experiment.kind != ModelKind::pinn || editor_->experiment() == experiment, name.c_str());
+      QVERIFY2(experiment.kind != ModelKind::pinn || editor_->experiment() == experiment,
+               name.c_str());
     }
     for (const Experiment& starter : starter_problems()) QVERIFY(validate(starter).empty());
   }
@@ -98,10 +101,13 @@ class ProblemEditorTest : public QObject {
     type("Condition", "u = cos(pi*x/2)");
 
     std::optional<Experiment> applied;
-    connect(editor_.get(), &ProblemEditor::applied, this, [&](const Experiment& experiment) { applied = experiment; });
+    connect(editor_.get(), &ProblemEditor::applied, this,
+            [&](const Experiment& experiment) { applied = experiment; });
     QTest::keyClick(field("Condition"), Qt::Key_Return);
     QVERIFY(applied && !editor_->modified());
-    QVERIFY(applied->problem.boundary == std::vector<BoundaryBlock>({{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}));
+    QVERIFY(applied->problem.boundary ==
+            std::vector<BoundaryBlock>(
+                {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}));
     QVERIFY(applied->minimizers.empty() && applied->training.start.random());
     QCOMPARE(applied->title, "Your own PDE");
 

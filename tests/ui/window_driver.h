@@ -14,6 +14,7 @@
 
 #include "tests/ui/lab_support.h"
 #include "ui/editors/step_slider.h"
+#include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/lab_page.h"
@@ -105,7 +106,7 @@ class Monkey {
   Monkey(WindowDriver& driver, unsigned seed) : driver_(driver), random_(seed) {}
 
   void act() {
-    switch (below(8)) {
+    switch (below(9)) {
       case 0:
       case 1:
         drag_on(*any(visible<QAbstractSlider>()));
@@ -138,6 +139,22 @@ class Monkey {
                 {"Undo", "Undo", "Redo", "Pin", "Unpin", "Take this state as the start"}))
             .trigger();
         driver_.find<QTabBar>("Lower plots").setCurrentIndex(below(3));
+        break;
+      case 7:
+        driver_.window->show_page(below(3) == 0 ? MainWindow::Page::lab
+                                                : MainWindow::Page::lessons);
+        // Past the prompt about unsaved work, which would wait for an answer.
+        if (below(8) == 0) driver_.window->files().open_lesson(any(lessons_));
+        if (const auto& lesson = driver_.window->lessons().lesson(); lesson && below(4) == 0) {
+          driver_.window->lessons().go_to(
+              static_cast<std::size_t>(below(std::ssize(lesson->steps))));
+        }
+        if (auto& button = driver_.find<QAbstractButton>(
+                any<QString>({"Run this step", "Prediction 1", "Prediction 3", "Previous step",
+                              "Set up again", "Show a solution", "All lessons"}));
+            button.isVisible()) {
+          WindowDriver::click(button);
+        }
         break;
       default: {
         const FigureView& view = driver_.window->figure_view();
@@ -174,6 +191,7 @@ class Monkey {
 
   WindowDriver& driver_;
   std::mt19937 random_;
+  std::vector<Lesson> lessons_ = built_in_lessons();
 };
 
 }  // namespace pinnscope

@@ -12,6 +12,7 @@
 #include <QToolButton>
 
 #include "tests/ui/window_driver.h"
+#include "ui/editors/problem_editor.h"
 #include "ui/export/export_dialog.h"
 #include "ui/session/lab_files.h"
 #include "ui/studies/studies_page.h"
@@ -121,7 +122,7 @@ class WindowTest : public QObject {
     driver.press(Qt::Key_K);
     driver.press(Qt::Key_BracketRight);
     QVERIFY(settles(lab));
-    QVERIFY(lab.experiment().training.changes.at(0).kick && lab.controls().speed > slowest_speed);
+    QVERIFY(lab.experiment().training.changes.at(0).kick && lab.controls().speed > usual_speed);
     driver.press(Qt::Key_R);
     QVERIFY(settles(lab));
     QVERIFY(lab.step() == 0 && lab.experiment().training.changes.empty());
@@ -285,12 +286,26 @@ class WindowTest : public QObject {
     QVERIFY(driver.window->close());
   }
 
+  void a_typed_problem_runs_and_is_offered_a_minimizer() {
+    const WindowDriver driver(quick_example({"training.steps=50", "training.methods=gd"}));
+    driver.click("Edit problem");
+    auto* editor = driver.window->findChild<ProblemEditor*>();
+    auto* equation = editor->findChild<QLineEdit*>("Equation");
+    equation->selectAll();
+    QTest::keyClicks(equation, "u_xx - u = f");
+    QTest::keyClick(equation, Qt::Key_Return);
+    QTRY_VERIFY_WITH_TIMEOUT(!editor->isVisible(), patience);
+    QCOMPARE(driver.lab().experiment().problem.equation, "u_xx - u = f");
+    driver.click("Accept");
+    QTRY_VERIFY_WITH_TIMEOUT(sentences_in(driver).contains("GD should stay: η is 0.95"), patience);
+  }
+
   void a_cell_of_a_study_opens_in_the_lab() {
     const WindowDriver driver(quick_example());
-    driver.press(Qt::Key_2, Qt::ControlModifier);
+    driver.press(Qt::Key_3, Qt::ControlModifier);
     QVERIFY(driver.window->studies().isVisible());
     emit driver.window->studies().experiment_chosen(quick_example({"training.batch=4"}));
-    QTRY_COMPARE_WITH_TIMEOUT(driver.find<QLineEdit>("Batch size").text(), "4", patience);
+    QTRY_COMPARE_WITH_TIMEOUT(driver.lab().settings().rule.batch, 4, patience);
     QVERIFY(driver.window->lab_page().isVisible() && driver.lab().playing());
   }
 
@@ -324,7 +339,7 @@ class WindowTest : public QObject {
       if (action % 25 == 0) QTest::qWait(40);
     }
     QVERIFY(restarts > 20);
-    driver.lab().load(quick_example());
+    driver.window->files().open_session({.experiment = quick_example()});
     QVERIFY(runs_to(driver.lab(), 50));
     QCOMPARE(series_in(panel_in(driver.figure(), "loss"), "SGD").x.back(), 50.0);
   }

@@ -70,7 +70,8 @@ struct ProblemEditor::Parts {
     bias->setChecked(experiment.network.output_bias);
     shown_title = experiment.title;
     shown_equation = experiment.problem.equation;
-    dimensions = experiment.problem.domain.size();
+    shown_grid = grid->text();
+    dimensions = shown_dimensions = experiment.problem.domain.size();
     guessed.clear();
     check();
   }
@@ -86,7 +87,9 @@ struct ProblemEditor::Parts {
     std::ranges::stable_sort(coordinates, {},
                              [](const Coordinate& one) { return coordinate_rank(one.name); });
     // Counts of nodes mean nothing for another number of coordinates.
-    if (std::exchange(dimensions, coordinates.size()) != coordinates.size()) grid->clear();
+    if (std::exchange(dimensions, coordinates.size()) != coordinates.size()) {
+      grid->setText(dimensions == shown_dimensions ? shown_grid : QString());
+    }
   }
 
   void read_define() {
@@ -307,7 +310,8 @@ struct ProblemEditor::Parts {
   Experiment base, draft;
   Experiment unmodified;  // the draft as it was set or applied
   std::string shown_title, shown_equation;
-  std::size_t dimensions = 0;
+  QString shown_grid;
+  std::size_t dimensions = 0, shown_dimensions = 0;
   std::vector<std::string> guessed;  // coordinates that were added for a derivative
   std::map<std::string, Spot> spots;
   int mistakes = 0;

@@ -29,13 +29,16 @@ StepMarks marks_of(const Lab& lab) {
   };
   marks.lanes.push_back({Method::gd, limits.gd, limits.gd});
   add_limit(QObject::tr("GD"), limits.gd);
-  if (usable(limits.sgd_mean_square) && usable(limits.sgd_typical)) {
+  const std::vector<Method>& methods = lab.scene().experiment().training.methods;
+  const bool noisy =
+      std::ranges::any_of(methods, draws_batches) || std::ranges::any_of(methods, is_continuous);
+  if (noisy && usable(limits.sgd_mean_square) && usable(limits.sgd_typical)) {
     const QString about = limits.approximate ? " ≈" : "";
     marks.lanes.push_back({Method::sgd, limits.sgd_mean_square, limits.sgd_typical});
     add_limit(QObject::tr("SGD mean-square") + about, limits.sgd_mean_square);
     add_limit(QObject::tr("SGD typical") + about, limits.sgd_typical);
   }
-  if (std::ranges::count(lab.scene().experiment().training.methods, Method::momentum) > 0) {
+  if (std::ranges::count(methods, Method::momentum) > 0) {
     const double limit = limit_of(Method::momentum, limits, lab.settings().rule);
     marks.lanes.push_back({Method::momentum, limit, limit});
     add_limit(QObject::tr("Momentum"), limit);
@@ -148,20 +151,25 @@ void SentenceList::set_theme(const Theme& theme, bool brief) {
   if (lab_.ready()) refresh();
 }
 
+void SentenceList::set_withheld(bool withheld) {
+  if (std::exchange(withheld_, withheld) != withheld && lab_.ready()) refresh();
+}
+
 void SentenceList::refresh() {
   const auto bold = [](const std::string& text, const QColor& colour) {
     return QString("<b style='color:%1'>%2</b>").arg(colour.name(), to_qt(text));
   };
   const std::array tones{theme_.ink, theme_.good, theme_.caution, theme_.bad};
-  const std::vector<Sentence> all = sentences(lab_.scene(), lab_.settings());
+  std::vector<Sentence> all = sentences(lab_.scene(), lab_.settings());
   QString rows;
   QStringList spoken;
-  for (const Sentence& sentence : all) {
+  for (Sentence& sentence : all) {
+    if (withheld_) sentence = {.method = sentence.method, .prediction = "is for you to predict."};
     QString text = to_qt(sentence.prediction);
     if (sentence.outcome) {
-      text += (sentence.provisional ? tr(" So far ") : tr(" Result: ")) +
+      text += (sentence.provisional ? tr(" So far: ") : tr(" Result: ")) +
               bold(sentence.result, tones.at(static_cast<std::size_t>(tone_of(*sentence.outcome))));
-      text += brief_ ? "." : (sentence.provisional ? ": " : ", as ") + to_qt(sentence.reason) + '.';
+      text += brief_ ? "." : " – " + to_qt(sentence.reason) + '.';
     }
     rows += QString("<tr><td align='right'>%1&nbsp;</td><td>%2</td></tr>")
                 .arg(bold(label(sentence.method), theme_.colour(sentence.method)), text);

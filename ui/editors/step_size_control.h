@@ -41,6 +41,8 @@ class SentenceList : public QWidget {
 
   // A `brief` one leaves out why each outcome has its name.
   void set_theme(const Theme& theme, bool brief);
+  // Leaves the predicting to a student.
+  void set_withheld(bool withheld);
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -52,6 +54,7 @@ class SentenceList : public QWidget {
   Lab& lab_;
   Theme theme_ = Theme::light();
   bool brief_ = false;
+  bool withheld_ = false;
   std::size_t lines_ = 0;
   QLabel* label_;
 };

@@ -18,7 +18,7 @@ namespace {
 
 using Entries = QList<std::pair<QString, QString>>;
 
-constexpr std::array speeds{slowest_speed, 90, 300, 900, 3000, 30000, unlimited_speed};
+constexpr std::array speeds{3, 10, usual_speed, 90, 300, 900, 3000, 30000, unlimited_speed};
 constexpr int slice_notches = 100;
 
 int speed_index(int speed) {

@@ -129,6 +129,35 @@ Reach reach_of(const Scene& scene) {
           rounded(std::max(reach.across, reach.along / 2))};
 }
 
+Panel profile_panel(const Moment& moment, Reach reach) {
+  Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
+  if (!moment.plane) {
+    panel.note = "This network is too large for its profile to be drawn live.";
+    return panel;
+  }
+  const Objective& objective = moment.setup.precise_objective();
+  const auto& [centre, directions] = *moment.plane;
+  const double bottom = objective.loss(centre);
+  const double sharpness = moment.setup.mode().sharpness;
+  Series loss{.label = "L", .style = Style::reference()};
+  Series parabola{.label = "½λs²", .style = Style::reference(1)};
+  double top = 0;
+  for (const double distance : Vector::LinSpaced(81, -reach.along, reach.along)) {
+    throw_if_cancelled();
+    loss.x.push_back(distance);
+    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
+    parabola.y.push_back(bottom + sharpness * distance * distance / 2);
+    top = std::fmax(top, loss.y.back());
+  }
+  parabola.x = loss.x;
+  panel.x = {.label = "distance s", .least = -reach.along, .greatest = reach.along};
+  panel.y = {.label = "L", .least = 0};
+  if (top > 0 && std::isfinite(top)) panel.y.greatest = 1.05 * top;
+  panel.series.push_back(std::move(loss));
+  if (moment.setup.at_minimizer()) panel.series.push_back(std::move(parabola));
+  return panel;
+}
+
 Panel contour_panel(const Moment& moment, Reach reach) {
   Panel panel{.id = "landscape", .title = "Loss contours and paths"};
   if (!moment.plane) {

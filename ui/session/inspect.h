@@ -25,6 +25,9 @@ struct Reach {
 // Takes in the paths, and changes only in jumps, so that the contours seldom have to be found anew.
 [[nodiscard]] Reach reach_of(const Scene& scene);
 
+// The panel "profile" with the loss along the sharpest direction, and its parabola.
+[[nodiscard]] Panel profile_panel(const Moment& moment, Reach reach);
+
 // The panel "landscape" with its contours alone.
 [[nodiscard]] Panel contour_panel(const Moment& moment, Reach reach);
 

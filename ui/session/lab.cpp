@@ -16,7 +16,7 @@ constexpr int frames_per_second = 30;
 
 struct Lab::Contours {
   Reach reach;
-  Panel panel;
+  Panel profile, landscape;
 };
 
 Lab::Lab(QObject* parent) : QObject(parent) {
@@ -157,8 +157,9 @@ void Lab::pace() {
     pause();
   } else if (controls_.speed == unlimited_speed) {
     worker_.advance(limits::steps, pause_at_);
-  } else {
-    worker_.advance(std::max(controls_.speed / frames_per_second, 1), pause_at_);
+  } else if (owed_ += controls_.speed; owed_ >= frames_per_second) {
+    worker_.advance(owed_ / frames_per_second, pause_at_);
+    owed_ %= frames_per_second;
   }
 }
 
@@ -240,9 +241,11 @@ void Lab::follow_curvature() {
       panels.push_back(term_sharpness_panel(*moment, view));
     } else {
       if (!contours || contours->reach != reach) {
-        contours = std::make_shared<Contours>(Contours{reach, contour_panel(*moment, reach)});
+        contours = std::make_shared<Contours>(
+            Contours{reach, profile_panel(*moment, reach), contour_panel(*moment, reach)});
       }
-      panels = landscape_panels(*moment, contours->panel);
+      panels = landscape_panels(*moment, contours->landscape);
+      panels.push_back(contours->profile);
     }
     return [this, contours, panels] {
       contours_ = contours;

@@ -139,6 +139,7 @@ class Lab : public QObject {
   std::int64_t furthest_ = 0;
   std::int64_t extension_ = 0;  // how many steps a finished run is given to go on
   std::int64_t pause_at_ = 0;
+  std::int64_t owed_ = 0;  // steps not yet asked for, times the frame rate
   int surveyed_batch_ = 0;
   bool paused_ = false;
   bool arrived_ = true;

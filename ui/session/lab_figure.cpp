@@ -55,6 +55,21 @@ Style faded(Style style) {
   return style;
 }
 
+// On a noise floor the batch losses scatter far more than the loss does, and would hide it.
+void keep_only_bursts(Series& series) {
+  for (std::size_t at = 0; at < series.low.size(); ++at) {
+    series.low[at] = series.y[at];
+    if (series.high[at] < 4 * series.y[at]) series.high[at] = series.y[at];
+  }
+}
+
+Series tip_of(const Series& path) {
+  return {.shape = Series::Shape::points,
+          .style = path.style,
+          .x = {path.x.back()},
+          .y = {path.y.back()}};
+}
+
 double greatest_in(const Panel& panel) {
   double greatest = 0;
   for (const Series& series : panel.series) {
@@ -134,6 +149,8 @@ class Timeline {
       mark_divergence(panel, index);
     }
     if (const auto floor = noise_floor(scene_, scene_.moment().settings)) {
+      if (scene_.experiment().training.members == 1)
+        std::ranges::for_each(panel.series, keep_only_bursts);
       panel.markers.push_back(
           {Marker::Direction::horizontal, *floor, "noise floor", Style::reference(2)});
     }
@@ -213,13 +230,30 @@ class Timeline {
         path.y.push_back(past_[at]->at(index, reading::across).middle);
       }
       if (path.x.empty()) continue;
-      Series tip{.shape = Series::Shape::points,
-                 .style = style,
-                 .x = {path.x.back()},
-                 .y = {path.y.back()}};
+      Series tip = tip_of(path);
       // Over the contours, and under the ellipse.
       landscape.series.insert(landscape.series.begin() + ++drawn, std::move(path));
       landscape.series.push_back(std::move(tip));
+    }
+  }
+
+  // The last steps of a single run. An ensemble's median loss belongs to no one path.
+  void add_hops(Panel& profile) const {
+    constexpr std::size_t most_hops = 100;
+    if (scene_.experiment().training.members > 1) return;
+    for (std::size_t index = 0; index < methods_.size(); ++index) {
+      const Style style = Style::of(methods_[index]);
+      Series path{.label = label(methods_[index]), .shape = Series::Shape::path, .style = style};
+      for (const Sample* sample : std::span(past_).last(std::min(past_.size(), most_hops))) {
+        const double along = sample->at(index, reading::along).middle;
+        if (std::isnan(along)) continue;
+        path.x.push_back(along);
+        path.y.push_back(sample->at(index, reading::loss).middle);
+      }
+      if (path.x.empty()) continue;
+      Series tip = tip_of(path);
+      profile.series.push_back(std::move(path));
+      profile.series.push_back(std::move(tip));
     }
   }
 
@@ -369,6 +403,10 @@ Figure lab_figure(const Scene& scene) {
       }
       break;
     case Detail::landscape:
+      if (Panel& panel = figure.panels.emplace_back(computed(scene, "profile"));
+          !panel.series.empty()) {
+        timeline.add_hops(panel);
+      }
       if (Panel& panel = figure.panels.emplace_back(computed(scene, "landscape"));
           !panel.series.empty()) {
         timeline.add_paths(panel);

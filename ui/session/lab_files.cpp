@@ -16,6 +16,7 @@ Session overridden(Session session, std::span<const std::string> overrides) {
   // The saved run is no longer a run of this experiment.
   session.experiment = with_overrides(session.experiment, overrides);
   session.tracks.clear();
+  session.previous.clear();
   session.rows.clear();
   session.history = {};
   return session;
@@ -26,11 +27,14 @@ Opened open_text(const Source& source, const std::string& name,
   if (looks_like_session(source.text)) {
     return overridden(decode_session(source.text, source.name), overrides);
   }
-  if (Document(source).root().has("study")) {
-    return StudyToOpen{source, {overrides.begin(), overrides.end()}};
+  Document document(source);
+  const Section root = document.root();
+  if (root.has("study")) return StudyToOpen{source, {overrides.begin(), overrides.end()}};
+  if (root.has("lesson") || root.has("step")) {
+    return LessonToOpen{source, {overrides.begin(), overrides.end()}};
   }
   Session session{.experiment = parse_experiment(source, overrides), .source = name};
-  session.speed = session.experiment.minimizers.empty() ? unlimited_speed : slowest_speed;
+  session.speed = session.experiment.minimizers.empty() ? unlimited_speed : usual_speed;
   return session;
 }
 
@@ -47,7 +51,9 @@ Opened open_anything(const std::string& name, std::span<const std::string> overr
   const std::filesystem::path path = path_of(name);
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) {
-    const char* folder = is_resource("studies", name) ? "studies" : "experiments";
+    const char* folder = is_resource("studies", name)   ? "studies"
+                         : is_resource("lessons", name) ? "lessons"
+                                                        : "experiments";
     return open_text(load_source(folder, name), name, overrides);
   }
 

@@ -12,9 +12,14 @@ struct StudyToOpen {
   std::vector<std::string> overrides;
 };
 
-using Opened = std::variant<Session, StudyToOpen>;
+struct LessonToOpen {
+  Source source;
+  std::vector<std::string> overrides;
+};
 
-// A built-in experiment or study, or the path of an experiment, study, session, checkpoint or
+using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
+
+// A built-in experiment, study or lesson, or the path of one, or of a session, checkpoint or
 // exported picture. An empty name is the opening example. Throws InputError.
 [[nodiscard]] Opened open_anything(const std::string& name,
                                    std::span<const std::string> overrides = {});

@@ -29,6 +29,13 @@ void check_size(const Experiment& experiment) {
   }
 }
 
+// A step size that was set a moment ago is not yet among the run's logged changes.
+Experiment to_restart(const Moment& moment, const StepSettings& settings) {
+  Experiment experiment = moment.setup.experiment();
+  if (settings.step_size != moment.settings.step_size) experiment.training.step_ratio.reset();
+  return restarted(std::move(experiment), settings);
+}
+
 QString refusal(const std::string& what, double value) {
   return QString::fromStdString(
       fmt::format("The {} is {}, but must be a finite number above 0", what, number_text(value)));
@@ -65,8 +72,8 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
     auto first = std::make_shared<Scene>();
     first->history =
         session->rows.empty() ? std::move(session->history) : history_of(setup, session->rows);
-    auto run =
-        std::make_shared<LiveRun>(setup, std::move(session->tracks), first->history.last_step());
+    auto run = std::make_shared<LiveRun>(setup, std::move(session->tracks),
+                                         first->history.last_step(), std::move(session->previous));
     run->take_recording().apply_to(first->history);
     first->view = session->view.value_or(view);
     first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());
@@ -84,7 +91,7 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
 void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Cause cause,
                 const std::string& gesture) {
   if (ready() && cause != Cause::undoing) {
-    Experiment before = restarted(latest_->setup.experiment(), settings_);
+    Experiment before = to_restart(*latest_, settings_);
     if (!(before == session.experiment)) undo_.note({std::move(before), source_}, gesture);
   }
   if (cause == Cause::opening) saved_ = session.experiment;
@@ -104,7 +111,7 @@ void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Caus
   settings_ = latest_->settings;
   furthest_ = std::max(latest_->step, scene_.history.last_step());
   scene_.scrubbed = latest_->step < furthest_;
-  extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 1000);
+  extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 100);
   judge_.stale = curvature_.stale = redraw_ = true;
 
   worker_.start(std::move(run));
@@ -115,7 +122,7 @@ void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Caus
 }
 
 Experiment Lab::current_settings() const {
-  if (!pending_) return restarted(experiment(), settings_);
+  if (!pending_) return to_restart(*latest_, settings_);
   Experiment wanted = pending_->experiment;
   wanted.training.changes.clear();
   return wanted;
@@ -158,8 +165,7 @@ void Lab::choose_problem(const std::string& built_in_name) {
   Session session{.experiment = built_in_like(built_in_name, current), .source = built_in_name};
   // A run from random weights is about where it ends, and one from a minimizer about each step.
   const bool trains = session.experiment.minimizers.empty();
-  if (trains != current.minimizers.empty())
-    session.speed = trains ? unlimited_speed : slowest_speed;
+  if (trains != current.minimizers.empty()) session.speed = trains ? unlimited_speed : usual_speed;
   if (!trains && controls_.step_size_locked) {
     session.experiment = keeping_ratio(std::move(session.experiment));
   }
@@ -357,6 +363,7 @@ Session Lab::session() const {
           .controls = controls_,
           .pins = scene_.pins,
           .tracks = scene_.moment().tracks,
+          .previous = scene_.moment().previous,
           .history = scene_.history};
 }
 

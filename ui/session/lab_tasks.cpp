@@ -59,23 +59,24 @@ void LabTasks::poll() {
 void LabTasks::find_minimizer() {
   if (!lab_.ready()) return;
   lab_.pause();
-  begin(tr("Finding a minimizer"), [this,
-                                    moment = lab_.scene().now.moment](const Progress& progress) {
-    const Objective& objective = moment->setup.precise_objective();
-    const Minimum minimum = minimize(objective, best_state(*moment), 0, progress);
-    return [this, moment, minimum, small = is_small(objective)] {
-      if (!lab_.experiment().same_model(moment->setup.experiment())) return;
-      lab_.edit([&](Experiment& experiment) {
-        experiment = watching_minimizer(experiment, minimum.parameters, small);
-      });
-      lab_.set_speed(small ? 3 * slowest_speed : unlimited_speed);
-      lab_.play();
-      emit informed(QString::fromStdString(fmt::format(
-          "{} {} a loss of {} in {} iterations. The lab now starts there, at 0.95 × GD's limit.",
-          minimum.algorithm, minimum.interrupted ? "was stopped at" : "reached",
-          number_text(minimum.loss, 3), count_text(minimum.iterations))));
-    };
-  });
+  begin(tr("Finding a minimizer"),
+        [this, moment = lab_.scene().now.moment](const Progress& progress) {
+          const Objective& objective = moment->setup.precise_objective();
+          const Minimum minimum = minimize(objective, best_state(*moment), 0, progress);
+          return [this, moment, minimum, small = is_small(objective)] {
+            if (!lab_.experiment().same_model(moment->setup.experiment())) return;
+            lab_.edit([&](Experiment& experiment) {
+              experiment = watching_minimizer(experiment, minimum.parameters, small);
+            });
+            lab_.set_speed(small ? 3 * usual_speed : unlimited_speed);
+            lab_.play();
+            emit informed(QString::fromStdString(
+                fmt::format("{} {} a loss of {} in {} iterations. The lab now starts there, at "
+                            "0.95 × GD's limit. Raise that past 1 to see GD leave.",
+                            minimum.algorithm, minimum.interrupted ? "was stopped at" : "reached",
+                            number_text(minimum.loss, 3), count_text(minimum.iterations))));
+          };
+        });
 }
 
 void LabTasks::advise() {

@@ -32,12 +32,18 @@ void Recording::apply_to(History& history) && {
   for (Sample& sample : samples) history.add(std::move(sample));
 }
 
-LiveRun::LiveRun(const Setup& setup, std::vector<Track> tracks, std::int64_t recorded)
+LiveRun::LiveRun(const Setup& setup, std::vector<Track> tracks, std::int64_t recorded,
+                 std::vector<Vector> previous)
     : simulation_(tracks.empty() ? Simulation(setup) : Simulation(setup, std::move(tracks))),
       schedule_(setup),
       plane_(plane_of(setup)),
       ranges_(simulation_.tracks().size()),
+      previous_(std::move(previous)),
       recorded_(recorded) {
+  for (std::size_t index = 0; step() > 0 && index < ranges_.size(); ++index) {
+    const Track& track = simulation_.tracks()[index];
+    ranges_[index] = {track.least_lately, track.peak_lately};
+  }
   // A checkpoint from an interrupted run may have left some tracks behind.
   std::int64_t furthest = 0;
   for (const Track& track : simulation_.tracks()) furthest = std::max(furthest, track.state.step);
@@ -87,17 +93,17 @@ void LiveRun::advance_to(std::int64_t step) {
 }
 
 std::vector<Track> LiveRun::tracks_with_ranges() const {
-  // Samples one step apart miss nothing.
-  const bool gap = step() > last_sample_ + 1;
   std::vector<Track> tracks = simulation_.tracks();
   for (std::size_t index = 0; index < tracks.size(); ++index) {
-    tracks[index].least_lately = gap ? ranges_[index].least : not_measured;
-    tracks[index].peak_lately = gap ? ranges_[index].peak : not_measured;
+    tracks[index].least_lately = ranges_[index].least;
+    tracks[index].peak_lately = ranges_[index].peak;
   }
   return tracks;
 }
 
 void LiveRun::record(Extras extras) {
+  // Samples one step apart miss nothing.
+  if (step() <= last_sample_ + 1) std::ranges::fill(ranges_, Range{});
   if (step() > recorded_) {
     recording_.samples.push_back(
         take_sample(simulation_.setup(), tracks_with_ranges(), step(), plane_.get(), extras));

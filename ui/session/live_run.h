@@ -36,7 +36,8 @@ struct Recording {
 class LiveRun {
  public:
   // From the start, or else from `tracks`. Steps up to `recorded` are not measured again.
-  explicit LiveRun(const Setup& setup, std::vector<Track> tracks = {}, std::int64_t recorded = -1);
+  explicit LiveRun(const Setup& setup, std::vector<Track> tracks = {}, std::int64_t recorded = -1,
+                   std::vector<Vector> previous = {});
 
   [[nodiscard]] std::int64_t step() const { return simulation_.step(); }
   [[nodiscard]] bool at(std::int64_t goal) const;  // or as near as it can get

@@ -118,6 +118,8 @@ Schedule::Schedule(const Setup& setup) {
   sharpness_stride_ = odd_at_least(share * std::min(training.members, members_with_sharpness) *
                                    quick_mode_cost(objective));
   slice_ = odd_at_least(frame_work / 4 / step_work);
+  // A two-step cycle that is sampled every few steps looks like a slower one.
+  dense_sharpness_ = is_tiny(objective) && sharpness_stride_ <= 15;
 }
 
 std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> changes) const {
@@ -134,7 +136,8 @@ std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> c
 
 Extras Schedule::extras_at(std::int64_t step, std::int64_t previous_sample) const {
   return {.covariance = step / covariance_stride_ > previous_sample / covariance_stride_,
-          .sharpness = step / sharpness_stride_ > previous_sample / sharpness_stride_};
+          .sharpness = (dense_sharpness_ && step == previous_sample + 1) ||
+                       step / sharpness_stride_ > previous_sample / sharpness_stride_};
 }
 
 std::span<const Track> members_of(const Setup& setup, std::span<const Track> tracks,

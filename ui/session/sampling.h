@@ -45,6 +45,7 @@ class Schedule {
 
  private:
   bool follows_changes_ = false;
+  bool dense_sharpness_ = false;
   std::int64_t least_stride_ = 1, covariance_stride_ = 1, sharpness_stride_ = 1, slice_ = 1;
 };
 

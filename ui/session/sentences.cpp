@@ -84,6 +84,8 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
   std::ranges::stable_sort(ranked, std::greater{}, &std::pair<Outcome, int>::second);
   sentence.outcome = ranked.front().first;
   sentence.reason = explanation(*sentence.outcome);
+  if (ranked.size() > 1)
+    sentence.reason = fmt::format("in {}, {}", ranked.front().second, sentence.reason);
 
   std::vector<std::string> parts;
   parts.reserve(ranked.size());

@@ -126,11 +126,25 @@ LabView view_in(const QJsonValue& value) {
 }
 
 Controls controls_in(const QJsonValue& value) {
-  Controls controls{.speed = std::max(value["speed"].toInt(slowest_speed), 0),
+  Controls controls{.speed = std::max(value["speed"].toInt(usual_speed), 0),
                     .step_size_locked = value["step_size_locked"].toBool(),
                     .auto_kick = value["auto_kick"].toBool(true)};
   if (value["target_loss"].toDouble() > 0) controls.target_loss = value["target_loss"].toDouble();
   return controls;
+}
+
+// They only add a faint curve, so any that do not fit are left out.
+std::vector<Vector> previous_in(const QJsonValue& value, const Experiment& experiment) {
+  std::vector<Vector> previous = list_in(value, [](const QJsonValue& entry) -> Vector {
+    const std::vector<double> weights = list_in(entry, number_in);
+    return Eigen::Map<const Vector>(weights.data(), std::ssize(weights));
+  });
+  const auto fits = [&](const Vector& weights) {
+    return weights.size() == experiment.parameter_count();
+  };
+  if (previous.size() != experiment.training.methods.size() || !std::ranges::all_of(previous, fits))
+    previous.clear();
+  return previous;
 }
 
 // A session's own messages say what is wrong, and leave naming the file to the caller.
@@ -162,6 +176,8 @@ std::string encode_session(const Session& session) {
     const std::string checkpoint = encode_checkpoint({session.experiment, session.tracks, {}});
     json["checkpoint"] = QString::fromLatin1(QByteArray::fromStdString(checkpoint).toBase64());
     json["history"] = history_json(session.history);
+    json["previous"] = array_of(
+        session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
   }
   return QJsonDocument(json).toJson(QJsonDocument::Compact).toStdString() + "\n";
 }
@@ -200,6 +216,7 @@ Session decode_session(std::string_view text, const std::string& name) {
       throw InputError(name, "has a run that belongs to another experiment");
     }
     session.tracks = std::move(checkpoint.tracks);
+    session.previous = previous_in(json["previous"], session.experiment);
   }
   return session;
 }

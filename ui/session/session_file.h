@@ -10,11 +10,11 @@ inline constexpr int session_format = 1;
 inline constexpr const char* session_ending = ".pinnscope";
 
 // In steps per second.
-inline constexpr int slowest_speed = 30;
+inline constexpr int usual_speed = 30;
 inline constexpr int unlimited_speed = 0;
 
 struct Controls {
-  int speed = slowest_speed;
+  int speed = usual_speed;
   bool step_size_locked = false;  // another minimizer keeps η, and not its ratio to the limit
   bool auto_kick = true;          // dragging past a limit kicks a converged run
   std::optional<double> target_loss;
@@ -33,6 +33,7 @@ struct Session {
 
   // A run to go on from.
   std::vector<Track> tracks;
+  std::vector<Vector> previous;  // as in Moment
   History history;
   std::vector<Row> rows;  // a checkpoint has these in place of a history
 };

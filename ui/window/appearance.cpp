@@ -9,6 +9,7 @@
 #include <array>
 
 #include "ui/plots/figure_view.h"
+#include "ui/window/control_style.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/message_bar.h"
@@ -35,7 +36,7 @@ constexpr Choice with_view_bar{"presenting/view_bar", "Choice of lower plots", f
 
 Appearance::Appearance(MainWindow& window)
     : QObject(&window), window_(window), dark_(QSettings().value("dark").toBool()) {
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new ControlStyle);
 }
 
 void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
@@ -53,7 +54,10 @@ void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
 
   window_.add_command(menu, tr("Live &lab"), tr("Ctrl+1"), tr("Watch one setting train."),
                       [this] { window_.show_page(Page::lab); });
-  window_.add_command(menu, tr("S&tudies"), tr("Ctrl+2"), tr("Map out many settings."),
+  window_.add_command(menu, tr("L&essons"), tr("Ctrl+2"),
+                      tr("Predict, run and check, step by step."),
+                      [this] { window_.show_page(Page::lessons); });
+  window_.add_command(menu, tr("S&tudies"), tr("Ctrl+3"), tr("Map out many settings."),
                       [this] { window_.show_page(Page::studies); });
   menu.addSeparator();
   QAction* present = window_.add_command(

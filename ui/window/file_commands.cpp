@@ -15,6 +15,7 @@
 #include "core/support/limits.h"
 #include "core/support/npy.h"
 #include "ui/editors/controls.h"
+#include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
@@ -41,7 +42,8 @@ void FileCommands::add_commands(QMenu& menu) {
   const QString arrays = tr("NumPy arrays (*.npy)");
   window_.add_command(
       menu, tr("&Open…"), tr("Ctrl+O"),
-      tr("An experiment, study, session or checkpoint, or an exported PNG or SVG."), [this] {
+      tr("An experiment, study, lesson, session or checkpoint, or an exported PNG or SVG."),
+      [this] {
         const QString filter =
             tr("pinnscope's files (*.toml *%1 *.checkpoint *.png *.svg);;"
                "All files (*)");
@@ -99,6 +101,9 @@ void FileCommands::open(const QString& path) {
     Opened opened = open_anything(path.toStdString());
     if (const auto* study = std::get_if<StudyToOpen>(&opened)) {
       open_study(*study);
+    } else if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
+      Lesson lesson = parse_lesson(file->source);
+      if (may_discard()) open_lesson(std::move(lesson));
     } else if (may_discard()) {
       open_session(std::get<Session>(std::move(opened)));
     }
@@ -107,6 +112,7 @@ void FileCommands::open(const QString& path) {
 }
 
 void FileCommands::open_session(Session session) {
+  window_.lessons().close();
   window_.show_page(MainWindow::Page::lab);
   // The plot can be chosen only once the figure has it.
   connect(&window_.lab(), &Lab::progressed, this, [this, panel = to_qt(session.filling_panel)] {
@@ -124,6 +130,16 @@ void FileCommands::open_study(const StudyToOpen& study) {
   if (!lab.ready() && !lab.preparing()) lab.open(std::get<Session>(open_anything({})));
   window_.show_page(MainWindow::Page::studies);
   window_.studies().run();
+}
+
+void FileCommands::open_lesson(Lesson lesson) {
+  window_.lessons().open(std::move(lesson));
+  window_.show_page(MainWindow::Page::lessons);
+}
+
+void FileCommands::ask_for_lesson() {
+  const QString path = ask_to_open(&window_, tr("Open a lesson"), tr("Lessons (*.toml)"));
+  if (!path.isEmpty()) open(path);
 }
 
 void FileCommands::import_weights(const QString& path) {

@@ -8,6 +8,7 @@ class QMenu;
 namespace pinnscope {
 
 class MainWindow;
+struct Lesson;
 struct Session;
 struct StudyToOpen;
 
@@ -23,6 +24,8 @@ class FileCommands : public QObject {
   void open_session(Session session);
   // Runs it, and gives the lab its opening example if it has nothing. Throws InputError.
   void open_study(const StudyToOpen& study);
+  void open_lesson(Lesson lesson);
+  void ask_for_lesson();
 
   // Offers to save unsaved work. False if the user would rather stay.
   [[nodiscard]] bool may_discard();

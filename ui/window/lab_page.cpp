@@ -3,6 +3,7 @@
 
 #include <QBoxLayout>
 #include <QScrollArea>
+#include <algorithm>
 
 #include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
@@ -13,9 +14,12 @@
 
 namespace pinnscope {
 
-LabPage::LabPage(Lab& lab, LabTasks& tasks, std::function<void(const QString&)> choose_problem,
+LabPage::LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column,
+                 std::function<void(const QString&)> choose_problem,
                  std::function<void()> edit_problem)
-    : sidebar_(new QScrollArea),
+    : lab_(lab),
+      lesson_column_(lesson_column),
+      sidebar_(new QScrollArea),
       step_size_(new StepSizeControl(lab, tasks)),
       sentences_(new SentenceList(lab)),
       figure_view_(new FigureView),
@@ -53,7 +57,8 @@ LabPage::LabPage(Lab& lab, LabTasks& tasks, std::function<void(const QString&)> 
   row->setContentsMargins(0, 0, 0, 0);
   row->setSpacing(0);
   row->addWidget(sidebar_);
-  row->addWidget(stage, 1);
+  row->addWidget(lesson_column_, 1);
+  row->addWidget(stage, 2);
   setFocusProxy(step_size_);
 
   setEnabled(false);
@@ -64,19 +69,50 @@ LabPage::LabPage(Lab& lab, LabTasks& tasks, std::function<void(const QString&)> 
     }
     figure_view_->reset_zoom();
   });
-  connect(&lab, &Lab::progressed, this,
-          [this, &lab] { figure_view_->set_figure(lab_figure(lab.scene())); });
+  connect(&lab, &Lab::progressed, this, &LabPage::show_figure);
+}
+
+void LabPage::show_figure() {
+  Figure figure = lab_figure(lab_.scene());
+  std::vector<Panel> chosen;
+  for (const std::string& id : lesson_.plots) {
+    const auto found = std::ranges::find(figure.panels, id, &Panel::id);
+    if (found != figure.panels.end()) chosen.push_back(*found);
+  }
+  if (!chosen.empty() && chosen.size() == lesson_.plots.size()) {
+    figure.columns = chosen.size() == 1 ? 1 : chosen.size() <= 4 ? 2 : 3;
+    figure.panels = std::move(chosen);
+  }
+  figure_view_->set_figure(std::move(figure));
+}
+
+void LabPage::set_lesson_layout(const LessonLayout& layout) {
+  if (layout == lesson_) return;
+  const bool other_plots = std::exchange(lesson_, layout).plots != layout.plots;
+  show_parts();
+  // A run that is being prepared brings its own figure in a moment.
+  if (other_plots && lab_.ready() && !lab_.preparing()) show_figure();
+}
+
+void LabPage::show_parts() {
+  sidebar_->setVisible(parts_.settings && !lesson_.shown);
+  lesson_column_->setVisible(lesson_.shown);
+  step_size_->setVisible(parts_.step_size);
+  sentences_->setVisible(parts_.sentences);
+  sentences_->set_withheld(lesson_.question_open);
+  view_bar_->setVisible(parts_.view_bar && lesson_.plots.empty());
 }
 
 void LabPage::set_look(const Theme& theme, bool presenting, Parts parts) {
   figure_view_->set_theme(theme);
   step_size_->set_theme(theme, presenting);
   sentences_->set_theme(theme, presenting);
-  sidebar_->setFixedWidth(QFontMetrics(theme.font()).horizontalAdvance('0') * 34);
-  sidebar_->setVisible(parts.settings);
-  step_size_->setVisible(parts.step_size);
-  sentences_->setVisible(parts.sentences);
-  view_bar_->setVisible(parts.view_bar);
+  const int letter = QFontMetrics(theme.font()).horizontalAdvance('0');
+  sidebar_->setFixedWidth(34 * letter);
+  lesson_column_->setMinimumWidth(300);
+  lesson_column_->setMaximumWidth(56 * letter);
+  parts_ = parts;
+  show_parts();
 }
 
 }  // namespace pinnscope

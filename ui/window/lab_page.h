@@ -3,6 +3,8 @@
 
 #include <QWidget>
 #include <functional>
+#include <string>
+#include <vector>
 
 class QScrollArea;
 
@@ -22,13 +24,29 @@ class LabPage : public QWidget {
     bool settings = true, step_size = true, sentences = true, view_bar = true;
   };
 
-  LabPage(Lab& lab, LabTasks& tasks, std::function<void(const QString&)> choose_problem,
-          std::function<void()> edit_problem);
+  // What a lesson changes.
+  struct LessonLayout {
+    bool shown = false;              // its column stands in place of the settings
+    std::vector<std::string> plots;  // only these, if the lab has them all
+    bool question_open = false;      // the sentences would give the answer away
+    bool operator==(const LessonLayout&) const = default;
+  };
+
+  LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column,
+          std::function<void(const QString&)> choose_problem, std::function<void()> edit_problem);
 
   void set_look(const Theme& theme, bool presenting, Parts parts);
+  void set_lesson_layout(const LessonLayout& layout);
   [[nodiscard]] FigureView& figure_view() const { return *figure_view_; }
 
  private:
+  void show_parts();
+  void show_figure();
+
+  Lab& lab_;
+  Parts parts_;
+  LessonLayout lesson_;
+  QWidget* lesson_column_;
   QScrollArea* sidebar_;
   StepSizeControl* step_size_;
   SentenceList* sentences_;

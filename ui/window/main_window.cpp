@@ -15,6 +15,8 @@
 
 #include "ui/editors/controls.h"
 #include "ui/editors/problem_editor.h"
+#include "ui/lessons/lesson_panel.h"
+#include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
@@ -34,13 +36,21 @@ using Kind = MessageBar::Kind;
 MainWindow::MainWindow()
     : lab_(std::make_unique<Lab>()),
       tasks_(std::make_unique<LabTasks>(*lab_)),
+      lessons_(std::make_unique<LessonPlayer>(*lab_)),
       messages_(new MessageBar),
       task_status_(new TaskStatus),
       pages_(new QStackedWidget),
       tabs_(described(new QTabBar, tr("Page"),
-                      tr("The live lab follows one setting as it trains. A study maps out many."))),
+                      tr("The live lab follows one setting as it trains. The lessons guide you "
+                         "through it. A study maps out many settings."))),
+      lesson_panel_(new LessonPanel(
+          *lab_, *lessons_,
+          [this](const Lesson& lesson) {
+            if (files_->may_discard()) files_->open_lesson(lesson);
+          },
+          [this] { files_->ask_for_lesson(); })),
       lab_page_(new LabPage(
-          *lab_, *tasks_,
+          *lab_, *tasks_, lesson_panel_,
           [this](const QString& name) {
             if (files_->may_discard()) lab_->choose_problem(name.toStdString());
           },
@@ -57,10 +67,12 @@ MainWindow::MainWindow()
   setCentralWidget(centre);
   statusBar()->addPermanentWidget(task_status_);
   setAcceptDrops(true);
-  setWindowIcon(QIcon(":/pinnscope.svg"));
 
   add_menus_and_toolbar();
   connect_lab();
+  connect(lessons_.get(), &LessonPlayer::moved, this, &MainWindow::follow_lesson);
+  connect(lessons_.get(), &LessonPlayer::changed, this, &MainWindow::follow_lesson);
+  connect(appearance_, &Appearance::changed, lesson_panel_, &LessonPanel::set_theme);
   offer_plot_menu(lab_page_->figure_view());
   // A click leaves the focus where it was, so Space still plays; reached by Tab, they get Space.
   for (QWidget* widget : findChildren<QWidget*>()) {
@@ -83,6 +95,7 @@ MainWindow::~MainWindow() { delete takeCentralWidget(); }
 
 void MainWindow::add_menus_and_toolbar() {
   tabs_->addTab(tr("Live lab"));
+  tabs_->addTab(tr("Lessons"));
   tabs_->addTab(tr("Studies"));
   tabs_->setDrawBase(false);
   tabs_->setUsesScrollButtons(false);
@@ -105,6 +118,7 @@ void MainWindow::add_menus_and_toolbar() {
   add_edit_commands(*this, menu("&Edit", "Edit menu"));
   add_run_commands(*this, menu("&Run", "Run menu"), *toolbar);
   add_figure_commands(*this, menu("Fi&gure", "Figure menu"), *toolbar);
+  add_lesson_commands(*this, menu("&Lessons", "Lessons menu"));
   appearance_->add_commands(menu("&View", "View menu"), *toolbar);
   add_help_commands(*this, menu("&Help", "Help menu"));
 }
@@ -112,6 +126,7 @@ void MainWindow::add_menus_and_toolbar() {
 void MainWindow::connect_lab() {
   const auto show_error = [this](const QString& text) {
     messages_->show_message(Kind::error, text);
+    problem_applied_ = false;
     if (editor_ != nullptr && editor_->isVisible()) editor_->show_failure(text);
   };
   connect(lab_.get(), &Lab::failed, this, show_error);
@@ -179,25 +194,46 @@ void MainWindow::show_page(Page page) {
     // Out of sight it would only take a core from the study.
     if (lab_->playing()) lab_->pause();
   }
-  pages_->setCurrentWidget(page == Page::lab ? static_cast<QWidget*>(lab_page_) : &studies());
+  page_ = page;
+  pages_->setCurrentWidget(shows_lab() ? static_cast<QWidget*>(lab_page_) : &studies());
+  follow_lesson();
   const QSignalBlocker quiet(tabs_);
   tabs_->setCurrentIndex(static_cast<int>(page));
   emit page_changed();
 }
 
-MainWindow::Page MainWindow::page() const {
-  return pages_->currentWidget() == lab_page_ ? Page::lab : Page::studies;
+void MainWindow::follow_lesson() {
+  LabPage::LessonLayout layout{.shown = page_ == Page::lessons};
+  if (layout.shown && lessons_->lesson()) {
+    layout.plots = lessons_->step().plots;
+    layout.question_open = !lessons_->step().choices.empty() && !lessons_->review();
+  }
+  lab_page_->set_lesson_layout(layout);
 }
 
 FigureView& MainWindow::figure_view() {
-  return page() == Page::lab ? lab_page_->figure_view() : *studies().figure_view();
+  return shows_lab() ? lab_page_->figure_view() : *studies().figure_view();
 }
 
 void MainWindow::edit_problem() {
   if (editor_ == nullptr) {
     editor_ = new ProblemEditor(this);
-    connect(editor_, &ProblemEditor::applied, this,
-            [this](const Experiment& typed) { lab_->take_problem(typed); });
+    connect(editor_, &ProblemEditor::applied, this, [this](const Experiment& typed) {
+      problem_applied_ = true;
+      lab_->take_problem(typed);
+    });
+    // It stays open until the problem runs, so that a refusal can be mended on the spot.
+    connect(lab_.get(), &Lab::started, editor_, [this] {
+      if (!std::exchange(problem_applied_, false)) return;
+      editor_->hide();
+      if (!lab_->experiment().training.start.random()) return;
+      lab_->set_speed(unlimited_speed);
+      if (messages_->isVisible() && messages_->kind() == Kind::warning) return;
+      messages_->show_message(
+          Kind::note,
+          tr("Your problem is training from random weights. Its step limits hold at a minimizer."),
+          tr("Find a minimizer"), [this] { tasks_->find_minimizer(); });
+    });
   }
   if (!editor_->modified()) editor_->set_experiment(lab_->experiment());
   editor_->show();
@@ -225,7 +261,7 @@ QAction* MainWindow::add_command(QMenu& menu, const QString& text, const QKeySeq
 QAction* MainWindow::add_lab_command(QMenu& menu, const QString& text, const QKeySequence& key,
                                      const QString& explanation, std::function<void()> work) {
   QAction* action = add_command(menu, text, key, explanation, std::move(work));
-  const auto offer = [this, action] { action->setEnabled(lab_->ready() && page() == Page::lab); };
+  const auto offer = [this, action] { action->setEnabled(lab_->ready() && shows_lab()); };
   connect(this, &MainWindow::page_changed, action, offer);
   connect(lab_.get(), &Lab::started, action, offer);
   action->setEnabled(false);
@@ -242,6 +278,11 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
   if (event->type() == QEvent::ShortcutOverride &&
       static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
     event->accept();
+  }
+  // A button takes no focus from a click, yet what was typed in a field has to count first.
+  if (const auto* field = qobject_cast<NumberField*>(focusWidget());
+      event->type() == QEvent::MouseButtonPress && field != nullptr && field->isModified()) {
+    lab_page_->setFocus();
   }
   return QMainWindow::eventFilter(watched, event);
 }

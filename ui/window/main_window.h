@@ -1,4 +1,4 @@
-// The window: two pages, with the menus, toolbar and messages around them.
+// The window: its pages, with the menus, toolbar and messages around them.
 #pragma once
 
 #include <QMainWindow>
@@ -17,6 +17,8 @@ class FileCommands;
 class Lab;
 class LabPage;
 class LabTasks;
+class LessonPanel;
+class LessonPlayer;
 class MessageBar;
 class ProblemEditor;
 class StudiesPage;
@@ -26,15 +28,18 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  enum class Page : std::uint8_t { lab, studies };
+  // The lessons are the lab, with their own column in place of the settings.
+  enum class Page : std::uint8_t { lab, lessons, studies };
 
-  // It stays empty until files().open_session or open_study is called.
+  // It stays empty until files().open_session, open_study or open_lesson is called.
   MainWindow();
   ~MainWindow() override;
 
   [[nodiscard]] Lab& lab() const { return *lab_; }
   [[nodiscard]] LabTasks& tasks() const { return *tasks_; }
   [[nodiscard]] LabPage& lab_page() const { return *lab_page_; }
+  [[nodiscard]] LessonPlayer& lessons() const { return *lessons_; }
+  [[nodiscard]] LessonPanel& lesson_panel() const { return *lesson_panel_; }
   [[nodiscard]] StudiesPage& studies();
   [[nodiscard]] FileCommands& files() const { return *files_; }
   [[nodiscard]] Appearance& appearance() const { return *appearance_; }
@@ -42,7 +47,8 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] TaskStatus& task_status() const { return *task_status_; }
 
   void show_page(Page page);
-  [[nodiscard]] Page page() const;
+  [[nodiscard]] Page page() const { return page_; }
+  [[nodiscard]] bool shows_lab() const { return page_ != Page::studies; }
   [[nodiscard]] FigureView& figure_view();  // of the page in front
 
   void edit_problem();
@@ -69,21 +75,26 @@ class MainWindow : public QMainWindow {
 
  private:
   void connect_lab();
+  void follow_lesson();
   void add_menus_and_toolbar();
   void offer_plot_menu(const FigureView& view);
 
   std::unique_ptr<Lab> lab_;
   std::unique_ptr<LabTasks> tasks_;
+  std::unique_ptr<LessonPlayer> lessons_;
+  Page page_ = Page::lab;
   MessageBar* messages_;
   TaskStatus* task_status_;
   QStackedWidget* pages_;
   QTabBar* tabs_;
+  LessonPanel* lesson_panel_;
   LabPage* lab_page_;
   StudiesPage* studies_ = nullptr;  // made when first wanted, as is the editor
   ProblemEditor* editor_ = nullptr;
   Appearance* appearance_;
   FileCommands* files_;
-  QString warnings_;  // the last that were shown
+  bool problem_applied_ = false;  // by the editor, and not yet running
+  QString warnings_;              // the last that were shown
 };
 
 }  // namespace pinnscope

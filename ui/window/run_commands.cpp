@@ -1,4 +1,4 @@
-// The Edit, Run and Help menus.
+// The Edit, Run, Lessons and Help menus.
 #include <QApplication>
 #include <QClipboard>
 #include <QMenu>
@@ -8,12 +8,15 @@
 
 #include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
+#include "ui/lessons/lesson_panel.h"
+#include "ui/lessons/lesson_player.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
+#include "ui/window/file_commands.h"
 #include "ui/window/main_window.h"
 
 namespace pinnscope {
@@ -67,7 +70,7 @@ void add_edit_commands(MainWindow& window, QMenu& menu) {
   QAction* redo = window.add_command(menu, tr("&Redo"), tr("Ctrl+Shift+Z"),
                                      tr("Makes the change again."), [&lab] { lab.redo(); });
   const auto offer = [&window, &lab, undo, redo] {
-    const bool in_front = window.page() == MainWindow::Page::lab;
+    const bool in_front = window.shows_lab();
     undo->setEnabled(in_front && lab.can_undo());
     redo->setEnabled(in_front && lab.can_redo());
   };
@@ -108,7 +111,7 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
     widget->setEnabled(false);
     toolbar.addWidget(widget);
     const auto offer = [&window, &lab, widget] {
-      widget->setEnabled(lab.ready() && window.page() == MainWindow::Page::lab);
+      widget->setEnabled(lab.ready() && window.shows_lab());
     };
     QObject::connect(&lab, &Lab::started, widget, offer);
     QObject::connect(&window, &MainWindow::page_changed, widget, offer);
@@ -157,6 +160,34 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       [&lab] { lab.start_from_current_state(); });
   add("&Advise a step size", tr("Ctrl+I"), "Recommends one from short pilot runs.",
       [&window] { window.tasks().advise(); });
+}
+
+void add_lesson_commands(MainWindow& window, QMenu& menu) {
+  LessonPlayer& player = window.lessons();
+  window.add_command(menu, tr("&All lessons"), {}, tr("Lists the built-in lessons."), [&] {
+    player.close();
+    window.show_page(MainWindow::Page::lessons);
+  });
+  window.add_command(menu, tr("&Open a lesson…"), {},
+                     tr("A lesson file of your own or your lecturer's."),
+                     [&window] { window.files().ask_for_lesson(); });
+  menu.addSeparator();
+  const std::array within{
+      window.add_command(menu, tr("&Run the lesson's step"), tr("Ctrl+R"),
+                         tr("From the start, with any changes that you have made."),
+                         [&player] { player.run(); }),
+      window.add_command(menu, tr("&Next in the lesson"), Qt::Key_N, tr("Sets up the next step."),
+                         [&window] { window.lesson_panel().go_on(); }),
+      window.add_command(menu, tr("&Back in the lesson"), Qt::Key_B, tr("Sets up the step before."),
+                         [&window] { window.lesson_panel().go_back(); })};
+  const auto offer = [&window, &player, within] {
+    for (QAction* action : within) {
+      action->setEnabled(window.page() == MainWindow::Page::lessons && player.lesson());
+    }
+  };
+  QObject::connect(&player, &LessonPlayer::moved, &menu, offer);
+  QObject::connect(&window, &MainWindow::page_changed, &menu, offer);
+  offer();
 }
 
 void add_help_commands(MainWindow& window, QMenu& menu) {

@@ -1,0 +1,223 @@
+// The lessons: what they say about their runs, their files, and their column in the window.
+#include <QDropEvent>
+#include <QMimeData>
+#include <QProcess>
+
+#include "core/support/files.h"
+#include "tests/support.h"
+#include "tests/ui/window_driver.h"
+#include "ui/lessons/lesson_check.h"
+#include "ui/lessons/lesson_player.h"
+#include "ui/lessons/lesson_text.h"
+#include "ui/lessons/quantities.h"
+
+using namespace pinnscope;
+using testing::refusal;
+
+namespace {
+
+constexpr const char* sample_path = "tests/samples/lesson-1.toml";
+
+QString sample() { return QString::fromStdString(read_file(sample_path, 1U << 20U)); }
+
+Lesson parsed(const QString& text) { return parse_lesson({"mine.toml", text.toStdString(), {}}); }
+
+QString saved(const QTemporaryDir& folder, const QString& name, const QString& text) {
+  QString path = folder.filePath(name);
+  write_file(path.toStdString(), text.toStdString());
+  return path;
+}
+
+// Empty while it is hidden.
+QString text_in(const WindowDriver& driver, const QString& name) {
+  const auto& label = driver.find<QLabel>(name);
+  return label.isVisible() ? label.text() : QString();
+}
+
+[[nodiscard]] bool runs_step(const WindowDriver& driver) {
+  if (!settles(driver.lab())) return false;
+  driver.lab().set_speed(unlimited_speed);
+  driver.click("Run this step");
+  return settles(driver.lab());
+}
+
+}  // namespace
+
+class LessonTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void every_statement_about_a_run_holds_on_several_seeds() {
+    const std::vector<Lesson> lessons = built_in_lessons();
+    QCOMPARE(lessons.size(), 7U);
+    for (const Lesson& lesson : lessons) {
+      QVERIFY2(lesson.steps.back().solution, lesson.name.c_str());
+      std::set<std::size_t> checked_steps;
+      QStringList untrue;
+      check_lesson(lesson, 3, [&](const CheckedStatement& statement) {
+        checked_steps.insert(statement.step);
+        if (statement.holds) return;
+        untrue << QString::fromStdString(fmt::format("{}, step {}, seed {}: {}", lesson.name,
+                                                     statement.step + 1, statement.seed,
+                                                     statement.text));
+      });
+      QVERIFY2(untrue.isEmpty(), qPrintable(untrue.join('\n')));
+      QCOMPARE(checked_steps.size(), lesson.steps.size());
+    }
+  }
+
+  void the_check_finds_what_is_not_so() {
+    const QTemporaryDir folder;
+    const auto check = [&](const QString& text) {
+      QProcess program;
+      program.start(qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope",
+                    {saved(folder, "leçon 1.toml", text), "--check"});
+      program.waitForFinished(patience);
+      return std::pair(program.exitCode(), QString(program.readAllStandardOutput()));
+    };
+    QCOMPARE(check(sample()).first, 0);
+    const auto [status, output] = check(sample().replace("step_ratio = 1.2", "step_ratio = 0.8"));
+    QCOMPARE(status, 1);
+    VERIFY_CONTAINS(output, "FALSE  step 1, seed 0: Expected: It grows. Found: It shrinks.");
+    QCOMPARE(check(sample().replace("gd_loss", "gd_los")).first, 2);
+  }
+
+  void the_quantities_are_those_of_the_parabola() {
+    Lab lab;
+    lab.load(load_experiment("parabola"));
+    QVERIFY(runs_to(lab, 20));
+    // L = 2s², so λ = 4, and at 0.9 times the limit each step multiplies s by −0.8.
+    const Quantities run(lab.scene(), lab.settings());
+    VERIFY_NEAR(run.value("gd_first_loss"), 2 * 0.2 * 0.2, 1e-6);
+    VERIFY_NEAR(run.value("GD_loss / gd_first_loss"), std::pow(0.8, 40), 1e-12);
+    QVERIFY(run.holds("gd_crossings = 20 and 0.89 < ratio <= 0.9 AND gd_left == 0"));
+    QVERIFY(!run.holds("ratio < 0.9") && !run.holds("1 < 2 and 2 < 1"));
+    QVERIFY(!run.holds("sgd_loss >= 0") && !run.holds("0 * sgd_loss = 0"));
+    QCOMPARE(run.filled_in("$λ_{max} = {sharpness}$, {1 - step_size*4}, {sde_loss}"),
+             "$λ_{max} = 4$, −0.8, …");
+  }
+
+  void formulas_are_typeset_and_markup_stays_text() {
+    QCOMPARE(lesson_line("**so** $u_{xx}-tanh(s^2)=1e-5$ for $5").remove(QChar(0x2060)),
+             "<b>so</b> <i>u</i><sub>xx</sub>−tanh(<i>s</i><sup>2</sup>)=1e-5 for $5");
+    const QString rich = lesson_paragraphs("<img src=x>\n\n$<a href='y'> & b$");
+    QVERIFY2(!rich.contains("<img") && !rich.contains("<a ") && rich.contains("&amp;"),
+             qPrintable(rich));
+  }
+
+  void a_file_reads_the_same_however_it_was_saved() {
+    const Lesson plain = parsed(sample());
+    const Lesson other = parsed(QChar(0xFEFF) + sample()
+                                                    .replace('\n', "\r\n")
+                                                    .replace("plots", "Plots")
+                                                    .replace("\"parabola\"", "\" Parabola \"")
+                                                    .replace("= 10", "= 10.0"));
+    QCOMPARE(other.steps.size(), 2U);
+    for (std::size_t step = 0; step < 2; ++step) {
+      QCOMPARE(other.steps[step].text, plain.steps[step].text);
+      QCOMPARE(other.steps[step].plots, plain.steps[step].plots);
+      QCOMPARE(other.steps[step].session.speed, plain.steps[step].session.speed);
+      QVERIFY(other.steps[step].session.experiment == plain.steps[step].session.experiment);
+    }
+  }
+
+  void an_experiment_file_is_found_beside_the_lesson() {
+    const QTemporaryDir folder;
+    const Experiment own = load_experiment("parabola", std::vector<std::string>{"title=Mine"});
+    saved(folder, "own.toml", QString::fromStdString(to_toml(own)));
+    const QString path =
+        saved(folder, "lesson.toml", sample().replace("\"parabola\"", "\"own.toml\""));
+    const Lesson lesson = parse_lesson(load_source("lessons", path.toStdString()));
+    QCOMPARE(lesson.steps[0].session.experiment.title, "Mine");
+  }
+
+  void a_mistake_is_named_with_its_line_data() {
+    QTest::addColumn<QString>("right");
+    QTest::addColumn<QString>("wrong");
+    QTest::addColumn<QString>("cause");
+    QTest::newRow("newer") << "format = 1" << "format = 2" << "format is 2";
+    QTest::newRow("key") << "speed" << "sped" << "did you mean \"speed\"";
+    QTest::newRow("experiment") << "\"parabola\"" << "\"parabol\"" << "did you mean \"parabola\"";
+    QTest::newRow("setting") << "step_ratio = 1.2" << "step_ratio = -1"
+                             << "training.step_ratio is -1";
+    QTest::newRow("plot") << "\"profile\"" << "\"profil\"" << "did you mean \"profile\"";
+    QTest::newRow("two tabs") << "\"loss\"]" << "\"error\"]" << "another tab";
+    QTest::newRow("quantity") << "gd_loss > gd_first_loss" << "gd_los > 1"
+                              << "did you mean \"gd_loss\"";
+    QTest::newRow("no comparison")
+        << "gd_loss > gd_first_loss" << "gd_loss" << "needs a comparison";
+    QTest::newRow("gap") << "{gd_loss}" << "{gd_loss +}" << "ends too soon";
+  }
+
+  void a_mistake_is_named_with_its_line() {
+    QFETCH(QString, right);
+    QFETCH(QString, wrong);
+    QFETCH(QString, cause);
+    QString text = sample();
+    const qsizetype at = text.indexOf(right);
+    const QString message = refusal([&] { parsed(text.replace(at, right.size(), wrong)); });
+    VERIFY_CONTAINS(message, QString("mine.toml:%1:").arg(text.left(at).count('\n') + 1));
+    VERIFY_CONTAINS(message, cause);
+  }
+
+  void a_student_predicts_runs_and_solves_the_exercise() {
+    const WindowDriver driver(quick_example());
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    driver.click("Lesson 1");
+    QVERIFY(settles(driver.lab()));
+    QCOMPARE(driver.lab().step(), 0);
+    QCOMPARE(driver.figure().panels.size(), 2U);
+    VERIFY_CONTAINS(text_in(driver, "Lesson text"), "here it is 4.");
+    QVERIFY(!text_in(driver, "Predictions and outcomes").contains("should"));
+    driver.click("Prediction 3");
+    QVERIFY(runs_step(driver));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "What happened: It slides down one side.");
+    VERIFY_CONTAINS(text_in(driver, "Predictions and outcomes"), "should stay");
+
+    // The same prediction is right for the student's own step size, typed with no Enter.
+    driver.find<QLineEdit>("Step size").setFocus();
+    driver.find<QLineEdit>("Step size").selectAll();
+    QTest::keyClicks(&driver.find<QLineEdit>("Step size"), "0.6");
+    driver.click("Run this step");
+    QVERIFY(settles(driver.lab()));
+    QCOMPARE(driver.lab().step(), 20);
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "You predicted it.");
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "You changed this step.");
+
+    for (int step = 0; step < 3; ++step) driver.press(Qt::Key_N);
+    QVERIFY(runs_step(driver));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "Not yet.");
+    driver.type("Step size", "0.1");
+    QVERIFY(settles(driver.lab()));
+    QCOMPARE(driver.lab().step(), 1);
+    QVERIFY(runs_to(driver.lab(), 101));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "This run was changed on the way.");
+    QVERIFY(runs_step(driver));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "Solved.");
+    driver.click("Next step");
+    VERIFY_CONTAINS(text_in(driver, "Lesson heading"), "What a PINN is");
+  }
+
+  void a_dropped_lesson_opens_and_a_bad_one_loses_nothing() {
+    const WindowDriver driver(quick_example());
+    const auto drop = [&](const QString& text) {
+      QMimeData dropped;
+      dropped.setUrls({QUrl::fromLocalFile(saved(driver.folder, "mine.toml", text))});
+      QDragEnterEvent enter({}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+      QDropEvent event({}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
+      QApplication::sendEvent(driver.window.get(), &enter);
+      QApplication::sendEvent(driver.window.get(), &event);
+    };
+    drop(sample());
+    QTRY_VERIFY(text_in(driver, "Lesson heading").contains("step 1 of 2"));
+    driver.press(Qt::Key_N);
+    drop(sample().replace("goal", "gaol"));
+    QTRY_VERIFY(driver.message().contains("gaol"));
+    driver.click("Show a solution");
+    QVERIFY(settles(driver.lab()));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "This solves it.");
+  }
+};
+
+QTEST_MAIN(LessonTest)
+#include "lesson_test.moc"

@@ -1,0 +1,124 @@
+// A lesson's state, with no widgets.
+#include "ui/lessons/lesson_player.h"
+
+#include <algorithm>
+
+#include "ui/lessons/quantities.h"
+#include "ui/session/lab.h"
+
+namespace pinnscope {
+
+LessonPlayer::LessonPlayer(Lab& lab, QObject* parent) : QObject(parent), lab_(lab) {
+  connect(&lab, &Lab::finished, this, &LessonPlayer::make_review);
+  connect(&lab, &Lab::started, this, [this] {
+    if (!lesson_) return;
+    review_.reset();
+    showing_solution_ = step().solution && showing_solution_ && runs(*step().solution);
+    emit changed();
+  });
+}
+
+void LessonPlayer::open(Lesson lesson) {
+  lesson_ = std::move(lesson);
+  go_to(0);
+}
+
+void LessonPlayer::close() {
+  lesson_.reset();
+  review_.reset();
+  emit moved();
+}
+
+void LessonPlayer::load(const Experiment& experiment) {
+  Session session = step().session;
+  session.experiment = experiment;
+  review_.reset();
+  lab_.open(std::move(session));
+}
+
+void LessonPlayer::go_to(std::size_t position) {
+  position_ = std::min(position, lesson_->steps.size() - 1);
+  prediction_.reset();
+  showing_solution_ = false;
+  load(step().session.experiment);
+  lab_.pause();
+  emit moved();
+}
+
+void LessonPlayer::predict(std::size_t choice) {
+  if (review_ || choice >= step().choices.size()) return;
+  prediction_ = choice;
+  emit changed();
+}
+
+// Whether the lab has this experiment, with any seed.
+bool LessonPlayer::runs(const Experiment& experiment) const {
+  Experiment reseeded = experiment;
+  reseeded.training.seed = lab_.experiment().training.seed;
+  return reseeded == lab_.experiment();
+}
+
+void LessonPlayer::run() {
+  if (!lab_.ready() && !lab_.preparing()) return;
+  const Training& own = step().session.experiment.training;
+  // A step size or a batch size reaches the experiment's log only a frame after it is set.
+  const bool logged =
+      lab_.preparing() || (lab_.settings().step_size == lab_.scene().moment().settings.step_size &&
+                           lab_.settings().rule == lab_.scene().moment().settings.rule);
+  const bool untouched = logged && runs(step().session.experiment);
+  const bool at_start = lab_.preparing() || lab_.furthest_step() == 0;
+  review_.reset();
+  if (!untouched || !at_start) {
+    const Experiment as_it_is = lab_.experiment();
+    // Moving the slider lets a finished run go on, which must not lengthen every later one.
+    lab_.edit([&](Experiment& experiment) {
+      if (untouched) experiment = as_it_is;
+      if (step().is_exercise() || !as_it_is.training.changes.empty())
+        experiment.training.steps = own.steps;
+    });
+  }
+  lab_.play();
+  emit changed();
+}
+
+void LessonPlayer::run_solution() {
+  if (!step().solution) return;
+  showing_solution_ = true;
+  load(*step().solution);
+  emit changed();
+}
+
+std::string LessonPlayer::filled_in(const std::string& text) const {
+  if (text.find('{') == std::string::npos) return text;
+  const bool current = lab_.ready() && !lab_.preparing();
+  return (current ? Quantities(lab_.scene(), lab_.settings()) : Quantities::of_any_run())
+      .filled_in(text);
+}
+
+void LessonPlayer::make_review() {
+  if (!lesson_) return;
+  const LessonStep& now = step();
+  const Quantities run(lab_.scene(), lab_.settings());
+  Review review{.as_set_up = runs(now.session.experiment),
+                .explanation = run.filled_in(now.explanation)};
+  const auto happened = std::ranges::find_if(
+      now.choices, [&](const Statement& choice) { return run.holds(choice.when); });
+  if (happened != now.choices.end()) review.happened = happened - now.choices.begin();
+  for (const Statement& finding : now.findings) {
+    review.findings.push_back({run.filled_in(finding.text), run.holds(finding.when)});
+  }
+  if (now.is_exercise()) {
+    const std::vector<Change>& changes = lab_.experiment().training.changes;
+    const bool steady = changes.empty() || changes.back().step == 0 ||
+                        changes == now.session.experiment.training.changes || showing_solution_;
+    review.goal = !steady               ? Review::Goal::changed_on_the_way
+                  : run.holds(now.goal) ? Review::Goal::reached
+                                        : Review::Goal::missed;
+  }
+  // The student's next try starts afresh, so a new step size should not set this run going again.
+  if (now.is_exercise() && !review_) lab_.pause();
+  review_ = std::move(review);
+  emit changed();
+}
+
+}  // namespace pinnscope
