@@ -16,11 +16,14 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-// The last losses of a run.
+// The last losses of a run, and of a short one only its second half.
 struct Tail {
-  explicit Tail(const LossRecord& record) : mean(mean_of(record.recent)) {
+  explicit Tail(const LossRecord& record) {
     std::vector<double> losses = record.recent;
     std::ranges::rotate(losses, losses.begin() + record.count % std::ssize(losses));
+    const std::int64_t kept = std::max<std::int64_t>(record.count / 2, 4);
+    if (kept < std::ssize(losses)) losses.erase(losses.begin(), losses.end() - kept);
+    mean = mean_of(losses);
     for (std::size_t i = 1; i < losses.size(); ++i) rises += losses[i] > losses[i - 1] ? 1 : 0;
     rises /= static_cast<double>(losses.size());
     std::ranges::sort(losses);
@@ -28,7 +31,7 @@ struct Tail {
     greatest = losses.back();
   }
 
-  double mean, median = 0, greatest = 0;
+  double mean = 0, median = 0, greatest = 0;
   double rises = 0;  // the share of its steps
 };
 

@@ -299,6 +299,12 @@ class TrainingTest : public QObject {
     QCOMPARE(name(verdict_of(setup).outcome), outcome.toStdString());
   }
 
+  void a_short_run_is_judged_by_its_end() {
+    const Setup setup = setup_of("poisson-1d", {"training.methods=sde", "training.steps=150",
+                                                "training.nudged=sharpest", "training.nudge=0.2"});
+    QVERIFY(verdict_of(setup).outcome == Outcome::converged);
+  }
+
   void a_run_that_rounding_holds_still_is_frozen() {
     // Every residual is exactly 0 here, on any processor.
     const Overrides still{"problem.exact=0", "network.output_bias=true",
