@@ -34,7 +34,8 @@ endif()
 function(trace_for_fuzzing)
   if(PINNSCOPE_SANITIZE MATCHES address)
     file(GLOB files ${ARGN})
-    set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+    set_source_files_properties(${files} PROPERTIES
+      COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()
 
