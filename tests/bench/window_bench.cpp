@@ -101,8 +101,9 @@ void weigh_random_actions() {
   for (int action = 1; action <= 20'000; ++action) {
     monkey.act();
     if (action % 20 == 0) spin(35);
-    if (action % 5000 == 0)
+    if (action % 5000 == 0) {
       fmt::print("after {} random actions: {:.1f} MB\n", action, megabytes("VmRSS:"));
+    }
   }
 }
 
@@ -122,8 +123,6 @@ int main(int argc, char** argv) {
     time_frames("30 steps/s", usual_speed);
     time_frames("full speed", unlimited_speed);
   }
-  if (part.isEmpty() || part == "memory") {
-    weigh_long_run();
-    weigh_random_actions();
-  }
+  if (part.isEmpty() || part == "long-run") weigh_long_run();
+  if (part.isEmpty() || part == "random") weigh_random_actions();
 }

@@ -4,6 +4,7 @@
 #include <QProcess>
 
 #include "core/support/files.h"
+#include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
 #include "ui/lessons/lesson_check.h"
@@ -47,6 +48,9 @@ class LessonTest : public QObject {
   Q_OBJECT
 
  private slots:
+  // The models are so small that more threads would mostly wait for each other.
+  void initTestCase() { set_thread_count(1); }
+
   void every_statement_about_a_run_holds_on_several_seeds() {
     const std::vector<Lesson> lessons = built_in_lessons();
     QCOMPARE(lessons.size(), 7U);

@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QSettings>
 #include <QTabBar>
 #include <QTemporaryDir>
@@ -100,10 +101,18 @@ class WindowDriver {
   std::unique_ptr<MainWindow> window;
 };
 
-// Clicks, drags, types and restarts at random, on every control that opens no dialog.
+// Clicks, drags, types and restarts at random, on the lab's controls and the lessons'.
 class Monkey {
  public:
-  Monkey(WindowDriver& driver, unsigned seed) : driver_(driver), random_(seed) {}
+  Monkey(WindowDriver& driver, unsigned seed) : driver_(driver), random_(seed) {
+    QObject::connect(&answerer_, &QTimer::timeout, [this] {
+      if (auto* prompt = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+        prompt->button(QMessageBox::Discard)->click();
+        driver_.window->activateWindow();
+      }
+    });
+    answerer_.start(20);
+  }
 
   void act() {
     switch (below(9)) {
@@ -143,7 +152,6 @@ class Monkey {
       case 7:
         driver_.window->show_page(below(3) == 0 ? MainWindow::Page::lab
                                                 : MainWindow::Page::lessons);
-        // Past the prompt about unsaved work, which would wait for an answer.
         if (below(8) == 0) driver_.window->files().open_lesson(any(lessons_));
         if (const auto& lesson = driver_.window->lessons().lesson(); lesson && below(4) == 0) {
           driver_.window->lessons().go_to(
@@ -191,6 +199,7 @@ class Monkey {
 
   WindowDriver& driver_;
   std::mt19937 random_;
+  QTimer answerer_;  // of the prompt about unsaved work
   std::vector<Lesson> lessons_ = built_in_lessons();
 };
 

@@ -89,6 +89,13 @@ class WindowTest : public QObject {
     QVERIFY(!driver.find<QComboBox>("Problem").isVisible());
     driver.press(Qt::Key_Escape);
     QVERIFY(driver.find<QComboBox>("Problem").isVisible());
+
+    driver.window->resize(1024, 700);
+    for (const auto page : {MainWindow::Page::lessons, MainWindow::Page::lab}) {
+      driver.window->show_page(page);
+      QApplication::processEvents();
+      QCOMPARE(driver.window->size(), QSize(1024, 700));
+    }
   }
 
   void every_control_has_a_name_and_a_tooltip() {
@@ -337,6 +344,8 @@ class WindowTest : public QObject {
     for (int action = 0; action < 3000; ++action) {
       monkey.act();
       if (action % 25 == 0) QTest::qWait(40);
+      // On a busy machine each restart would otherwise be overtaken by the next.
+      if (action % 50 == 0) QTRY_VERIFY_WITH_TIMEOUT(!driver.lab().preparing(), patience);
     }
     QVERIFY(restarts > 20);
     driver.window->files().open_session({.experiment = quick_example()});

@@ -42,7 +42,8 @@ QString model_summary(const Lab& lab) {
     QStringList widths;
     for (const std::int64_t width : experiment.network.hidden) widths << QString::number(width);
     lines
-        << QObject::tr("%1 %2 neurons, %3 parameters.")
+        << QObject::tr(widths == QStringList{"1"} ? "%1 %2 neuron, %3 parameters."
+                                                  : "%1 %2 neurons, %3 parameters.")
                .arg(
                    widths.join(" + "),
                    to_qt(

@@ -122,8 +122,12 @@ Reach reach_of(const Scene& scene) {
   }
   // A run that blows up leaves the picture, instead of shrinking the rest to a point.
   const double farthest = std::max(moment.plane->centre.norm(), 1.0);
-  const auto rounded = [farthest](double distance) {
-    return std::exp2(std::ceil(2 * std::log2(std::clamp(1.1 * distance, 1e-12, farthest))) / 2);
+  // Any nearer, and the loss would differ from its value at the centre only by rounding.
+  const double blur =
+      scene.geometry ? std::sqrt(1e-6 * scene.geometry->loss / scene.geometry->sharpness) : 0;
+  const double nearest = std::fmin(std::fmax(blur, 1e-12), farthest);
+  const auto rounded = [nearest, farthest](double distance) {
+    return std::exp2(std::ceil(2 * std::log2(std::clamp(1.1 * distance, nearest, farthest))) / 2);
   };
   return {rounded(std::max(reach.along, reach.across / 2)),
           rounded(std::max(reach.across, reach.along / 2))};

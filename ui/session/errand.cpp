@@ -82,7 +82,7 @@ void Errand::serve(const std::stop_token& closing) {
     if (!std::exchange(wanted_, false)) continue;
     if (delivery) finished_ = std::move(delivery);
     // A job that fits in a frame may run in every frame; a longer one gets a tenth of the time.
-    rested_at_ = ended + 9 * (ended - began - 20ms);
+    rested_at_ = ended + 9 * (ended - began - 33ms);
   }
 }
 

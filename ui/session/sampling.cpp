@@ -119,7 +119,7 @@ Schedule::Schedule(const Setup& setup) {
                                    quick_mode_cost(objective));
   slice_ = odd_at_least(frame_work / 4 / step_work);
   // A two-step cycle that is sampled every few steps looks like a slower one.
-  dense_sharpness_ = is_tiny(objective) && sharpness_stride_ <= 15;
+  dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_stride_ <= 15;
 }
 
 std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> changes) const {

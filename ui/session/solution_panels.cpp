@@ -217,6 +217,15 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
     return pinn.values(parameters, cut.points());
   };
   const Method method = moment.setup.training().methods[shown];
+  const bool diverged = std::ranges::all_of(moment.members(shown), &Track::diverged);
+  // What is left of such a run would fill the map with one colour.
+  const auto unless_diverged = [&](Panel panel, std::string title) {
+    if (!diverged) return panel;
+    return Panel{.id = panel.id,
+                 .title = std::move(title),
+                 .note = label(method) + " has diverged. The timeline goes back."};
+  };
+  const std::string own_title = "Predicted u, " + label(method);
   std::vector<Vector> values = each_of(shown_members(moment, shown, members_in_maps), evaluate);
   Panel predicted =
       cut.map_panel("predicted", fmt::format("Predicted u, {}{}", label(method), cut.where()),
@@ -225,7 +234,7 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
   const Vector exact = pinn.exact_values(cut.points());
   if (exact.size() == 0) {
     if (!relative.empty()) predicted.title += fmt::format(" (relative error {})", relative);
-    return {predicted};
+    return {unless_diverged(predicted, own_title)};
   }
 
   Panel truth = cut.map_panel("exact", "Exact u" + cut.where(), to_list(exact));
@@ -242,7 +251,7 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
   Panel error = cut.map_panel("error-map", fmt::format("|Error|, relative {}", relative),
                               across_members(values, method, {}).y);
   error.map->scale.least = 0;
-  return {predicted, truth, error};
+  return {unless_diverged(predicted, own_title), truth, unless_diverged(error, "|Error|")};
 }
 
 std::vector<Panel> coefficient_panels(const Moment& moment, const DiagonalNetwork& network) {
@@ -308,8 +317,10 @@ std::vector<Panel> solution_panels(const Moment& moment, const LabView& view) {
     const std::size_t other = 1 - axes.front();
     const auto& [name, low, high] = pinn.domain()[other];
     Panel field = map_panels(moment, pinn, Cut(pinn, view, {axes.front(), other}), shown).front();
-    field.markers.push_back({.direction = Marker::Direction::horizontal,
-                             .position = std::lerp(low, high, view.held_at(name))});
+    if (field.map) {
+      field.markers.push_back({.direction = Marker::Direction::horizontal,
+                               .position = std::lerp(low, high, view.held_at(name))});
+    }
     panels.push_back(std::move(field));
   }
   return panels;

@@ -95,6 +95,8 @@ void LabPage::set_lesson_layout(const LessonLayout& layout) {
 }
 
 void LabPage::show_parts() {
+  // One goes before the other comes, or the window would widen to hold both.
+  (lesson_.shown ? sidebar_ : lesson_column_)->hide();
   sidebar_->setVisible(parts_.settings && !lesson_.shown);
   lesson_column_->setVisible(lesson_.shown);
   step_size_->setVisible(parts_.step_size);
