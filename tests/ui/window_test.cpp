@@ -198,6 +198,7 @@ class WindowTest : public QObject {
     driver.drag_step_size(0.05);
     lab.set_speed(3000);
     QTRY_VERIFY_WITH_TIMEOUT(lab.step() > 600, patience);
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the run goes on meanwhile
     const Figure exported = driver.figure();
     driver.press(Qt::Key_S);
 

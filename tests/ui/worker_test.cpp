@@ -171,6 +171,7 @@ class WorkerTest : public QObject {
   }
 
   void the_lab_survives_a_storm_of_orders_and_closing_mid_run() {
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to be repeatable
     std::mt19937 random(7);
     Lab lab;
     const QSignalSpy failures(&lab, &Lab::failed);

@@ -13,7 +13,7 @@ std::string number_text(double value, int digits) {
   if (std::abs(value) >= std::pow(10.0, digits) && std::abs(value) < 1e6) {
     return fmt::format("{:.0f}", value);
   }
-  const std::string text = fmt::format("{:.{}g}", value, digits);
+  std::string text = fmt::format("{:.{}g}", value, digits);
   const std::size_t mark = text.find('e');
   if (mark == std::string::npos) return text;
   return fmt::format("{}e{}", text.substr(0, mark), std::stoi(text.substr(mark + 1)));

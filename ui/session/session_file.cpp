@@ -190,7 +190,7 @@ bool looks_like_session(std::string_view text) {
 Session decode_session(std::string_view text, const std::string& name) {
   QJsonParseError error;
   const QJsonValue json =
-      QJsonDocument::fromJson(QByteArray(text.data(), std::ssize(text)), &error).object();
+      QJsonDocument::fromJson(QByteArrayView(text).toByteArray(), &error).object();
   if (error.error != QJsonParseError::NoError) {
     throw InputError(name, fmt::format("is not a whole session: {} at byte {}",
                                        error.errorString().toStdString(), error.offset));

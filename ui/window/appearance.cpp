@@ -126,7 +126,8 @@ void Appearance::apply() {
   window_.menuBar()->setVisible(!presenting_);
   window_.statusBar()->setVisible(!presenting_);
   toolbar_->setVisible(shown(with_toolbar));
-  toolbar_->setIconSize(QSize(4, 4) * (look.font_size / 3));
+  const int icon_side = look.font_size / 3 * 4;
+  toolbar_->setIconSize({icon_side, icon_side});
   toolbar_->setToolButtonStyle(presenting_ ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
   window_.messages().set_theme(look);
   window_.lab_page().set_look(look, presenting_,
