@@ -80,7 +80,7 @@ class Plan {
 using Prepare = std::function<std::unique_ptr<Plan>(const Setup&)>;
 
 template <class Kind, class Options>
-[[nodiscard]] Prepare preparing(Options options) {
+[[nodiscard]] Prepare preparing(const Options& options) {
   return [options](const Setup& setup) { return std::make_unique<Kind>(setup, options); };
 }
 

@@ -114,8 +114,8 @@ class FigureViewTest : public QObject {
     const auto pieces =
         clipped({{-10, 0}, {10, 10}, {qQNaN(), 0}, {2, 2}, {2, 1e9}}, {0, 0, 20, 20});
     QCOMPARE(pieces.size(), 2U);
-    QCOMPARE(pieces[0], QPolygonF({{0, 5}, {10, 10}}));
-    QCOMPARE(pieces[1], QPolygonF({{2, 2}, {2, 20}}));
+    QCOMPARE(pieces[0], (QPolygonF{QPointF(0, 5), QPointF(10, 10)}));
+    QCOMPARE(pieces[1], (QPolygonF{QPointF(2, 2), QPointF(2, 20)}));
     QCOMPARE(confined({{0, 10}, {10, 30}}, {0, 0, 20, 20}),
              QPolygonF({{0, 10}, {5, 20}, {10, 20}}));
   }

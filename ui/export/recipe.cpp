@@ -25,8 +25,7 @@ QByteArray encoded(std::string_view recipe) {
         "the experiment takes {} bytes, but a picture can carry at most {}; save it as PDF",
         recipe.size(), most_recipe_bytes));
   }
-  return QByteArray::number(recipe_format) + ':' +
-         QByteArray::fromRawData(recipe.data(), std::ssize(recipe)).toBase64();
+  return QByteArray::number(recipe_format) + ':' + QByteArrayView(recipe).toByteArray().toBase64();
 }
 
 QString text_in_png(QByteArray bytes, const std::string& name) {
@@ -62,7 +61,7 @@ bool is_picture_name(std::string_view name) {
 }
 
 std::string read_recipe(std::string_view bytes, const std::string& name) {
-  const QByteArray data = QByteArray::fromRawData(bytes.data(), std::ssize(bytes));
+  const QByteArray data = QByteArrayView(bytes).toByteArray();
   const QString text =
       bytes.starts_with("\x89PNG") ? text_in_png(data, name) : text_in_svg(data, name);
   if (text.isEmpty()) {

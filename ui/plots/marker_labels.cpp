@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace pinnscope {
 namespace {
@@ -63,15 +64,15 @@ void draw_inside(QPainter& painter, const std::vector<MarkerLabel>& labels, cons
   QColor backing = type.theme.paper;
   backing.setAlphaF(0.75F);
   std::vector<QRectF> taken;
-  for (auto label = labels.rbegin(); label != labels.rend(); ++label) {
-    const QSizeF size(type.plain.width(label->text) + 4, line);
-    const double x = area.x_of(label->position);
-    const double y = area.y_of(label->position);
+  for (const MarkerLabel& label : std::views::reverse(labels)) {
+    const QSizeF size(type.plain.width(label.text) + 4, line);
+    const double x = area.x_of(label.position);
+    const double y = area.y_of(label.position);
     for (int attempt = 0; attempt < 4; ++attempt) {
       const bool first_side = attempt % 2 == 0;
       const int row = attempt / 2;
       const QRectF box(
-          label->vertical
+          label.vertical
               ? QPointF(first_side ? x + 1 : x - 1 - size.width(), rect.top() + row * line)
               : QPointF(row == 0 ? rect.right() - size.width() : rect.left() + 2,
                         first_side ? y - 1 - line : y + 1),
@@ -81,8 +82,8 @@ void draw_inside(QPainter& painter, const std::vector<MarkerLabel>& labels, cons
         continue;
       taken.push_back(box);
       painter.fillRect(box, backing);
-      type.plain.draw(painter, {label->text}, box.topLeft() + QPointF(2, 0),
-                      text_colour(*label, type.theme));
+      type.plain.draw(painter, {label.text}, box.topLeft() + QPointF(2, 0),
+                      text_colour(label, type.theme));
       break;
     }
   }
