@@ -175,6 +175,14 @@ class InputTest : public QObject {
                     "no/such.toml: cannot be read");
   }
 
+  // Found by fuzzing.
+  void letters_beyond_ascii_may_stand_anywhere() {
+    QCOMPARE(parsed(minimal, {"title=é π"}).title, "é π");
+    QCOMPARE(parsed("title = \"\"\"a \\\n  π\"\"\"\n" + std::string(minimal)).title, "a π");
+    VERIFY_CONTAINS(refusal([] { return parsed("[problem.define]\nε = 0.1"); }), "needs quotes");
+    VERIFY_CONTAINS(refusal([] { return parsed("format\u00A0= 1"); }), "no-break spaces");
+  }
+
   void a_huge_key_or_chain_of_definitions_is_refused() {
     std::string key = "a";
     for (int i = 0; i < 100'000; ++i) key += ".a";
