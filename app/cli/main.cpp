@@ -1,10 +1,10 @@
 // pinnscope-cli. Exit status: 0 when the command did its job, 2 for bad input, 1 for any other
 // failure.
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "app/cli/experiment_commands.h"
 #include "app/cli/study_commands.h"
+#include "app/signals.h"
 #include "core/support/error.h"
 
 namespace {
@@ -37,12 +37,7 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-#ifdef SIGPIPE
-  // A closed pipe or a file size limit then fails the write, which is reported and cleaned up
-  // after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
+  pinnscope::survive_failed_writes();
   try {
     return run(argc, argv);
   } catch (const pinnscope::InputError& error) {

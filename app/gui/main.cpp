@@ -4,6 +4,7 @@
 #include <QScreen>
 #include <iostream>
 
+#include "app/signals.h"
 #include "ui/lessons/lesson_check.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
@@ -110,6 +111,7 @@ int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& ar
 
 int main(int argc, char** argv) {
   using namespace pinnscope;
+  survive_failed_writes();
   try {
     CLI::App app(
         "Watch GD, SGD and the SDE train a neural PDE solver, and see how large a step "
