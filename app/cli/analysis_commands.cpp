@@ -133,11 +133,10 @@ void advise_command(const ExperimentOptions& options) {
   const Advice advice = advise(setup, [&](double share) { bar.show(share); });
   bar.clear();
   if (options.json) return print_output(to_json(advice));
-  Table table{{"STEP SIZE", "MEDIAN LOSS", "FAILED"}};
+  Table table{{"STEP SIZE", "STEPS", "MEDIAN LOSS", "FAILED"}};
   for (const Pilot& pilot : advice.pilots) {
-    table.push_back({brief(pilot.step_size), brief(pilot.median_loss),
-                     fmt::format("{} of {}", pilot.failed, pilot.runs),
-                     pilot.step_size == advice.step_size ? "<- advised" : ""});
+    table.push_back({brief(pilot.step_size), fmt::to_string(pilot.steps), brief(pilot.median_loss),
+                     fmt::format("{} of {}", pilot.failed, pilot.runs)});
   }
   if (!advice.pilots.empty()) print_table(table);
   print_output(fmt::format("\nAdvised step size for {}: {:.3g}\n{}\n", label(advice.method),

@@ -11,6 +11,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double rung_budget = 1.2e11;  // operations for the pilots at one step size
 constexpr int most_rungs = 40;
 constexpr int safe_rungs = 5;  // how many to try from the first at which nothing failed
+constexpr int long_runs = 2;
 
 template <class Value>
 Value median_of(std::vector<Value> values) {
@@ -34,6 +35,8 @@ class Adviser {
     runs_ = static_cast<int>(std::clamp(affordable / wanted, affordable < 1000 ? 2.0 : 6.0, 12.0));
     advice_.pilot_steps =
         static_cast<std::int64_t>(std::min(wanted, std::max(affordable / runs_, 100.0)));
+    long_steps_ =
+        static_cast<std::int64_t>(std::min(static_cast<double>(training_.steps), 2 * affordable));
   }
 
   Advice advise(const Progress& progress) {
@@ -55,25 +58,28 @@ class Adviser {
     int safe = 0;
     for (int rung = 0; rung < most_rungs && safe < safe_rungs; ++rung) {
       if (progress) progress(safe / double{safe_rungs});
-      fly(size);
-      const Pilot& pilot = advice_.pilots.back();
+      const Pilot pilot = fly(size, runs_, advice_.pilot_steps);
       safe = pilot.failed == 0 ? safe + 1 : 0;
       size /= pilot.failed == pilot.runs ? 2 : ratio;
     }
-    if (safe == 0) {
-      throw InputError(setup_.experiment().origin.file,
-                       "no step size brought the loss below its start, so none can be advised");
-    }
-    choose(advice_.pilots.size() - static_cast<std::size_t>(safe));
+    if (safe == 0) give_up();
+    const Vector* end = choose(advice_.pilots.size() - static_cast<std::size_t>(safe));
+    if (long_steps_ > advice_.pilot_steps) end = outlast();
+    explain_sharpness(*end);
     return advice_;
   }
 
  private:
-  void fly(double size) {
+  [[noreturn]] void give_up() const {
+    throw InputError(setup_.experiment().origin.file,
+                     "no step size brought the loss below its start, so none can be advised");
+  }
+
+  Pilot fly(double size, int runs, std::int64_t steps) {
     training_.step_size = size;
     const Setup setup = setup_.with_training(training_);
     const Objective& objective = setup.objective();
-    std::vector<double> losses(static_cast<std::size_t>(runs_));
+    std::vector<double> losses(static_cast<std::size_t>(runs));
     std::vector<int> failed(losses.size());
     std::vector<Vector> ends(losses.size());
     // Near a minimizer a run may rest at its noise floor above a start that was nearly exact.
@@ -81,7 +87,7 @@ class Adviser {
     parallel_for(losses.size(), [&](std::size_t member) {
       Track track = start_track(setup, method_, static_cast<int>(member));
       const double start = objective.loss(track.state.parameters);
-      advance_track(setup, track, advice_.pilot_steps);
+      advance_track(setup, track, steps);
       const double end = objective.loss(track.state.parameters);
       losses[member] = track.diverged || has_diverged(end) ? infinity : end;
       failed[member] = losses[member] < (resting ? leaving_loss(start) : start) ? 0 : 1;
@@ -89,22 +95,22 @@ class Adviser {
     });
     const double median = median_of(losses);
     advice_.pilots.push_back(
-        {size, median, runs_, static_cast<int>(std::ranges::count(failed, 1))});
+        {size, median, runs, static_cast<int>(std::ranges::count(failed, 1)), steps});
     median_ends_.push_back(
         ends[static_cast<std::size_t>(std::ranges::find(losses, median) - losses.begin())]);
+    return advice_.pilots.back();
   }
 
   // The largest step that did about as well as the best, a rung or more below the edge of failure.
-  void choose(std::size_t edge) {
+  // Returns where its median run ended.
+  const Vector* choose(std::size_t edge) {
     const std::vector<Pilot>& pilots = advice_.pilots;
     const auto margin = std::span(pilots).subspan(std::min(edge + 1, pilots.size() - 1));
     const double best = std::ranges::min(margin, {}, &Pilot::median_loss).median_loss;
     const double good = 1.5 * best + 1e-12 * setup_.zero_loss();
     const Pilot& chosen = *std::ranges::find_if(
         margin, [&](const Pilot& pilot) { return pilot.median_loss <= good; });
-    const Vector& end = median_ends_[static_cast<std::size_t>(&chosen - pilots.data())];
     advice_.step_size = chosen.step_size;
-    advice_.sharpness_after_pilot = quick_mode(setup_.analysis_objective(), end).sharpness;
 
     advice_.reason =
         fmt::format("{} pilot runs of {} were taken for {} steps at each of {} step sizes. ", runs_,
@@ -116,19 +122,49 @@ class Adviser {
     }
     advice_.reason += fmt::format(
         "{:.3g} is the largest step that keeps a margin below failure and ends near the best loss, "
-        "at a median of {:.3g}. "
-        "The sharpness went from {:.3g} to {:.3g} on the way",
-        chosen.step_size, chosen.median_loss, advice_.sharpness_at_start,
-        advice_.sharpness_after_pilot);
+        "at a median of {:.3g}. ",
+        chosen.step_size, chosen.median_loss);
+    return &median_ends_[static_cast<std::size_t>(&chosen - pilots.data())];
+  }
+
+  // Sharpness can go on growing long after the pilots end. So a few runs have to last much longer,
+  // at a step above the advised one. Returns where they ended.
+  const Vector* outlast() {
+    const double first_choice = advice_.step_size, margin = std::sqrt(2.0);
+    for (int rung = 0; fly(margin * advice_.step_size, long_runs, long_steps_).failed > 0; ++rung) {
+      if (rung == most_rungs) give_up();
+      advice_.step_size /= 2;
+    }
+    advice_.reason +=
+        advice_.step_size < first_choice
+            ? fmt::format(
+                  "But runs of {} steps failed later on, and lasted only at {:.3g}, so the "
+                  "advice is {:.3g}. ",
+                  long_steps_, margin * advice_.step_size, advice_.step_size)
+            : fmt::format("Runs of {} steps lasted even at {:.3g}. ", long_steps_,
+                          margin * advice_.step_size);
+    return &median_ends_.back();
+  }
+
+  void explain_sharpness(const Vector& end) {
+    advice_.sharpness_after_pilot = quick_mode(setup_.analysis_objective(), end).sharpness;
+    advice_.reason += fmt::format("The sharpness went from {:.3g} to {:.3g} on the way",
+                                  advice_.sharpness_at_start, advice_.sharpness_after_pilot);
     advice_.reason += advice_.sharpness_after_pilot > 1.2 * advice_.sharpness_at_start
                           ? ", so the limit at the start would have been too bold."
                           : ".";
+    if (training_.steps > advice_.pilots.back().steps) {
+      advice_.reason +=
+          fmt::format(" The whole run has {} steps, more than any pilot, and may sharpen further.",
+                      training_.steps);
+    }
   }
 
   const Setup& setup_;
   Training training_;
   Method method_ = Method::sgd;
   int runs_ = 0;
+  std::int64_t long_steps_ = 0;
   Advice advice_;
   std::vector<Vector> median_ends_;  // one for each pilot
 };

@@ -11,6 +11,7 @@ struct Pilot {
   double median_loss = 0;  // at its end; infinite if most diverged
   int runs = 0;
   int failed = 0;  // diverged, or did not end below their start
+  std::int64_t steps = 0;
 };
 
 struct Advice {
@@ -19,7 +20,7 @@ struct Advice {
   double sharpness_at_start = 0;
   double sharpness_after_pilot = 0;
   std::int64_t pilot_steps = 0;
-  std::vector<Pilot> pilots;  // from the largest step size down
+  std::vector<Pilot> pilots;  // from the largest step size down, and then any longer ones
   std::string reason;         // a few plain sentences
 };
 

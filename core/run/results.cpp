@@ -132,6 +132,7 @@ std::string to_json(const Advice& advice) {
   for (const Pilot& pilot : advice.pilots) {
     json["pilots"].push_back({{"step_size", pilot.step_size},
                               {"median_loss", pilot.median_loss},
+                              {"steps", pilot.steps},
                               {"runs", pilot.runs},
                               {"failed", pilot.failed}});
   }

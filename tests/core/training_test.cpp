@@ -412,6 +412,15 @@ class TrainingTest : public QObject {
     QVERIFY(at_advice[17] < 1);
     QVERIFY(end_losses(5 * advised)[10] > at_advice[10]);
   }
+
+  void advice_for_a_long_run_rests_on_pilots_that_long() {
+    const Advice advice = advise(setup_of(
+        "one-neuron", {"training.methods=sgd", "training.batch=4", "training.steps=30000"}));
+    const Pilot& longest = advice.pilots.back();
+    QVERIFY(advice.pilot_steps < 30000);
+    QCOMPARE(longest.steps, 30000);
+    QVERIFY(longest.failed == 0 && longest.step_size > advice.step_size);
+  }
 };
 
 }  // namespace pinnscope
