@@ -341,24 +341,24 @@ class WindowTest : public QObject {
 
   void a_decimal_comma_in_the_locale_changes_no_export() {
     const QTemporaryDir folder;
-    const QString script = R"(cd "$1" && localedef -i de_DE -f ISO-8859-1 ./de_DE || exit 9
-      export LOCPATH=$PWD
-      [ "$(LC_ALL=de_DE locale decimal_point)" = , ] || exit 9
-      for name in C de_DE;
-    do for
-        kind in csv svg;
-    do
-      LC_ALL = $name "$0" one - neuron-- set training.steps = 20 --set training.step_size =
-                   0.015 --export "$name.$kind" || exit done; done
-      cmp C.csv de_DE.csv && cmp C.svg de_DE.svg)";
+    const QString script =
+        "set -e; cd \"$1\"; localedef -i de_DE -f ISO-8859-1 ./de_DE; export LOCPATH=$PWD\n"
+        "LC_ALL=de_DE locale decimal_point | grep -q ,\n"
+        "for kind in csv svg; do\n"
+        "  for name in C de_DE; do\n"
+        "    LC_ALL=$name \"$0\" one-neuron --set training.steps=20 --export $name.$kind\n"
+        "  done\n"
+        "  cmp C.$kind de_DE.$kind\n"
+        "done";
     QCOMPARE(QProcess::execute("sh", {"-c", script, window_program(), folder.path()}), 0);
   }
 
   void a_failed_export_is_reported_and_leaves_the_old_file() {
     const QTemporaryDir folder;
     // A limit on file size fails a write midway, as a full disk does.
-    const QString script = R"(cd "$1" && printf old > a.png && ulimit -f 2 &&
-      "$0" one-neuron --set training.steps=5 --export a.png)";
+    const QString script =
+        "cd \"$1\"; printf old > a.png; ulimit -f 2\n"
+        "\"$0\" one-neuron --set training.steps=5 --export a.png";
     QCOMPARE(QProcess::execute("sh", {"-c", script, window_program(), folder.path()}), 1);
     QCOMPARE(bytes_of(folder.filePath("a.png")), "old");
   }

@@ -93,6 +93,7 @@ class Lab : public QObject {
   [[nodiscard]] Session recipe() const;
 
  signals:
+  void requested();         // a new run is being prepared
   void started();           // a new run took the place of the old one
   void settings_changed();  // anything that a control shows
   void progressed();        // the scene changed; at most once a frame

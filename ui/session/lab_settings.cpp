@@ -85,6 +85,7 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
     };
   });
   stir();
+  emit requested();
   if (ready()) emit settings_changed();
 }
 

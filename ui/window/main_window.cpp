@@ -136,14 +136,16 @@ void MainWindow::connect_lab() {
                    "[*] – pinnscope");
     setWindowModified(lab_->modified());
   });
+  // Not when the run starts: an error that came up in between has yet to be read.
+  connect(lab_.get(), &Lab::requested, this, [this] {
+    if (messages_->kind() == Kind::error) messages_->hide();
+  });
   connect(lab_.get(), &Lab::started, this, [this] {
     QStringList lines;
     for (const std::string& line : lab_->scene().moment().setup.warnings()) lines << to_qt(line);
     const QString warnings = lines.join('\n');
     const bool others = std::exchange(warnings_, warnings) != warnings;
-    if (messages_->kind() == Kind::error || (others && messages_->kind() == Kind::warning)) {
-      messages_->hide();
-    }
+    if (others && messages_->kind() == Kind::warning) messages_->hide();
     if (others && !warnings.isEmpty()) messages_->show_message(Kind::warning, warnings);
     if (editor_ != nullptr && editor_->isVisible() && !editor_->modified() &&
         !editor_->experiment().same_model(lab_->experiment())) {
