@@ -25,7 +25,7 @@ def microseconds_per_step(workload: str) -> float:
         for count in (steps // 10, steps)
     )
     few, many = (sum(run["steps"] for run in each.result["runs"]) for each in (short, long))
-    return 1e6 * (long.seconds - short.seconds) / (many - few)
+    return 1e6 * (long.seconds - short.seconds) / int(many - few)
 
 
 def main() -> None:
