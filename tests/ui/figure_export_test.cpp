@@ -173,6 +173,11 @@ class FigureExportTest : public QObject {
     QTest::newRow("foreign") << exported(ramp(1), ImageFormat::png, {.dpi = 50}) << "no experiment";
     QTest::newRow("cut off")
         << exported(ramp(1), ImageFormat::png, {.dpi = 50, .recipe = recipe}).left(70) << "damaged";
+    // Found by fuzzing.
+    QTest::newRow("a last chunk of 2 GB")
+        << exported(ramp(1), ImageFormat::png, {.dpi = 50, .recipe = recipe}).chopped(12) +
+               QByteArray("\x7F\xFF\xFF\xFFtEXtabcd")
+        << "damaged";
     QTest::newRow("not base64") << svg("1:#") << "damaged";
     QTest::newRow("newer") << svg("2:YQ==") << "format 2";
   }

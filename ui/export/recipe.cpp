@@ -8,6 +8,7 @@
 #include <QImage>
 #include <QImageReader>
 #include <QXmlStreamReader>
+#include <QtEndian>
 #include <utility>
 
 #include "core/support/error.h"
@@ -28,10 +29,20 @@ QByteArray encoded(std::string_view recipe) {
   return QByteArray::number(recipe_format) + ':' + QByteArrayView(recipe).toByteArray().toBase64();
 }
 
+// libpng allocates whatever length a chunk claims, up to 2 GB, before it reads the chunk.
+bool chunks_fit(const QByteArray& png) {
+  constexpr qsizetype signature = 8, frame = 12;  // a chunk's length, type and checksum
+  qsizetype at = signature;
+  while (at + frame <= png.size() && png.mid(at + 4, 4) != "IEND") {
+    at += frame + qFromBigEndian<quint32>(png.constData() + at);
+  }
+  return at + frame <= png.size();
+}
+
 QString text_in_png(QByteArray bytes, const std::string& name) {
   QBuffer buffer(&bytes);
   QImageReader reader(&buffer, "PNG");
-  if (!reader.size().isValid()) throw InputError(name, "is a damaged PNG");
+  if (!chunks_fit(bytes) || !reader.size().isValid()) throw InputError(name, "is a damaged PNG");
   return reader.text(png_key);
 }
 
