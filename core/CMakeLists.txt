@@ -25,6 +25,13 @@ set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
 trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
                   model/problem_formulas.cpp model/term_program.cpp run/checkpoint.cpp)
+if(PINNSCOPE_SANITIZE MATCHES address)
+  # Four more checks on each pointer keep the kernels from being optimized, which slows the tests
+  # twentyfold. The address sanitizer still checks every access.
+  file(GLOB kernels simd/*.cpp)
+  set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "-O2;-fno-sanitize=alignment,null,object-size,pointer-overflow")
+endif()
 target_compile_features(pinnscope_core PUBLIC cxx_std_20)
 target_include_directories(pinnscope_core PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>

@@ -4,7 +4,7 @@
 // The kernels keep vectors in structs, which SVE and RVV forbid. SSSE3 would add only build time.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
-#if defined(__GNUC__) && !defined(__clang__)
+#ifdef __GNUC__
 #define PINNSCOPE_UNROLL _Pragma("GCC unroll 16")
 #else
 #define PINNSCOPE_UNROLL
