@@ -1,6 +1,5 @@
 """Times pinnscope-cli, for the benchmarks in this folder."""
 import json
-import os
 import subprocess
 import time
 from pathlib import Path
@@ -16,18 +15,16 @@ class Ending(NamedTuple):
 
 
 def cli(command: str, experiment: str, settings: dict[str, object]) -> Ending:
-    arguments = [str(CLI), command, experiment, "--json"]
+    # GNU time, since a child of this process would start with its peak memory.
+    arguments = ["/usr/bin/time", "-f", "%M", str(CLI), command, experiment, "--json"]
     for key, value in settings.items():
         arguments += ["--set", f"{key}={value}"]
     begin = time.perf_counter()
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    process = subprocess.run(arguments, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - begin
-    if status != 0:
-        raise SystemExit(f"this failed: {' '.join(arguments)}")
-    return Ending(json.loads(output), seconds, usage.ru_maxrss / 1024)
+    if process.returncode != 0:
+        raise SystemExit(process.stderr)
+    return Ending(json.loads(process.stdout), seconds, int(process.stderr.split()[-1]) / 1024)
 
 
 def fastest_run(experiment: str, settings: dict[str, object]) -> Ending:
