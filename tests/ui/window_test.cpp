@@ -84,7 +84,7 @@ class WindowTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(driver.lab().step() > 3, patience);
     QCOMPARE(driver.window->size(), QSize(1280, 720));
     const QSize least = driver.window->minimumSizeHint();
-    QVERIFY2(least.width() <= 1024 && least.height() <= 700, QTest::toString(least));
+    QVERIFY2(least.width() <= 1024 && least.height() <= 700, qPrintable(QDebug::toString(least)));
     QVERIFY(sentences_in(driver).contains("GD should leave"));
     driver.window->appearance().set_presenting(true);
     QTRY_VERIFY(driver.window->minimumSizeHint().width() <= 1024);
