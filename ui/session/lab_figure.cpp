@@ -177,6 +177,13 @@ class Timeline {
           methods_.size() == 1 ? "Preconditioned sharpness" : "Sharpness (Adam: preconditioned)";
     }
     if (!is_small(scene_.moment().setup.objective())) panel.title += " (estimate)";
+    // As in a checkpoint from the command line, which does not record it.
+    if (past_.size() > 1 &&
+        std::ranges::all_of(panel.series, [](const Series& series) { return series.y.empty(); })) {
+      panel.series.clear();
+      panel.note = "Not measured in this run.";
+      return panel;
+    }
     double first = 0;
     double least = std::numeric_limits<double>::infinity();
     for (const Series& series : panel.series) {
