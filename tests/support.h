@@ -1,6 +1,7 @@
 // What the tests share.
 #pragma once
 
+#include <QFile>
 #include <QTest>
 #include <cmath>
 #include <string>
@@ -21,6 +22,12 @@ QString refusal(const Action& action) {
     return QString::fromUtf8(error.what());
   }
   return {};
+}
+
+// Empty if the file cannot be read.
+inline QByteArray content_of(const QString& path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 }  // namespace pinnscope::testing

@@ -1,6 +1,5 @@
 // Runs pinnscope-cli as a script would.
 #include <QDir>
-#include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -10,6 +9,8 @@
 #include "tests/support.h"
 
 namespace {
+
+using pinnscope::testing::content_of;
 
 QString program() { return qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope-cli"; }
 
@@ -39,11 +40,6 @@ Ending execute(const QString& name, const QStringList& arguments) {
 }
 
 Ending cli(const QStringList& arguments) { return execute(program(), arguments); }
-
-QByteArray content_of(const QString& path) {
-  QFile file(path);
-  return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
-}
 
 }  // namespace
 

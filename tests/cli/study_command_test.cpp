@@ -6,7 +6,11 @@
 #include <QTest>
 #include <nlohmann/json.hpp>
 
+#include "tests/support.h"
+
 namespace {
+
+using pinnscope::testing::content_of;
 
 struct Finished {
   int status;
@@ -18,11 +22,6 @@ QString program() { return qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope-c
 // About a second and a half on one thread, so that it can be caught in the middle.
 QStringList sweep(const QStringList& more) {
   return QStringList{"study", "critical-step", "--set", "training.members=12"} + more;
-}
-
-QByteArray content_of(const QString& path) {
-  QFile file(path);
-  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 }  // namespace

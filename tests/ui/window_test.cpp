@@ -11,6 +11,7 @@
 #include <QSlider>
 #include <QToolButton>
 
+#include "tests/support.h"
 #include "tests/ui/window_driver.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/export/export_dialog.h"
@@ -21,6 +22,8 @@
 using namespace pinnscope;
 
 namespace {
+
+using pinnscope::testing::content_of;
 
 // Answers the dialog that `open` brings up.
 template <class Dialog>
@@ -63,11 +66,6 @@ Ending run_program(const QString& program, const QStringList& arguments) {
 }
 
 QString window_program() { return qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope"; }
-
-QByteArray bytes_of(const QString& path) {
-  QFile file(path);
-  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
 
 QString sentences_in(const WindowDriver& driver) {
   return driver.find<QLabel>("Predictions and outcomes").accessibleDescription();
@@ -232,10 +230,10 @@ class WindowTest : public QObject {
     auto* dialog = driver.window->findChild<ExportDialog*>();
     QCOMPARE(dialog->options().panels, std::vector<std::string>{"loss"});
     QVERIFY(dialog->save_as(driver.folder.filePath("loss.pdf")));
-    QVERIFY(bytes_of(driver.folder.filePath("loss.pdf")).startsWith("%PDF"));
+    QVERIFY(content_of(driver.folder.filePath("loss.pdf")).startsWith("%PDF"));
     dialog->close();
 
-    QVERIFY(bytes_of(with_file(driver, "Export data", "run.csv")).contains("sharpness"));
+    QVERIFY(content_of(with_file(driver, "Export data", "run.csv")).contains("sharpness"));
     const QString animation = with_file(driver, "Export animation", "run.gif");
     QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(animation), patience);
     QCOMPARE(QImageReader(animation).imageCount(), 4);
@@ -360,7 +358,7 @@ class WindowTest : public QObject {
         "cd \"$1\"; printf old > a.png; ulimit -f 2\n"
         "\"$0\" one-neuron --set training.steps=5 --export a.png";
     QCOMPARE(QProcess::execute("sh", {"-c", script, window_program(), folder.path()}), 1);
-    QCOMPARE(bytes_of(folder.filePath("a.png")), "old");
+    QCOMPARE(content_of(folder.filePath("a.png")), "old");
   }
 
   void thousands_of_random_actions_leave_a_working_window() {
