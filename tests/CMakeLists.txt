@@ -32,5 +32,6 @@ if(TARGET pinnscope_ui)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)
 endif()
 
+add_subdirectory(release)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

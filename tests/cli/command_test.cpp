@@ -1,47 +1,10 @@
 // Runs pinnscope-cli as a script would.
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QProcess>
 #include <QTemporaryDir>
 
-#include "tests/support.h"
+#include "tests/cli/program.h"
 
-namespace {
-
-using pinnscope::testing::content_of;
-
-QString program() { return qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope-cli"; }
-
-struct Ending {
-  int status;
-  QByteArray output;
-  QString errors;
-
-  // "runs.0.loss"
-  [[nodiscard]] QJsonValue operator[](const QString& path) const {
-    QJsonValue value = QJsonDocument::fromJson(output).object();
-    for (const QString& key : path.split('.'))
-      value = value.isArray() ? value.toArray().at(key.toInt()) : value.toObject().value(key);
-    return value;
-  }
-};
-
-Ending wait_for(QProcess& process) {
-  process.waitForFinished(-1);
-  return {process.exitCode(), process.readAllStandardOutput(), process.readAllStandardError()};
-}
-
-Ending execute(const QString& name, const QStringList& arguments) {
-  QProcess process;
-  process.start(name, arguments);
-  return wait_for(process);
-}
-
-Ending cli(const QStringList& arguments) { return execute(program(), arguments); }
-
-}  // namespace
+using namespace pinnscope::testing;
 
 class CommandTest : public QObject {
   Q_OBJECT
