@@ -9,6 +9,10 @@ find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 find_path(XTENSOR_INCLUDE xtensor/xnpy.hpp REQUIRED)
+find_path(CSV_INCLUDE csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(ZIP_INCLUDE zip.h REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 
 file(GLOB resource_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*/*.toml)
 add_custom_command(
@@ -24,6 +28,7 @@ add_library(pinnscope::core ALIAS pinnscope_core)
 set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
 trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
+                  support/*table.cpp
                   model/problem_formulas.cpp model/term_program.cpp run/checkpoint.cpp)
 if(PINNSCOPE_SANITIZE MATCHES address)
   # Four more checks on each pointer keep the kernels from being optimized, which slows the tests
@@ -37,7 +42,9 @@ target_include_directories(pinnscope_core PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pinnscope>)
 target_include_directories(pinnscope_core SYSTEM PRIVATE
-  ${SPECTRA_INCLUDE} ${RANDOM123_INCLUDE} ${TOMLPLUSPLUS_INCLUDE} ${XTENSOR_INCLUDE})
+  ${SPECTRA_INCLUDE} ${RANDOM123_INCLUDE} ${TOMLPLUSPLUS_INCLUDE} ${XTENSOR_INCLUDE}
+  ${CSV_INCLUDE} ${ZIP_INCLUDE})
 target_link_libraries(pinnscope_core
   PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads
-  PRIVATE hwy::hwy $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE hwy::hwy ${CSV_LIBRARY} ${ZIP_LIBRARY}
+          $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -55,5 +55,6 @@ if(PINNSCOPE_WINDOW)
   # Loaded at run time, so that dpkg-shlibdeps cannot see them.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
 endif()
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libeigen3-dev, libfmt-dev, libhwy-dev, python3-matplotlib")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "libeigen3-dev, libfmt-dev, libhwy-dev, libcsv-dev, libzip-dev, python3-matplotlib")
 include(CPack)

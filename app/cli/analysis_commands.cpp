@@ -32,21 +32,17 @@ void list() {
   print_table(table);
 }
 
-std::string precise(double value) {
-  return std::isnan(value) ? "-" : fmt::format("{:.10g}", value);
-}
-
-std::string prediction(Method method, const AnalysisReport& report) {
+std::string prediction(Method method, const Setup& setup, const StepSettings& settings) {
   static const std::array<std::string, 4> words{"stays", "stays, with bursts", "leaves", ""};
-  const std::string& word =
-      words[static_cast<std::size_t>(forecast(method, report.limits, report.settings))];
+  const Forecast coming = forecast(setup.limits(method, settings.rule), settings.step_size);
+  const std::string& word = words[static_cast<std::size_t>(coming)];
   return word.empty() ? "" : fmt::format("{} {}", label(method), word);
 }
 
 void print_geometry(const AnalysisReport& report) {
   std::vector<std::string> eigenvalues;
   eigenvalues.reserve(report.eigenvalues.size());
-  for (const double value : report.eigenvalues) eigenvalues.push_back(fmt::format("{:.4g}", value));
+  for (const double value : report.eigenvalues) eigenvalues.push_back(brief(value, 4));
   const Measurement& measured = report.measurement;
   print_table({{"AT THE START", report.at_minimizer ? "(a minimizer)" : "(not a minimizer)"},
                {"parameters", fmt::format("{}", report.parameters)},
@@ -55,42 +51,55 @@ void print_geometry(const AnalysisReport& report) {
                {"covariance norm", brief(measured.covariance_norm) +
                                        (measured.covariance_estimated ? " (estimate)" : "")},
                {"relative error", brief(measured.relative_error)},
-               {"sharpness", precise(report.eigenvalues.front())},
+               {"sharpness", brief(report.eigenvalues.front(), 10)},
                {"eigenvalues", fmt::format("{}", fmt::join(eigenvalues, "  "))},
                {}});
   Table terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
   for (const TermReport& term : report.terms) {
     terms.push_back({term.name, brief(term.loss),
-                     fmt::format("{:.1f}%", 100 * term.sharpness / report.eigenvalues.front())});
+                     report.eigenvalues.front() > 0
+                         ? fmt::format("{:.1f}%", 100 * term.sharpness / report.eigenvalues.front())
+                         : "-"});
   }
   terms.emplace_back();
   print_table(terms);
 }
 
-void print_limits(const AnalysisReport& report, const Training& training) {
+void print_limits(const AnalysisReport& report, const Setup& setup) {
+  const Training& training = setup.training();
   const StepLimits& limits = report.limits;
   const std::string rough = limits.approximate ? " (approximate)" : "";
   Table table{
       {"STEP LIMIT", "STEP SIZE", "PAST IT"},
-      {"GD", precise(limits.gd), "GD leaves"},
-      {"SGD, mean square", precise(limits.sgd_mean_square),
+      {"GD", brief(limits.gd, 10), "GD leaves"},
+      {"SGD, mean square", brief(limits.sgd_mean_square, 10),
        "rare bursts make the mean loss grow" + rough},
-      {"SGD, typical", fmt::format("{:.3g}", limits.sgd_typical), "a typical run leaves" + rough},
+      {"SGD, typical", brief(limits.sgd_typical, 3), "a typical run leaves" + rough},
       {"SDE, mean square", brief(limits.sde_mean_square), "even the model of SGD grows" + rough}};
   if (std::ranges::count(training.methods, Method::momentum) > 0) {
-    table.push_back({"momentum", precise(limit_of(Method::momentum, limits, training.rule)),
-                     "full-batch momentum leaves"});
+    const auto& [full_batch, mean_square, typical, approximate] = report.momentum;
+    table.push_back(
+        {"momentum, full batch", brief(full_batch, 10), "it leaves even without batches"});
+    table.push_back({"momentum, mean square", brief(mean_square, 10),
+                     "rare bursts make the mean loss grow" + rough});
+    table.push_back({"momentum, typical", brief(typical, 3), "a typical run leaves" + rough});
   }
   print_table(table);
+  if (std::ranges::count(training.methods, Method::adam) > 0)
+    print_output(
+        "\nAdam has no limit that the start can tell, and with batches none is known: see "
+        "`advise`.\n");
   if (!report.at_minimizer) {
     print_output(
         "\nThese limits hold only near the start, and sharpness tends to grow in training: see "
         "`advise`.\n");
     return;
   }
+  if (!setup.limits_bind()) return;
   std::vector<std::string> predictions;
   predictions.reserve(training.methods.size());
-  for (const Method method : training.methods) predictions.push_back(prediction(method, report));
+  for (const Method method : training.methods)
+    predictions.push_back(prediction(method, setup, report.settings));
   std::erase(predictions, "");
   if (predictions.empty()) return;
   print_output(fmt::format("\nAt step size {}: {}.\n", brief(report.settings.step_size),
@@ -99,6 +108,7 @@ void print_limits(const AnalysisReport& report, const Training& training) {
 
 void print_noise_floor(const AnalysisReport& report, std::optional<double> target) {
   const NoiseModel& noise = report.noise;
+  if (!std::isfinite(noise.floor(report.settings))) return;
   print_output(fmt::format(
       "Noise floor: the SDE settles at a loss of {}, which is {} above {}.\n",
       brief(noise.floor(report.settings)), brief(noise.excess(report.settings)),
@@ -117,17 +127,19 @@ void analyze_command(const AnalyzeOptions& options) {
   if (options.target_loss && !(*options.target_loss > 0)) {
     throw InputError(fmt::format("--target-loss is {}, but must be above 0", *options.target_loss));
   }
+  const CancelScope scope(interrupt_token());
   const Setup setup = prepare(options);
   ProgressBar bar("analyzing");
   const AnalysisReport report = analyze(setup, [&](double share) { bar.show(share); });
   bar.clear();
   if (options.json) return print_output(to_json(report, options.target_loss));
   print_geometry(report);
-  print_limits(report, setup.training());
+  print_limits(report, setup);
   print_noise_floor(report, options.target_loss);
 }
 
 void advise_command(const ExperimentOptions& options) {
+  const CancelScope scope(interrupt_token());
   const Setup setup = prepare(options);
   ProgressBar bar("pilot runs");
   const Advice advice = advise(setup, [&](double share) { bar.show(share); });
@@ -155,7 +167,10 @@ CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
 }
 
 Setup prepare(const ExperimentOptions& options) {
+  ProgressBar bar("preparing");
   Setup setup(load_experiment(options.experiment, options.overrides));
+  static_cast<void>(setup.coded_warnings());
+  bar.clear();
   print_messages(setup);
   return setup;
 }

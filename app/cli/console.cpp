@@ -8,12 +8,6 @@
 #include <csignal>
 #include <thread>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include "core/run/setup.h"
 #include "core/support/parallel.h"
 
@@ -83,34 +77,6 @@ void add_common_options(CLI::App& command, CommonOptions& options) {
       ->check(CLI::Range(1, 1024));
 }
 
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)) {}
-
-void ProgressBar::show(double share) {
-  if (first_share_ < 0) first_share_ = share;
-  const auto now = Clock::now();
-  if (now < next_) return;
-  const bool terminal = isatty(fileno(stderr)) != 0;
-  next_ = now + std::chrono::milliseconds(terminal ? 100 : 15000);
-  std::string line = fmt::format("{} {:3.0f}%", label_, 100 * share);
-  if (terminal) {
-    constexpr int cells = 30;
-    line += fmt::format(
-        " [{:<{}}]",
-        std::string(static_cast<std::size_t>(std::clamp(share, 0.0, 1.0) * cells), '#'), cells);
-  }
-  if (share > first_share_) {
-    const double spent = std::chrono::duration<double>(now - began_).count();
-    const auto left = static_cast<long long>(spent * (1 - share) / (share - first_share_));
-    line += fmt::format(" {}:{:02} left", left / 60, left % 60);
-  }
-  to_standard_error(terminal ? fmt::format("\r{}\x1b[K", line) : line + "\n");
-  visible_ = terminal;
-}
-
-void ProgressBar::clear() {
-  if (std::exchange(visible_, false)) to_standard_error("\r\x1b[K");
-}
-
 std::stop_token interrupt_token() {
   static const InterruptWatch watch;
   return watch.token();
@@ -143,7 +109,9 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
   print_output(printable(text));
 }
 
-std::string brief(double value) { return std::isnan(value) ? "-" : fmt::format("{:.6g}", value); }
+std::string brief(double value, int digits) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}g}", value, digits);
+}
 
 void print_messages(const Setup& setup) {
   for (const std::string& notice : setup.notices()) print_note("note: " + notice);

@@ -2,11 +2,12 @@
 // error.
 #pragma once
 
-#include <chrono>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "app/progress_bar.h"
 
 namespace CLI {
 class App;
@@ -25,26 +26,6 @@ struct CommonOptions {
 // --set, --json and --threads, which takes effect as it is parsed.
 void add_common_options(CLI::App& command, CommonOptions& options);
 
-// Appears once the work has taken a second: as a bar on a terminal, and otherwise as a line now and
-// then.
-class ProgressBar {
- public:
-  explicit ProgressBar(std::string label);
-  ~ProgressBar() { clear(); }
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-
-  void show(double share);
-  void clear();
-
- private:
-  using Clock = std::chrono::steady_clock;
-  std::string label_;
-  Clock::time_point began_ = Clock::now(), next_ = began_ + std::chrono::seconds(1);
-  double first_share_ = -1;
-  bool visible_ = false;
-};
-
 // From the first call on, Ctrl-C or a termination requests a stop; a second one ends the program.
 std::stop_token interrupt_token();
 
@@ -55,7 +36,7 @@ void print_note(std::string_view line);
 // The first row is the header.
 void print_table(const std::vector<std::vector<std::string>>& rows);
 
-[[nodiscard]] std::string brief(double value);
+[[nodiscard]] std::string brief(double value, int digits = 6);  // "-" if it is not a number
 
 // The notices and warnings of a model.
 void print_messages(const Setup& setup);

@@ -6,6 +6,7 @@
 #include "app/cli/study_commands.h"
 #include "app/signals.h"
 #include "core/support/error.h"
+#include "core/support/parallel.h"
 
 namespace {
 
@@ -43,6 +44,9 @@ int main(int argc, char** argv) {
   } catch (const pinnscope::InputError& error) {
     pinnscope::print_note(error.what());
     return 2;
+  } catch (const pinnscope::Cancelled&) {
+    pinnscope::print_note("pinnscope-cli: interrupted");
+    return 1;
   } catch (const std::exception& error) {
     pinnscope::print_note(std::string("pinnscope-cli: ") + error.what());
     return 1;

@@ -2,13 +2,15 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <array>
+#include <limits>
 #include <set>
 
 #include "app/cli/experiment_commands.h"
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/array_export.h"
-#include "core/run/runner.h"
+#include "core/run/explained_run.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
@@ -25,15 +27,17 @@ struct MinimizeOptions : ExperimentOptions {
   double split = 0;
 };
 
+// A diverged run counts as infinite, unless no run has the quantity at all.
 double median_of(std::span<const RunResult> results, double Measurement::* quantity) {
   std::vector<double> values;
+  bool known = false;
   for (const RunResult& result : results) {
     const double value = result.measurement.*quantity;
-    values.push_back(std::isnan(value) && result.verdict.outcome == Outcome::diverged ? INFINITY
-                                                                                      : value);
+    known |= !std::isnan(value);
+    if (!std::isnan(value) || result.verdict.outcome == Outcome::diverged)
+      values.push_back(std::isnan(value) ? INFINITY : value);
   }
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (values.empty()) return NAN;
+  if (!known) return NAN;
   std::ranges::sort(values);
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
@@ -49,7 +53,8 @@ std::string outcomes_of(std::span<const RunResult> results) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-void print_results(const Setup& setup, std::span<const RunResult> results) {
+void print_results(const Setup& setup, const ExplainedRun& report) {
+  const std::span<const RunResult> results = report.results;
   const auto members = static_cast<std::size_t>(setup.training().members);
   print_output(fmt::format("Step size {}{}\n\n", brief(setup.step_size()),
                            members > 1 ? fmt::format("; medians of {} runs", members) : ""));
@@ -67,10 +72,14 @@ void print_results(const Setup& setup, std::span<const RunResult> results) {
   }
   table.emplace_back();
   print_table(table);
-  std::set<Outcome> seen;
-  for (const RunResult& result : results) seen.insert(result.verdict.outcome);
-  for (const Outcome outcome : seen)
-    print_output(fmt::format("{}: {}.\n", name(outcome), explanation(outcome)));
+  std::set<std::pair<Method, Outcome>> seen;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const RunResult& result = results[i];
+    if (!seen.emplace(result.method, result.verdict.outcome).second) continue;
+    print_output(fmt::format("{}{}, {}: {}.\n", label(result.method),
+                             members > 1 ? fmt::format(" (member {})", result.member) : "",
+                             name(result.verdict.outcome), report.judgements[i].reason));
+  }
 }
 
 void warn_of_few_substeps(const Setup& setup) {
@@ -86,66 +95,63 @@ void warn_of_few_substeps(const Setup& setup) {
                   wanted, Setup::most_substeps));
 }
 
-void check_outputs(const RunCommandOptions& options) {
-  std::error_code ignored;
-  std::set<std::filesystem::path> taken;
-  if (std::filesystem::is_regular_file(options.experiment, ignored))
-    taken.insert(std::filesystem::canonical(options.experiment));
-  for (const std::string& path :
-       {options.csv, options.checkpoint, options.weights, options.solution}) {
-    if (path.empty()) continue;
-    check_writable(path);
-    if (!taken.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored))
-             .second) {
-      throw InputError(path,
-                       "is named twice on the command line, and one use would overwrite the other");
-    }
-  }
-}
-
 void run_command(const RunCommandOptions& options) {
-  const Setup setup = prepare(options);
-  check_outputs(options);
-  warn_of_few_substeps(setup);
   const CancelScope scope(interrupt_token());
+  const Setup setup = prepare(options);
+  std::vector<std::string> inputs = setup.experiment().input_files;
+  if (!means_built_in("experiments", options.experiment, options.experiment))
+    inputs.push_back(options.experiment);
+  check_outputs(std::vector<std::filesystem::path>{options.csv, options.checkpoint, options.weights,
+                                                   options.solution},
+                inputs);
   ProgressBar bar("training");
-  const RunReport report =
-      run_experiment(setup, {.record = !options.csv.empty(),
-                             .checkpoint = options.checkpoint,
-                             .progress = [&](double share) { bar.show(share); }});
+  warn_of_few_substeps(setup);
+  Attempts attempt;
+  const ExplainedRun report = run_and_explain(setup,
+                                              {.record = !options.csv.empty(),
+                                               .checkpoint = options.checkpoint,
+                                               .progress = [&](double share) { bar.show(share); }},
+                                              attempt);
   bar.clear();
+
   const CancelScope shield({});
   if (report.resumed_at > 0)
     print_note(
         fmt::format("note: went on from step {} of {}.", report.resumed_at, options.checkpoint));
+  const std::vector<Warning> warnings = report.warnings();
+  for (const Warning& warning : std::span(warnings).subspan(setup.coded_warnings().size()))
+    print_note("warning: " + warning.message);
   const Vector& trained = report.simulation.tracks().front().state.parameters;
-  if (!options.csv.empty()) write_file(options.csv, to_csv(report.rows));
-  if (!options.weights.empty()) write_file(options.weights, weights_npy(trained));
-  if (!options.solution.empty()) write_file(options.solution, solution_npy(setup, trained));
-  if (options.json) {
-    print_output(to_json(setup, report.results, report.interrupted));
-  } else {
-    print_results(setup, report.results);
-  }
+  if (!options.csv.empty()) attempt([&] { write_file(options.csv, to_csv(report.rows)); });
+  if (!options.weights.empty()) attempt([&] { write_file(options.weights, weights_npy(trained)); });
+  if (!options.solution.empty())
+    attempt([&] { write_file(options.solution, solution_npy(setup, trained)); });
+  attempt([&] { options.json ? print_output(to_json(report)) : print_results(setup, report); });
+  attempt.finish();
   if (!report.interrupted) return;
   throw std::runtime_error(fmt::format(
       "interrupted at step {}; the results are those so far{}", report.simulation.step(),
       options.checkpoint.empty() ? "" : ", and the same command goes on from there"));
 }
 
+std::string stop_text(Stop stop) {
+  static const std::array<std::string, 5> texts{
+      "converged", "stalled: at a minimizer, but far from the true solution",
+      "stuck: no step helps, yet this is no minimizer", "not yet at rest", "interrupted"};
+  return texts[static_cast<std::size_t>(stop)];
+}
+
 void minimize_command(const MinimizeOptions& options) {
   if (!std::isfinite(options.split)) throw InputError("--split must be a finite number");
-  const Setup setup = prepare(options);
-  check_writable(options.out);
   const CancelScope scope(interrupt_token());
+  const Setup setup = prepare(options);
+  check_outputs(std::vector<std::filesystem::path>{options.out}, setup.experiment().input_files);
   ProgressBar bar("minimizing");
   const Minimum minimum = minimize(setup.precise_objective(), setup.start(0), options.iterations,
                                    [&](double share) { bar.show(share); });
-  bar.clear();
   if (!std::isfinite(minimum.loss))
     throw InputError(options.experiment,
                      "the loss is not finite at the start, so it cannot be lowered");
-  const CancelScope shield({});
   Experiment experiment = starting_from(setup.experiment(), minimum.parameters, "found");
   if (options.split != 0) {
     experiment = split_neuron(experiment, minimum.parameters, options.split);
@@ -153,17 +159,25 @@ void minimize_command(const MinimizeOptions& options) {
     experiment = starting_from(
         experiment, Eigen::Map<const Vector>(sharper.data(), std::ssize(sharper)), "sharper");
   }
-  write_file(options.out, to_toml(experiment));
-  const Setup found = setup.changed_to(experiment);
-  const double error = found.precise_objective().relative_error(found.centre()),
-               sharpness = found.mode().sharpness;
+  Attempts attempt;
+  attempt([&] { write_file(options.out, to_toml(experiment)); });
+
+  double error = std::numeric_limits<double>::quiet_NaN(), sharpness = error;
+  bool interrupted = minimum.interrupted;
+  try {
+    const Setup found = setup.changed_to(experiment);
+    error = found.precise_objective().relative_error(found.centre());
+    sharpness = found.mode().sharpness;
+  } catch (const Cancelled&) {
+    interrupted = true;
+  }
+  bar.clear();
   if (options.json) {
-    print_output(to_json(minimum, error, sharpness));
+    print_output(to_json(minimum, error, sharpness, setup.coded_warnings()));
   } else {
     print_table(
         {{"algorithm", minimum.algorithm},
-         {"iterations", fmt::format("{}{}", minimum.iterations,
-                                    minimum.converged ? " (converged)" : " (still improving)")},
+         {"iterations", fmt::format("{} ({})", minimum.iterations, stop_text(minimum.stop))},
          {"loss", brief(minimum.loss)},
          {"gradient norm", brief(minimum.gradient_norm)},
          {"relative error", brief(error)},
@@ -171,8 +185,8 @@ void minimize_command(const MinimizeOptions& options) {
          {"GD's step limit", brief(2 / sharpness)},
          {"written to", options.out}});
   }
-  if (minimum.interrupted)
-    throw std::runtime_error("interrupted; the file holds the best point so far");
+  attempt.finish();
+  if (interrupted) throw std::runtime_error("interrupted; the file holds the best point so far");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <QScreen>
 #include <iostream>
 
+#include "app/progress_bar.h"
 #include "app/signals.h"
 #include "ui/lessons/lesson_check.h"
 #include "ui/session/lab.h"
@@ -62,11 +63,13 @@ void export_figure(Opened opened, const Arguments& arguments) {
       arguments.preset.empty() ? ExportOptions{} : export_preset(arguments.preset);
   options.panels = arguments.panels;
   const std::filesystem::path file = path_of(arguments.export_path);
+  ProgressBar bar("exporting");
+  const Progress progress = [&](double share) { bar.show(share); };
   if (auto* session = std::get_if<Session>(&opened)) {
     const auto warn = [](const std::string& text) { std::cerr << "warning: " << text << '\n'; };
-    export_run(std::move(*session), file, options, warn);
+    export_run(std::move(*session), file, options, {warn, progress});
   } else {
-    export_study(arguments.name, arguments.overrides, file, options);
+    export_study(arguments.name, arguments.overrides, file, options, progress);
   }
 }
 

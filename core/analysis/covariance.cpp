@@ -1,6 +1,9 @@
 #include "core/analysis/covariance.h"
 
+#include "core/analysis/covariance_interval.h"
 #include "core/analysis/linear_algebra.h"
+
+#include <algorithm>
 
 namespace pinnscope {
 namespace {
@@ -53,6 +56,19 @@ double sampling_bias(const Matrix& factor, double norm) {
   return norm * norm - unbiased;
 }
 
+// The standard error of the estimate of ‖Σ‖², from its scatter among groups of the sampled points.
+double sampling_error(const Matrix& factor) {
+  const Index groups = std::min<Index>(8, factor.cols() / 4), each = factor.cols() / groups;
+  Vector squares(groups);
+  for (Index i = 0; i < groups; ++i) {
+    const Matrix group = std::sqrt(static_cast<double>(groups)) * factor.middleCols(i * each, each);
+    const double norm = outer_norm(group);
+    squares[i] = norm * norm - sampling_bias(group, norm);
+  }
+  return (squares.array() - squares.mean()).matrix().norm() /
+         std::sqrt(static_cast<double>(groups * (groups - 1)));
+}
+
 }  // namespace
 
 Matrix covariance(const Objective& objective, const Vector& parameters,
@@ -68,9 +84,20 @@ Matrix covariance(const Objective& objective, const Vector& parameters,
 
 CovarianceSize covariance_size(const Objective& objective, const Vector& parameters,
                                const StepSettings& settings) {
+  return covariance_interval(objective, parameters, settings).size;
+}
+
+bool covariance_is_estimated(const Objective& objective, const StepSettings& settings) {
+  return std::ranges::any_of(objective.terms(), [&](const Term& term) {
+    return settings.batch_of(term) != batch_all && points_used(objective, term) < term.points;
+  });
+}
+
+CovarianceInterval covariance_interval(const Objective& objective, const Vector& parameters,
+                                       const StepSettings& settings) {
   CovarianceSize size;
   Matrix joined;
-  double bias = 0;
+  double bias = 0, error = 0;
   for (std::size_t i = 0; i < objective.terms().size(); ++i) {
     const Term& term = objective.terms()[i];
     if (settings.batch_of(term) == batch_all) continue;
@@ -80,6 +107,7 @@ CovarianceSize covariance_size(const Objective& objective, const Vector& paramet
     if (factor.cols() < term.points) {
       size.estimate = true;
       bias += sampling_bias(factor, outer_norm(factor));
+      error = std::hypot(error, sampling_error(factor));
     }
     if (joined.size() == 0) {
       joined = std::move(factor);
@@ -88,11 +116,14 @@ CovarianceSize covariance_size(const Objective& objective, const Vector& paramet
       joined.rightCols(factor.cols()) = factor;
     }
   }
-  if (joined.size() == 0) return size;
+  if (joined.size() == 0) return {size};
   double norm = outer_norm(joined);
   if (size.estimate) norm = std::sqrt(std::max(norm * norm - bias, 0.0));
   size.norm = settings.step_size * norm;
-  return size;
+  if (!size.estimate) return {size, size.norm, size.norm};
+  const double reach = 2.4 * error;  // Student's quantile for eight groups
+  return {size, settings.step_size * std::sqrt(std::max(norm * norm - reach, 0.0)),
+          settings.step_size * std::sqrt(norm * norm + reach)};
 }
 
 double covariance_size_cost(const Objective& objective, const StepSettings& settings) {

@@ -1,14 +1,18 @@
 #include "core/analysis/minimize.h"
 
+#include <array>
 #include <numeric>
 
 #include "core/analysis/linear_algebra.h"
+#include "core/analysis/spectrum.h"
+#include "core/analysis/stationary.h"
 #include "core/dynamics/stepper_kinds.h"
 
 namespace pinnscope {
 namespace {
 
 constexpr Index most_marquardt_parameters = 1000;
+constexpr double negligible_share = 1e-8;  // of the loss of doing nothing
 
 // A piece of the points at a time, so that memory does not grow with them.
 Matrix gauss_newton_matrix(const Objective& objective, const Vector& parameters) {
@@ -61,6 +65,13 @@ class Marquardt {
   double damping_ = 0;
 };
 
+Stop reason_for_stop(const Objective& objective, const Vector& parameters) {
+  if (!is_near_minimizer(objective, parameters, quick_mode(objective, parameters).sharpness))
+    return Stop::stuck;
+  // A small network may only approximate the solution; past this it does not even resemble it.
+  return objective.error_over_variation(parameters) > 0.5 ? Stop::stalled : Stop::converged;
+}
+
 }  // namespace
 
 Minimum minimize(const Objective& objective, const Vector& start, std::int64_t iterations,
@@ -77,31 +88,69 @@ Minimum minimize(const Objective& objective, const Vector& start, std::int64_t i
   Marquardt marquardt(objective);
   const std::unique_ptr<Stepper> lbfgs = make_polisher(objective, {});
   try {
-    for (; minimum.iterations < iterations && !minimum.converged; ++minimum.iterations) {
+    bool stopped = false;
+    for (; minimum.iterations < iterations && !stopped; ++minimum.iterations) {
       if (progress)
         progress(static_cast<double>(minimum.iterations) / static_cast<double>(iterations));
-      minimum.converged = small
-                              ? !marquardt.improve(state.parameters)
-                              : has_diverged(lbfgs->advance(state, {0, 0})) || lbfgs_stalled(state);
+      stopped = small ? !marquardt.improve(state.parameters)
+                      : has_diverged(lbfgs->advance(state, {0, 0})) || lbfgs_stalled(state);
     }
+    if (stopped) minimum.stop = reason_for_stop(objective, state.parameters);
   } catch (const Cancelled&) {
-    minimum.interrupted = true;
+    minimum.stop = Stop::interrupted;
   }
   const CancelScope shield({});
   Vector gradient;
   minimum.parameters = std::move(state.parameters);
   minimum.loss = objective.gradient(minimum.parameters, {}, gradient);
   minimum.gradient_norm = gradient.norm();
-  minimum.converged &= std::isfinite(minimum.loss);
+  minimum.converged = minimum.stop == Stop::converged;
+  minimum.interrupted = minimum.stop == Stop::interrupted;
   return minimum;
 }
 
-bool is_near_minimizer(const Objective& objective, const Vector& parameters, double sharpness) {
+const std::string& name(Stop stop) {
+  static const std::array<std::string, 5> names{"converged", "stalled", "stuck", "iterations",
+                                                "interrupted"};
+  return names[static_cast<std::size_t>(stop)];
+}
+
+bool is_stationary(const Objective& objective, const Vector& parameters, double loss_scale) {
   Vector gradient;
   const double loss = objective.gradient(parameters, {}, gradient);
-  const double negligible =
-      1e-6 * loss + 1e-8 * objective.loss(Vector::Zero(parameters.size())) + 1e-24;
-  return sharpness > 0 && gradient.squaredNorm() / (2 * sharpness) <= negligible;
+  if (!std::isfinite(loss) || !gradient.allFinite()) return false;
+  const double enough = (1 - 1e-3) * loss - negligible_share * loss_scale;
+  if (enough <= 0 || gradient.isZero(0)) return true;
+  // At the edge of a function's domain no step helps either, though the slope is steep.
+  if (!std::isfinite(objective.loss(parameters - 1e-6 * gradient.normalized()))) return false;
+  return loss_within_reach(objective, parameters, enough) >= enough;
+}
+
+double loss_within_reach(const Objective& objective, const Vector& parameters, double enough) {
+  State state{parameters};
+  const std::unique_ptr<Stepper> lbfgs = make_lbfgs_stepper(objective, {});
+  double loss = lbfgs->advance(state, {0, 0});
+  while (state.step <= 10 && loss >= enough && !has_diverged(loss) && !lbfgs_stalled(state))
+    loss = lbfgs->advance(state, {0, 0});
+  return loss;
+}
+
+bool is_near_minimizer(const Objective& objective, const Vector& parameters, double sharpness) {
+  if (!(sharpness > 0)) return false;
+  const double scale = objective.loss_scale();
+  if (!is_stationary(objective, parameters, scale)) return false;
+  const double loss = objective.loss(parameters);
+  if (loss <= negligible_share * scale) return true;
+  // A saddle gives way along its most negative curvature.
+  const LinearMap negated = [&](const Vector& direction) -> Vector {
+    return -objective.curvature_product(parameters, direction, Curvature::hessian, {});
+  };
+  const Index size = parameters.size();
+  const Vector softest =
+      lanczos(negated, size, {.tolerance = 1e-3, .basis = size <= 120 ? size : 0}).vectors.col(0);
+  return std::ranges::none_of(std::array{-0.3, -0.03, 0.03, 0.3}, [&](double length) {
+    return objective.loss(parameters + length * softest) < (1 - 1e-3) * loss;
+  });
 }
 
 }  // namespace pinnscope

@@ -7,14 +7,26 @@
 
 namespace pinnscope {
 
+// Why a search ended.
+enum class Stop : std::uint8_t {
+  converged,  // at a minimizer, and as far as is known, near the solution
+  stalled,    // at a minimizer, but one that is known to be far from the solution
+  stuck,  // no step helps, yet this is no minimizer: a saddle, or the edge of a function's domain
+  iterations,  // they ran out while the loss was still falling
+  interrupted,
+};
+
+[[nodiscard]] const std::string& name(Stop stop);
+
 struct Minimum {
   Vector parameters;
   double loss = 0;
   double gradient_norm = 0;
   std::int64_t iterations = 0;
-  bool converged = false;    // no step could lower the loss further
+  bool converged = false;    // stop is Stop::converged
   bool interrupted = false;  // a stop request ended the search; the result is the best so far
   std::string algorithm;     // "Levenberg-Marquardt" or "L-BFGS"
+  Stop stop = Stop::iterations;
 };
 
 // Levenberg–Marquardt for a small model and L-BFGS for a large one. `iterations` = 0 picks a number
@@ -22,7 +34,7 @@ struct Minimum {
 [[nodiscard]] Minimum minimize(const Objective& objective, const Vector& start,
                                std::int64_t iterations = 0, const Progress& progress = {});
 
-// Whether Newton's step along the gradient could lower the loss only negligibly.
+// Whether the loss is negligible, or else no nearby point has a noticeably lower one.
 [[nodiscard]] bool is_near_minimizer(const Objective& objective, const Vector& parameters,
                                      double sharpness);
 

@@ -2,41 +2,21 @@
 
 #include <boost/math/tools/toms748_solve.hpp>
 
-#include "core/support/random.h"
-
 namespace pinnscope {
 namespace {
 
 constexpr Index most_dense_parameters = 120;
 constexpr Index quick_basis = 6;
 
-LinearMap curvature_map(const Objective& objective, const Vector& parameters, Curvature curvature,
-                        Batch batch = {}) {
-  return [&objective, &parameters, curvature, batch](const Vector& direction) {
-    return objective.curvature_product(parameters, direction, curvature, batch);
+LinearMap curvature_map(const Objective& objective, const Vector& parameters, Curvature curvature) {
+  return [&objective, &parameters, curvature](const Vector& direction) {
+    return objective.curvature_product(parameters, direction, curvature, {});
   };
 }
 
 Mode mode_of(const Eigenpairs& pairs, const Vector& parameters) {
   const double sign = pairs.vectors.col(0).dot(parameters) > 0 ? -1 : 1;
   return {pairs.values[0], sign * pairs.vectors.col(0)};
-}
-
-// How many points of each term a quick product uses.
-std::vector<Index> quick_points(const Objective& objective) {
-  constexpr double budget = 2e8;
-  constexpr Index fewest = 256;
-  double cost = 0;
-  for (std::size_t i = 0; i < objective.terms().size(); ++i) {
-    cost += objective.curvature_cost(i) * static_cast<double>(objective.terms()[i].points);
-  }
-  std::vector<Index> counts;
-  for (const Term& term : objective.terms()) {
-    const auto share =
-        static_cast<Index>(static_cast<double>(term.points) * std::min(1.0, budget / cost));
-    counts.push_back(std::min(term.points, std::max(share, fewest)));
-  }
-  return counts;
 }
 
 }  // namespace
@@ -60,38 +40,22 @@ Mode sharpest_mode(const Objective& objective, const Vector& parameters) {
 
 Mode quick_mode(const Objective& objective, const Vector& parameters, const Vector& guess,
                 const Vector& preconditioner) {
-  const std::vector<Index> counts = quick_points(objective);
-  std::vector<std::vector<std::uint32_t>> drawn(counts.size());
-  std::vector<Selection> batch(counts.size());
-  bool estimate = false;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const Index points = objective.terms()[i].points;
-    if (counts[i] == points) continue;
-    drawn[i].resize(static_cast<std::size_t>(counts[i]));
-    RandomStream(0, 0).fill_indices({.purpose = Purpose::analysis, .part = static_cast<int>(i)},
-                                    static_cast<std::uint32_t>(points), drawn[i]);
-    batch[i].points = drawn[i];
-    estimate = true;
-  }
   // P⁻¹H has the eigenvalues of the symmetric P^(−½)·H·P^(−½).
   const Vector root = preconditioner.size() > 0 ? Vector(preconditioner.cwiseSqrt())
                                                 : Vector::Ones(parameters.size());
-  const LinearMap hessian = curvature_map(objective, parameters, Curvature::hessian, batch);
+  const LinearMap hessian = curvature_map(objective, parameters, Curvature::hessian);
   const LinearMap map = [&](const Vector& direction) -> Vector {
     return hessian(direction.cwiseQuotient(root)).cwiseQuotient(root);
   };
-  Mode mode = mode_of(
+  return mode_of(
       lanczos(map, parameters.size(), {.tolerance = 3e-3, .basis = quick_basis, .guess = guess}),
       parameters);
-  mode.estimate = estimate;
-  return mode;
 }
 
 double quick_mode_cost(const Objective& objective) {
-  const std::vector<Index> counts = quick_points(objective);
   double cost = 0;
-  for (std::size_t i = 0; i < counts.size(); ++i)
-    cost += objective.curvature_cost(i) * static_cast<double>(counts[i]);
+  for (std::size_t i = 0; i < objective.terms().size(); ++i)
+    cost += objective.curvature_cost(i) * static_cast<double>(objective.terms()[i].points);
   return cost * static_cast<double>(std::min(objective.parameter_count(), quick_basis + 4));
 }
 

@@ -18,17 +18,16 @@ namespace pinnscope {
                                       Index count, Curvature curvature = Curvature::hessian);
 
 struct Mode {
-  double sharpness = 0;  // λ
-  Vector direction;      // of length 1, pointing towards smaller |θ|
-  bool estimate = false;
+  double sharpness = 0;   // λ
+  Vector direction;       // of length 1, pointing towards smaller |θ|
+  bool estimate = false;  // never set: every sharpness is over all points
 };
 
 // To the model's precision.
 [[nodiscard]] Mode sharpest_mode(const Objective& objective, const Vector& parameters);
 
-// For plots: about four digits on a small model, and an estimate from a fixed sample of the points
-// on a large one. `guess` is an earlier direction, or empty. With a preconditioner P it is the top
-// eigenvalue of P⁻¹H. The result depends on the arguments alone.
+// For plots: over all points, to about four digits. `guess` is an earlier direction to start from,
+// or empty. With a preconditioner P it is the top eigenvalue of P⁻¹H.
 [[nodiscard]] Mode quick_mode(const Objective& objective, const Vector& parameters,
                               const Vector& guess = {}, const Vector& preconditioner = {});
 [[nodiscard]] double quick_mode_cost(const Objective& objective);  // as Objective::point_cost

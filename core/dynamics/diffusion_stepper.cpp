@@ -37,6 +37,7 @@ class DiffusionStepper final : public Stepper {
                                                   : objective_.gradient(moving_, batch_, gradient_);
       if (substep == 0) first_loss = loss;
       if (has_diverged(first_loss)) return first_loss;
+      if (std::isnan(loss)) break;  // the next step stops here, where the cause can still be seen
       finish_gradient(settings_.rule, moving_, gradient_);
       moving_ -= size / substeps_ * gradient_;
       if (noise_.size() > 0) {

@@ -153,7 +153,8 @@ struct Experiment {
   DiagonalModel diagonal;
   std::vector<Minimizer> minimizers;  // in the file's order
   Training training;
-  Origin origin;  // only for messages; == ignores it
+  Origin origin;                         // only for messages; == ignores it
+  std::vector<std::string> input_files;  // the tables and weights that it was read from; likewise
 
   [[nodiscard]] std::int64_t parameter_count() const;
   [[nodiscard]] const Minimizer* minimizer(const std::string& name) const;  // or null

@@ -7,10 +7,10 @@
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/validate.h"
 #include "core/model/layers.h"
-#include "core/support/csv.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/npy.h"
+#include "core/support/table.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -62,6 +62,16 @@ void read_count(const Section& section, std::string_view key, Count& value, std:
   value = std::max<Count>(value, 1);
 }
 
+// A diagonal network's target is the column named y, and else the last.
+void move_target_last(DataTable& table) {
+  const std::vector<std::size_t> found = matches(table.columns, "y");
+  if (found.size() != 1) return;
+  const auto target = static_cast<std::ptrdiff_t>(found[0]), width = std::ssize(table.columns);
+  const auto move = [&](auto row) { std::rotate(row + target, row + target + 1, row + width); };
+  move(table.columns.begin());
+  for (auto row = table.values.begin(); row != table.values.end(); row += width) move(row);
+}
+
 class Reader {
  public:
   Reader(const Source& source, std::span<const std::string> overrides)
@@ -98,6 +108,8 @@ class Reader {
         (key == "points.layout" && lowered(assignment).find("grid") == std::string::npos);
     if (key == "training.step_size") document_.erase("training.step_ratio");
     if (key == "training.step_ratio") document_.erase("training.step_size");
+    if (key == "model.kind")
+      forget_other_kind(lowered(assignment).find("diagonal") != std::string::npos);
     if (scatters) document_.erase("points.grid");
     if (key == "points.grid") document_.erase("points.layout");
     if (key == "points.grid" || (key == "points.layout" && !scatters)) {
@@ -105,6 +117,16 @@ class Reader {
       document_.erase("points.boundary");
     }
     reshaped_ |= key.starts_with("network") || key.starts_with("problem.domain");
+  }
+
+  void forget_other_kind(bool diagonal) {
+    for (const char* key : {"problem", "points", "network"}) {
+      if (diagonal) document_.erase(key);
+    }
+    for (const char* key : {"depth", "scale", "samples", "features", "nonzero", "test_samples",
+                            "seed", "data", "test_data"}) {
+      if (!diagonal) document_.erase(fmt::format("model.{}", key));
+    }
   }
 
   // Mistakes of form and of value together, with one for each key.
@@ -122,15 +144,16 @@ class Reader {
   }
 
   // A path in the file starts beside it; one on the command line starts in the working directory.
-  [[nodiscard]] std::filesystem::path path_of(const std::string& key,
-                                              const std::string& text) const {
+  std::string input_path(const std::string& key, const std::string& text) {
     const bool overridden = document_.origin().diagnose(key, "").line == 0;
-    return std::filesystem::path(overridden ? "" : directory_) / trimmed(text);
+    const auto path = std::filesystem::path(overridden ? "" : directory_) / trimmed(text);
+    experiment_.input_files.push_back(std::filesystem::absolute(path).string());
+    return path.string();
   }
 
-  // The path of a CSV file, or the table itself. `wanted` picks and orders the columns.
+  // The path of a file, or the table itself. `wanted` picks and orders the columns.
   DataTable read_table(const Section& section, const std::string& table_name,
-                       const std::string& key, const std::vector<std::string>& wanted) const {
+                       const std::string& key, const WantedColumns& wanted) {
     if (section.kind(key) == ValueKind::table) {
       const Section inner = section.table(key);
       return {inner.texts("columns").value_or(std::vector<std::string>()),
@@ -139,9 +162,9 @@ class Reader {
     const auto text = section.text(key);
     if (!text) return {};
     try {
-      const std::string path = path_of(table_name + "." + key, *text).string();
-      NumberTable table = parse_csv(read_file(path, limits::text_file_bytes), path, wanted);
-      table.header.resize(table.columns);
+      const std::string path = input_path(table_name + "." + key, *text);
+      NumberTable table = parse_table(read_file(path, limits::text_file_bytes), path, wanted);
+
       return {std::move(table.header), std::move(table.values)};
     } catch (const InputError& error) {
       section.fail(key, fmt::format("cannot be used: {}", error.what()));
@@ -177,7 +200,10 @@ class Reader {
       read(entry, "weight", block.weight);
       read(entry, "periodic_order", block.periodic_order);
     }
-    problem.reference = read_table(section, "problem", "reference", reference_columns(problem));
+    WantedColumns wanted{.values = {"u"}};
+    for (const Coordinate& coordinate : problem.domain)
+      wanted.coordinates.push_back(coordinate.name);
+    problem.reference = read_table(section, "problem", "reference", wanted);
   }
 
   void read_points(const Section& section) {
@@ -216,7 +242,19 @@ class Reader {
     read(section, "test_samples", model.test_samples);
     read(section, "seed", model.seed);
     model.data = read_table(section, "model", "data", {});
+    if (section.kind("data") == ValueKind::text) move_target_last(model.data);
+    // Named columns are matched by name, since the two files may order them differently.
+    const auto named = [](const DataTable& table) {
+      return !table.columns.empty() && std::ranges::count(table.columns, "") == 0;
+    };
     model.test_data = read_table(section, "model", "test_data", {});
+    if (section.kind("test_data") != ValueKind::text) return;
+    move_target_last(model.test_data);
+    if (named(model.data) && named(model.test_data) &&
+        model.data.columns != model.test_data.columns &&
+        std::ranges::is_permutation(model.data.columns, model.test_data.columns)) {
+      model.test_data = read_table(section, "model", "test_data", {.values = model.data.columns});
+    }
   }
 
   void read_start(const Section& section) {
@@ -228,7 +266,7 @@ class Reader {
     }
     const std::string text(trimmed(section.text("start").value_or(start.name)));
     if (lowered(text).ends_with(".npy")) {
-      const std::string path = path_of("training.start", text).string();
+      const std::string path = input_path("training.start", text);
       start.parameters = decode_npy(read_file(path, limits::binary_file_bytes), path);
       if (start.parameters.empty()) throw InputError(path, "holds no weights");
     } else if (lowered(text) != "random") {
@@ -364,6 +402,8 @@ Experiment with_overrides(const Experiment& experiment, std::span<const std::str
   try {
     Experiment result = parse_experiment({rewritten, to_toml(experiment)}, overrides);
     result.origin.file = experiment.origin.file;
+    result.input_files.insert(result.input_files.end(), experiment.input_files.begin(),
+                              experiment.input_files.end());
     for (auto& [key, place] : result.origin.places) place = in_original(key, place);
     return result;
   } catch (const InputError& error) {

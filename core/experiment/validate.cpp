@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/model/points.h"
+#include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -265,7 +266,7 @@ class Validator {
                               : uses(Method::adam) || uses(Method::momentum) ? 3
                                                                              : 1;
     const double runs = training.members * static_cast<double>(training.methods.size());
-    const double for_runs = runs * (8 * parameters * remembered + 2500);
+    const double for_runs = runs * (8 * parameters * (remembered + 1) + 4200);
     const double for_network = 8 * parameters * 150;
     const DiagonalModel& diagonal = experiment_.diagonal;
     const bool pinn = experiment_.kind == ModelKind::pinn;

@@ -52,10 +52,11 @@ struct Series {
   std::vector<double> x, y;
   std::vector<double> low, high;  // empty, or one per x
   double bar_width = 0;           // in units of x; 0 takes the least spacing
+  bool estimate = false;          // y is from a sample, and low and high are its interval
   bool operator==(const Series&) const = default;
 };
 
-// A straight line across the panel.
+// A straight line across the panel. The label of a vertical guide names the stretch that it begins.
 struct Marker {
   enum class Direction : std::uint8_t { vertical, horizontal };
   Direction direction = Direction::vertical;

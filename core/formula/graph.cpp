@@ -136,9 +136,16 @@ Node Graph::unary_slope(Node node) {
       return make(Operation::sinh, a);
     case Operation::atan:
       return divide(one, add(one, multiply(a, a)));
-    case Operation::erf: {
+    case Operation::erf:
+    case Operation::erfc: {
       const Node bell = make(Operation::exp, negate(multiply(a, a)));
-      return multiply(number(2 * std::numbers::inv_sqrtpi), bell);
+      const double sign = (*this)[node].operation == Operation::erf ? 1 : -1;
+      return multiply(number(sign * 2 * std::numbers::inv_sqrtpi), bell);
+    }
+    case Operation::asin:
+    case Operation::acos: {
+      const Node root = make(Operation::sqrt, subtract(one, multiply(a, a)));
+      return divide(number((*this)[node].operation == Operation::asin ? 1 : -1), root);
     }
     default:  // step and sign
       return number(0);
@@ -163,6 +170,11 @@ Node Graph::slope(Node node, Node of_a, Node of_b) {
       const Node first = multiply(multiply(b, make(Operation::power, a, subtract(b, one))), of_a);
       if (constant(of_b) == 0.0) return first;
       return add(first, multiply(multiply(node, make(Operation::log, a)), of_b));
+    }
+    case Operation::atan2: {
+      const Node along = multiply(of_a, b), first_square = multiply(a, a);
+      const Node turn = subtract(along, multiply(a, of_b));
+      return divide(turn, add(first_square, multiply(b, b)));
     }
     case Operation::min:
     case Operation::max: {

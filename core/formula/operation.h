@@ -9,8 +9,9 @@ namespace pinnscope::formula {
 // clang-format off
 enum class Operation : std::uint8_t {
   number, input,
-  add, subtract, multiply, divide, power, min, max,
+  add, subtract, multiply, divide, power, atan2, min, max,
   negate, sin, cos, tan, exp, log, sqrt, abs, tanh, sinh, cosh, atan, erf, step, sign,
+  erfc, asin, acos,
   affine,  // only on a tape: a·factor + offset
 };
 // clang-format on
@@ -30,6 +31,7 @@ T apply(Operation operation, T a, T b) {
     case Operation::multiply: return a * b;
     case Operation::divide:   return a / b;
     case Operation::power:    return std::pow(a, b);
+    case Operation::atan2:    return std::atan2(a, b);
     case Operation::min:      return a < b || std::isnan(a) ? a : b;
     case Operation::max:      return a > b || std::isnan(a) ? a : b;
     case Operation::negate:   return -a;
@@ -45,6 +47,9 @@ T apply(Operation operation, T a, T b) {
     case Operation::cosh:     return std::cosh(a);
     case Operation::atan:     return std::atan(a);
     case Operation::erf:      return std::erf(a);
+    case Operation::erfc:     return std::erfc(a);
+    case Operation::asin:     return std::asin(a);
+    case Operation::acos:     return std::acos(a);
     case Operation::step:     return std::isnan(a) ? a : static_cast<T>(a >= 0);
     case Operation::sign:     return std::isnan(a) || a == 0 ? a : std::copysign(T{1}, a);
     default:                  return a;

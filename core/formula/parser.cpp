@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/formula/lexer.h"
+#include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -13,12 +14,24 @@ using Kind = Token::Kind;
 
 const std::map<std::string, Operation>& functions() {
   static const std::map<std::string, Operation> all{
-      {"sin", Operation::sin},     {"cos", Operation::cos},   {"tan", Operation::tan},
-      {"exp", Operation::exp},     {"log", Operation::log},   {"ln", Operation::log},
-      {"sqrt", Operation::sqrt},   {"abs", Operation::abs},   {"tanh", Operation::tanh},
-      {"sinh", Operation::sinh},   {"cosh", Operation::cosh}, {"atan", Operation::atan},
-      {"arctan", Operation::atan}, {"erf", Operation::erf},   {"step", Operation::step},
-      {"min", Operation::min},     {"max", Operation::max}};
+      {"sin", Operation::sin},       {"cos", Operation::cos},     {"tan", Operation::tan},
+      {"exp", Operation::exp},       {"log", Operation::log},     {"ln", Operation::log},
+      {"sqrt", Operation::sqrt},     {"abs", Operation::abs},     {"tanh", Operation::tanh},
+      {"sinh", Operation::sinh},     {"cosh", Operation::cosh},   {"atan", Operation::atan},
+      {"arctan", Operation::atan},   {"erf", Operation::erf},     {"step", Operation::step},
+      {"erfc", Operation::erfc},     {"asin", Operation::asin},   {"arcsin", Operation::asin},
+      {"acos", Operation::acos},     {"arccos", Operation::acos}, {"atan2", Operation::atan2},
+      {"arctan2", Operation::atan2}, {"sign", Operation::sign},   {"pow", Operation::power},
+      {"min", Operation::min},       {"max", Operation::max}};
+  return all;
+}
+
+// Functions that are formulas in x of the others.
+const std::map<std::string, std::string>& derived_functions() {
+  static const std::map<std::string, std::string> all{
+      {"log10", "log(x)/log(10)"}, {"log2", "log(x)/log(2)"}, {"sech", "1/cosh(x)"},
+      {"cot", "cos(x)/sin(x)"},    {"sec", "1/cos(x)"},       {"csc", "1/sin(x)"},
+      {"coth", "1/tanh(x)"}};
   return all;
 }
 
@@ -56,7 +69,7 @@ class Parser {
     if (sees(",")) {
       const Token& after = tokens_[at_ + 1];
       if (before.kind != Kind::number || after.kind != Kind::number) {
-        return Error("has a comma, which only min and max take", here.column);
+        return Error("has a comma, which only functions of two arguments take", here.column);
       }
       return Error(
           fmt::format("has {0},{1}; write {0}.{1}, with a decimal point", before.text, after.text),
@@ -145,8 +158,12 @@ class Parser {
     const std::string word = lowered(token.text);
     const auto function = functions().find(word);
     if (!take("(")) {
-      if (function == functions().end() || word != token.text) {
+      const bool is_function =
+          functions().contains(token.text) || derived_functions().contains(token.text);
+      try {
         return ask(token, scope_.resolve, token.text);
+      } catch (const Error&) {
+        if (!is_function) throw;
       }
       const bool raised = sees("^") || peek().kind == Kind::superscript;
       throw Error(
@@ -154,6 +171,11 @@ class Parser {
           token.column);
     }
     if (word == "laplace") return ask(token, scope_.laplacian, closed(sum()));
+    if (derived_functions().contains(word)) {
+      const Node argument = closed(sum());
+      return parse_formula(derived_functions().at(word), graph_,
+                           {[&](const std::string&) { return argument; }});
+    }
     if (function == functions().end()) throw not_a_function(token);
     const Node first = sum();
     if (operand_count(function->second) == 1) return graph_.make(function->second, closed(first));
@@ -193,6 +215,7 @@ Node parse_formula(std::string_view text, Graph& graph, const Scope& scope) {
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"laplace"};
   for (const auto& entry : functions()) names.push_back(entry.first);
+  for (const auto& entry : derived_functions()) names.push_back(entry.first);
   return names;
 }
 

@@ -1,6 +1,9 @@
 #include "core/model/objective.h"
 
+#include <cmath>
 #include <numeric>
+
+#include "core/support/random.h"
 
 namespace pinnscope {
 
@@ -21,6 +24,25 @@ double Objective::loss(const Vector& parameters) const {
 double Objective::relative_error(const Vector& parameters) const {
   if (truth().size() == 0) return std::numeric_limits<double>::quiet_NaN();
   return (solution(parameters) - truth()).norm() / truth().norm();
+}
+
+double Objective::error_over_variation(const Vector& parameters) const {
+  const double size = truth().norm();
+  if (!(size > 0)) return std::numeric_limits<double>::quiet_NaN();
+  const double variation = (truth().array() - truth().mean()).matrix().norm();
+  return (solution(parameters) - truth()).norm() / (variation > 1e-9 * size ? variation : size);
+}
+
+double Objective::loss_scale() const {
+  const auto usable = [](double value) { return value > 0 && std::isfinite(value); };
+  Vector weights(parameter_count());
+  RandomStream(0, 0).fill_normal({Purpose::analysis},
+                                 {weights.data(), static_cast<std::size_t>(weights.size())});
+  weights /= std::pow(static_cast<double>(weights.size()), 0.25);
+  const double at_zero = loss(Vector::Zero(weights.size())), arbitrary = loss(weights);
+  // Conditions such as u = sin(πx) at x = 1 are met by u = 0 only up to rounding.
+  if (usable(at_zero) && !(at_zero < 1e-24 * arbitrary)) return at_zero;
+  return usable(arbitrary) ? arbitrary : 1;
 }
 
 double Objective::full_cost() const {

@@ -4,10 +4,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/support/error.h"
 #include "core/support/types.h"
 
 namespace pinnscope {
@@ -79,11 +81,24 @@ class Objective {
   // θ is kept in doubles. A model that works in f32 has it rounded to floats after each update.
   [[nodiscard]] virtual bool single_precision() const { return false; }
 
+  // The loss of doing nothing, against which any other is large or small: that of θ = 0, or where
+  // that is 0 or not finite, that of arbitrary weights. It is always positive and finite.
+  [[nodiscard]] virtual double loss_scale() const;
+
+  // What is wrong with the problem as it is posed.
+  [[nodiscard]] virtual std::vector<Warning> posing_warnings() const { return {}; }
+  // If a residual or its slope is not finite at θ because of a function's domain, which and where.
+  [[nodiscard]] virtual std::optional<Warning> domain_fault(const Vector& /*parameters*/) const {
+    return {};
+  }
+
   [[nodiscard]] std::vector<double> term_losses(const Vector& parameters) const;  // weighted
   [[nodiscard]] double loss(const Vector& parameters) const;
   [[nodiscard]] double relative_error(const Vector& parameters) const;  // NaN without a truth
-  [[nodiscard]] double full_cost() const;                               // of a gradient of L
-  void round(Vector& parameters) const;                                 // to the model's precision
+  // The error over the truth's own variation, which a constant offset cannot hide; NaN likewise.
+  [[nodiscard]] double error_over_variation(const Vector& parameters) const;
+  [[nodiscard]] double full_cost() const;  // of a gradient of L
+  void round(Vector& parameters) const;    // to the model's precision
 };
 
 }  // namespace pinnscope

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/model/deep_pass.h"
+#include "core/model/domain_fault.h"
 #include "core/model/pinn_parts.h"
 #include "core/model/shallow_path.h"
 
@@ -43,6 +44,7 @@ class PinnModel final : public Pinn {
       blocks_.emplace_back(std::move(program));
     }
     if (shallow_.size() < blocks_.size()) shallow_.clear();
+    for (const Warning& warning : parts_.warnings) messages_.push_back(warning.message);
     for (const auto& part : layout_.parts()) {
       channel_cost_ +=
           static_cast<double>(6 * part.units * part.input_stride + 60 * part.unit_stride);
@@ -59,7 +61,37 @@ class PinnModel final : public Pinn {
   [[nodiscard]] std::span<const Interval> domain() const override { return parts_.formulas.domain; }
   [[nodiscard]] const Matrix& test_points() const override { return parts_.test_points; }
   [[nodiscard]] std::span<const std::string> notices() const override { return parts_.notices; }
-  [[nodiscard]] std::span<const std::string> warnings() const override { return parts_.warnings; }
+  [[nodiscard]] std::span<const std::string> warnings() const override { return messages_; }
+  [[nodiscard]] std::vector<Warning> posing_warnings() const override { return parts_.warnings; }
+
+  [[nodiscard]] std::optional<Warning> domain_fault(const Vector& parameters) const override {
+    return find_domain_fault(parts_, [&](TermProgram program) {
+      return residuals_of(parameters, TermBlocks<T>(std::move(program)), nullptr);
+    });
+  }
+
+  // With an output bias, doing nothing is the best constant: an offset in u is no work.
+  [[nodiscard]] double loss_scale() const override {
+    const double plain = Objective::loss_scale();
+    if (!layout_.parts().back().layer.biased) return plain;
+    const Vector bias = Vector::Unit(parameter_count(), parameter_count() - 1);
+    double constant = 0, least = plain;
+    for (int iteration = 0; iteration < 3; ++iteration) {
+      double slope = 0, curvature = 0;
+      for (std::size_t i = 0; i < blocks_.size(); ++i) {
+        const Vector slopes = residual_slopes(constant * bias, i, bias);
+        slope += scale_of(i, {}) * slopes.dot(residuals(constant * bias, i));
+        curvature += scale_of(i, {}) * slopes.squaredNorm();
+      }
+      constant -= slope / curvature;
+      const double there = loss(constant * bias);
+      if (!(there < 0.999 * least)) break;
+      // A constant that solves the problem gives no scale.
+      if (there < 1e6 * std::pow(std::numeric_limits<T>::epsilon(), 2) * plain) return plain;
+      least = there;
+    }
+    return least;
+  }
 
   [[nodiscard]] double point_cost(std::size_t term) const override {
     return (shallow_.empty() ? deep_cost(blocks_[term]) : shallow_cost_) *
@@ -417,6 +449,7 @@ class PinnModel final : public Pinn {
   }
 
   PinnParts parts_;
+  std::vector<std::string> messages_;
   PackedLayout<T> layout_;
   simd::RowKernels<T> kernels_ = simd::row_kernels<T>();
   std::vector<TermBlocks<T>> blocks_;

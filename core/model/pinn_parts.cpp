@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/model/posing.h"
+
 namespace pinnscope {
 namespace {
 
@@ -33,40 +35,6 @@ void add_truth(const Experiment& experiment, PinnParts& parts) {
   }
 }
 
-// The residual of the exact solution is held against the size of the formula's own parts, so that
-// rounding in large terms that cancel is not taken for a mistake.
-void check_exact(const Experiment& experiment, const Residual& residual, const PointSet& points,
-                 PinnParts& parts) {
-  ProblemFormulas& formulas = parts.formulas;
-  formula::Graph& graph = formulas.graph;
-  std::vector<Node> pieces{formulas.on_exact(residual.formula)};
-  for (const int input : graph.inputs_of(residual.formula)) {
-    if (input < slot::value) continue;
-    const Node partial = graph.partial(residual.formula, input);
-    pieces.push_back(formulas.on_exact(graph.multiply(partial, graph.input(input))));
-  }
-  const Matrix values = evaluate(graph, pieces, points).unaryExpr([](double value) {
-    return std::isfinite(value) ? value : 0;
-  });
-  Vector misses = values.col(0).head(points.count());
-  if (points.paired) misses -= values.col(0).tail(points.count());
-  Index worst = 0;
-  const double miss = misses.cwiseAbs().maxCoeff(&worst);
-  if (miss <= 1e-5 * std::max(values.cwiseAbs().maxCoeff(), parts.truth.cwiseAbs().maxCoeff()))
-    return;
-  const std::string what =
-      residual.faces.empty() ? "the equation" : "the condition " + residual.name;
-  parts.warnings.push_back(
-      experiment.origin
-          .diagnose(
-              "problem.exact",
-              fmt::format(
-                  "does not satisfy {}: the residual is {:.3g} at {}, so the relative error is "
-                  "measured against the wrong function",
-                  what, misses[worst], describe_point(formulas.domain, points.coordinates, worst)))
-          .text());
-}
-
 void add_term(const Experiment& experiment, const Residual& residual, PinnParts& parts) {
   ProblemFormulas& formulas = parts.formulas;
   const PointSet points = points_of(residual, formulas, experiment.points);
@@ -76,13 +44,14 @@ void add_term(const Experiment& experiment, const Residual& residual, PinnParts&
     refuse(experiment, residual.key,
            "is not finite at " + describe_point(formulas.domain, points.coordinates, *row));
   }
-  if (formulas.exact) check_exact(experiment, residual, points, parts);
 }
 
 }  // namespace
 
 PinnParts prepare_pinn(const Experiment& experiment) {
-  PinnParts parts{read_formulas(experiment)};
+  PinnParts parts{.formulas = read_formulas(experiment),
+                  .placement = experiment.points,
+                  .origin = experiment.origin};
   if (!parts.formulas.mistakes.empty()) throw InputError(parts.formulas.mistakes);
   add_truth(experiment, parts);
   for (const Residual& residual : parts.formulas.residuals) {
@@ -95,6 +64,12 @@ PinnParts prepare_pinn(const Experiment& experiment) {
   if (parts.formulas.manufactured) {
     parts.notices.emplace_back("f is not defined, so it is manufactured from the exact solution.");
   }
+  if (experiment.points.layout == Layout::sobol && experiment.points.seed != 0) {
+    parts.notices.emplace_back(
+        "Sobol points take no seed, so points.seed does not change the training points; "
+        "layout = \"random\" does.");
+  }
+  parts.warnings = check_posing(experiment, parts);
   return parts;
 }
 

@@ -11,7 +11,10 @@ struct PinnParts {
   std::vector<TermProgram> programs;
   Matrix test_points;
   Vector truth;
-  std::vector<std::string> notices, warnings;
+  std::vector<std::string> notices;
+  std::vector<Warning> warnings;
+  Points placement;
+  Origin origin;
 };
 
 // Throws InputError.

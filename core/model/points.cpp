@@ -145,8 +145,19 @@ PointSet points_of(const Residual& residual, const ProblemFormulas& problem, con
 Matrix make_test_points(std::span<const Interval> domain, const Points& points) {
   const std::vector<std::int64_t> nodes = test_nodes(points, domain.size());
   if (!nodes.empty()) return grid_points(domain, nodes);
-  const Layout layout = points.test_layout == Layout::random ? Layout::random : Layout::sobol;
-  return scattered(domain, layout, points.test, RandomStream(points.seed, 1));
+  const RandomStream random(points.seed, 1);
+  if (points.test_layout == Layout::random)
+    return scattered(domain, Layout::random, points.test, random);
+  // The training points may be the same sequence. A random shift, wrapped around the box, keeps it
+  // evenly spread and makes it independent of them (Cranley and Patterson).
+  Matrix shifted = scattered(domain, Layout::sobol, points.test, random);
+  const Matrix shift = scattered(domain, Layout::random, 1, random);
+  for (Index axis = 0; axis < shift.cols(); ++axis) {
+    const auto& [name, low, high] = domain[static_cast<std::size_t>(axis)];
+    for (double& value : shifted.col(axis))
+      value = low + std::fmod(value + shift(0, axis) - 2 * low, high - low);
+  }
+  return shifted;
 }
 
 Matrix evaluate(const formula::Graph& graph, std::span<const formula::Node> formulas,

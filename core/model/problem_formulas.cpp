@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 #include <set>
 
 #include "core/formula/parser.h"
+#include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -70,7 +72,10 @@ class Reader {
   }
 
   void check_own_name(const std::string& name) const {
-    const std::vector<std::string> functions = formula::function_names();
+    // Later functions may be defined over, since files from before them may have done so.
+    constexpr std::array<std::string_view, 18> functions{
+        "laplace", "sin",  "cos",  "tan",  "exp",    "log", "ln",   "sqrt", "abs",
+        "tanh",    "sinh", "cosh", "atan", "arctan", "erf", "step", "min",  "max"};
     if (name == "u" || name == "exact" || name == "pi" || name.starts_with("u_") ||
         name.starts_with("exact_") || axis_named(name) || std::ranges::count(functions, name) > 0) {
       throw Error("has a name that formulas already use; choose another");
@@ -180,11 +185,14 @@ class Reader {
     std::vector<std::string> known = axes_;
     for (const auto& entry : problem_.define) known.push_back(entry.first);
     known.insert(known.end(), {"u", "exact"});
+    std::string hint = suggestion(name, known);
+    // "uxx" is u_xx, and no other derivative.
+    const std::string axes = lowered(name).substr(name.starts_with("U_") ? 2 : 1);
     for (const std::string& a : axes_) {
-      known.push_back("u_" + a);
-      for (const std::string& b : axes_) known.push_back(fmt::format("u_{}{}", a, b));
+      const auto pairs = [&](const std::string& b) { return axes == a + b; };
+      if (lowered(name)[0] == 'u' && (axes == a || std::ranges::any_of(axes_, pairs)))
+        hint = fmt::format("; did you mean \"u_{}\"?", axes);
     }
-    const std::string hint = suggestion(name, known);
     return hint.empty()
                ? fmt::format("; the domain has {}, and other names go under define", listed(axes_))
                : hint;

@@ -23,6 +23,7 @@ class Adviser {
  public:
   explicit Adviser(const Setup& setup) : setup_(setup), training_(setup.training()) {
     advice_.method = training_.methods.front();
+    advice_.warnings = setup.coded_warnings();
     advice_.sharpness_at_start = setup.mode().sharpness;
     // A model of SGD is worth its name only at a step that SGD can take.
     method_ = is_continuous(advice_.method) ? Method::sgd : advice_.method;
@@ -71,6 +72,10 @@ class Adviser {
 
  private:
   [[noreturn]] void give_up() const {
+    for (const Warning& warning : advice_.warnings) {
+      if (warning.code == "not-finite")
+        throw InputError("no step size can be advised, since " + warning.message);
+    }
     throw InputError(setup_.experiment().origin.file,
                      "no step size brought the loss below its start, so none can be advised");
   }
@@ -90,7 +95,8 @@ class Adviser {
       advance_track(setup, track, steps);
       const double end = objective.loss(track.state.parameters);
       losses[member] = track.diverged || has_diverged(end) ? infinity : end;
-      failed[member] = losses[member] < (resting ? leaving_loss(start) : start) ? 0 : 1;
+      failed[member] =
+          losses[member] < (resting ? leaving_loss(start, setup.loss_scale()) : start) ? 0 : 1;
       ends[member] = std::move(track.state.parameters);
     });
     const double median = median_of(losses);
@@ -107,7 +113,7 @@ class Adviser {
     const std::vector<Pilot>& pilots = advice_.pilots;
     const auto margin = std::span(pilots).subspan(std::min(edge + 1, pilots.size() - 1));
     const double best = std::ranges::min(margin, {}, &Pilot::median_loss).median_loss;
-    const double good = 1.5 * best + 1e-12 * setup_.zero_loss();
+    const double good = 1.5 * best + 1e-12 * setup_.loss_scale();
     const Pilot& chosen = *std::ranges::find_if(
         margin, [&](const Pilot& pilot) { return pilot.median_loss <= good; });
     advice_.step_size = chosen.step_size;
@@ -148,6 +154,7 @@ class Adviser {
 
   void explain_sharpness(const Vector& end) {
     advice_.sharpness_after_pilot = quick_mode(setup_.analysis_objective(), end).sharpness;
+    if (!std::isfinite(advice_.sharpness_at_start + advice_.sharpness_after_pilot)) return;
     advice_.reason += fmt::format("The sharpness went from {:.3g} to {:.3g} on the way",
                                   advice_.sharpness_at_start, advice_.sharpness_after_pilot);
     advice_.reason += advice_.sharpness_after_pilot > 1.2 * advice_.sharpness_at_start

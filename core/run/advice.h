@@ -22,6 +22,7 @@ struct Advice {
   std::int64_t pilot_steps = 0;
   std::vector<Pilot> pilots;  // from the largest step size down, and then any longer ones
   std::string reason;         // a few plain sentences
+  std::vector<Warning> warnings;
 };
 
 // For the experiment's first method and its batch size.

@@ -21,6 +21,9 @@ AnalysisReport analyze(const Setup& setup, const Progress& progress) {
   report.eigenvalues[0] = mode.sharpness;  // to the last digit the one that the limits use
   reached(0.55);
   report.limits = setup.limits(report.settings.rule);
+  reached(0.75);
+  report.momentum = setup.limits(Method::momentum, report.settings.rule);
+  report.warnings = setup.coded_warnings();
   reached(0.85);
   Vector gradient;
   const double loss = objective.gradient(centre, {}, gradient);

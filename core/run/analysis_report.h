@@ -24,6 +24,8 @@ struct AnalysisReport {
   StepLimits limits;
   bool at_minimizer = false;
   NoiseModel noise;
+  MethodLimits momentum;
+  std::vector<Warning> warnings;
 };
 
 [[nodiscard]] AnalysisReport analyze(const Setup& setup, const Progress& progress = {});

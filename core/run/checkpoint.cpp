@@ -17,7 +17,7 @@ namespace pinnscope {
 namespace {
 
 constexpr std::string_view magic = "pinnscope checkpoint\n";
-constexpr std::uint64_t checkpoint_format = 1;
+constexpr std::uint64_t checkpoint_format = 2;
 constexpr std::size_t field_bytes = 8;
 
 class Writer {
@@ -88,7 +88,7 @@ class Reader {
 
 // One description serves both directions.
 template <class Archive, class Saved>
-void transfer(Archive& archive, Saved& checkpoint) {
+void transfer(Archive& archive, Saved& checkpoint, std::uint64_t format) {
   const auto fields = [&](auto&... values) { (archive.field(values), ...); };
   const auto numbers = [&](auto& values) { archive.list(values, 1, fields); };
   archive.list(checkpoint.tracks, 18, [&](auto& track) {
@@ -100,6 +100,13 @@ void transfer(Archive& archive, Saved& checkpoint) {
     numbers(losses.recent);
     numbers(track.state.parameters);
     archive.list(track.state.memory, 1, numbers);
+    if (format == 1) return;
+    auto& stretch = track.stretch;
+    fields(stretch.first_step, stretch.first_loss, stretch.count, stretch.block_length,
+           stretch.rise_from, stretch.rise_to, stretch.quietest, stretch.group_peak);
+    numbers(stretch.start);
+    archive.list(stretch.blocks, 3,
+                 [&](auto& block) { fields(block.sum, block.least, block.peak); });
   });
   archive.list(checkpoint.rows, 8, [&](auto& row) {
     auto& measured = row.measurement;
@@ -112,6 +119,32 @@ std::uint64_t checksum(std::string_view bytes) {
   boost::crc_32_type crc;
   crc.process_bytes(bytes.data(), bytes.size());
   return crc.checksum();
+}
+
+// Format 1 kept only the last losses, so those since the last change stand for the stretch.
+void recover_stretch(Track& track, const Training& training) {
+  const LossRecord& losses = track.losses;
+  const std::size_t changes = track.changes_applied;
+  const std::int64_t changed = changes == 0 ? 0 : training.changes[changes - 1].step;
+  const std::int64_t since =
+      track.polished ? losses.count - track.state.step : track.state.step - changed;
+  const std::int64_t known = std::clamp<std::int64_t>(since, 0, std::ssize(losses.recent));
+  track.stretch.first_step = track.state.step - known;
+  for (std::int64_t i = losses.count - known; i < losses.count; ++i)
+    track.stretch.add(losses.recent[static_cast<std::size_t>(i) % LossRecord::window]);
+  if (changes > 0 || track.polished) return;
+  track.stretch.first_step = 0;
+  track.stretch.first_loss = losses.first;
+}
+
+bool fits(const Stretch& stretch, Index size) {
+  const std::int64_t length = stretch.block_length;
+  return (stretch.start.size() == 0 || stretch.start.size() == size) && length >= 1 &&
+         length <= std::max<std::int64_t>(stretch.count, 1) && stretch.count >= 0 &&
+         stretch.count <= limits::steps && stretch.blocks.size() <= Stretch::most_blocks &&
+         std::ssize(stretch.blocks) == (stretch.count + length - 1) / length &&
+         std::ranges::all_of(stretch.blocks,
+                             [](const Stretch::Block& block) { return block.sum >= 0; });
 }
 
 bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
@@ -130,7 +163,7 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
          losses.count >= 0 && losses.count <= 4 * limits::steps &&
          losses.recent.size() ==
              std::min(static_cast<std::size_t>(losses.count), LossRecord::window) &&
-         std::ranges::none_of(losses.recent, has_diverged);
+         std::ranges::none_of(losses.recent, has_diverged) && fits(track.stretch, size);
 }
 
 }  // namespace
@@ -141,7 +174,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   writer.field(checkpoint_format);
   writer.field(experiment.size());
   writer.bytes += experiment;
-  transfer(writer, checkpoint);
+  transfer(writer, checkpoint, checkpoint_format);
   writer.field(checksum(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -151,23 +184,25 @@ bool looks_like_checkpoint(std::string_view bytes) { return bytes.starts_with(ma
 Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
   if (!looks_like_checkpoint(bytes)) throw InputError(name, "is not a pinnscope checkpoint");
   Reader reader(bytes.substr(magic.size()), name);
-  if (const std::uint64_t format = reader.word(); format != checkpoint_format) {
-    throw InputError(
-        name,
-        fmt::format(
-            "is a checkpoint of format {}, but this version of pinnscope reads only format {}",
-            format, checkpoint_format));
+  const std::uint64_t format = reader.word();
+  if (format < 1 || format > checkpoint_format) {
+    throw InputError(name, fmt::format("is a checkpoint of format {}, but this version of "
+                                       "pinnscope reads formats from 1 up to {}",
+                                       format, checkpoint_format));
   }
   const std::size_t sealed = bytes.size() - field_bytes;
   reader.require(Reader(bytes.substr(sealed), name).word() == checksum(bytes.substr(0, sealed)));
   Checkpoint checkpoint{parse_experiment({name, std::string(reader.take(reader.word()))})};
-  transfer(reader, checkpoint);
+  transfer(reader, checkpoint, format);
   const Training& training = checkpoint.experiment.training;
   reader.require(reader.left() == field_bytes &&
                  checkpoint.tracks.size() ==
                      training.methods.size() * static_cast<std::size_t>(training.members));
   for (std::size_t i = 0; i < checkpoint.tracks.size(); ++i)
     reader.require(fits(checkpoint.tracks[i], i, checkpoint.experiment));
+  for (Track& track : checkpoint.tracks) {
+    if (format == 1) recover_stretch(track, training);
+  }
   for (const Row& row : checkpoint.rows) {
     reader.require(row.member >= 0 && row.member < training.members &&
                    std::ranges::count(training.methods, row.method) > 0);

@@ -6,9 +6,12 @@
 
 #include "core/run/advice.h"
 #include "core/run/analysis_report.h"
+#include "core/run/explained_run.h"
 #include "core/support/text.h"
 
 // Every JSON form is written here, since that library is slow to compile.
+#include <algorithm>
+
 namespace pinnscope {
 namespace {
 
@@ -34,6 +37,32 @@ Json batch_of(const StepRule& rule) {
   return rule.batch == batch_all ? Json("all") : Json(rule.batch);
 }
 
+Json json_of(std::span<const Warning> warnings) {
+  Json list = Json::array();
+  for (const auto& [code, message] : warnings)
+    list.push_back({{"code", code}, {"message", message}});
+  return list;
+}
+
+Json json_of(const Setup& setup, std::span<const RunResult> results, bool interrupted) {
+  Json json{{"format", results_format},
+            {"title", setup.experiment().title},
+            {"step_size", setup.step_size()},
+            {"interrupted", interrupted},
+            {"warnings", json_of(setup.coded_warnings())},
+            {"runs", Json::array()}};
+  for (const RunResult& result : results) {
+    Json run{{"method", name(result.method)},
+             {"member", result.member},
+             {"steps", result.steps},
+             {"status", name(result.verdict.status)},
+             {"outcome", name(result.verdict.outcome)}};
+    add_measurement(result.measurement, run);
+    json["runs"].push_back(std::move(run));
+  }
+  return json;
+}
+
 }  // namespace
 
 std::vector<RunResult> results_of(const Simulation& simulation) {
@@ -47,31 +76,31 @@ std::vector<RunResult> results_of(const Simulation& simulation) {
 }
 
 std::string to_csv(std::span<const Row> rows) {
-  std::string text = "step,time,method,member,loss,covariance_norm,relative_error\n";
+  const bool estimates = std::ranges::any_of(
+      rows, [](const Row& row) { return row.measurement.covariance_estimated; });
+  std::string text = fmt::format("step,time,method,member,loss,covariance_norm,relative_error{}\n",
+                                 estimates ? ",covariance_estimated" : "");
   for (const Row& row : rows) {
     const Measurement& measured = row.measurement;
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}\n", row.step,
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}{}\n", row.step,
                    csv_number(row.time), name(row.method), row.member, csv_number(measured.loss),
-                   csv_number(measured.covariance_norm), csv_number(measured.relative_error));
+                   csv_number(measured.covariance_norm), csv_number(measured.relative_error),
+                   !estimates                      ? ""
+                   : measured.covariance_estimated ? ",1"
+                                                   : ",0");
   }
   return text;
 }
 
 std::string to_json(const Setup& setup, std::span<const RunResult> results, bool interrupted) {
-  Json json{{"format", results_format},
-            {"title", setup.experiment().title},
-            {"step_size", setup.step_size()},
-            {"interrupted", interrupted},
-            {"runs", Json::array()}};
-  for (const RunResult& result : results) {
-    Json run{{"method", name(result.method)},
-             {"member", result.member},
-             {"steps", result.steps},
-             {"status", name(result.verdict.status)},
-             {"outcome", name(result.verdict.outcome)}};
-    add_measurement(result.measurement, run);
-    json["runs"].push_back(std::move(run));
-  }
+  return text_of(json_of(setup, results, interrupted));
+}
+
+std::string to_json(const ExplainedRun& run) {
+  Json json = json_of(run.simulation.setup(), run.results, run.interrupted);
+  json["warnings"] = json_of(run.warnings());
+  for (std::size_t i = 0; i < run.results.size(); ++i)
+    json["runs"][i]["reason"] = run.judgements[i].reason;
   return text_of(json);
 }
 
@@ -95,7 +124,10 @@ std::string to_json(const AnalysisReport& report, std::optional<double> target_l
                         {"sgd_typical", limits.sgd_typical},
                         {"sde_mean_square", limits.sde_mean_square},
                         {"momentum", limit_of(Method::momentum, limits, settings.rule)},
+                        {"momentum_mean_square", report.momentum.mean_square},
+                        {"momentum_typical", report.momentum.typical},
                         {"approximate", limits.approximate}};
+  json["warnings"] = json_of(report.warnings);
   json["noise_floor"] = {{"loss", report.noise.floor(settings)},
                          {"excess_loss", report.noise.excess(settings)},
                          {"minimizer_loss", report.noise.loss},
@@ -109,15 +141,18 @@ std::string to_json(const AnalysisReport& report, std::optional<double> target_l
   return text_of(json);
 }
 
-std::string to_json(const Minimum& minimum, double relative_error, double sharpness) {
+std::string to_json(const Minimum& minimum, double relative_error, double sharpness,
+                    std::span<const Warning> warnings) {
   return text_of({{"format", results_format},
                   {"algorithm", minimum.algorithm},
                   {"iterations", minimum.iterations},
                   {"converged", minimum.converged},
+                  {"stop", name(minimum.stop)},
                   {"loss", minimum.loss},
                   {"gradient_norm", minimum.gradient_norm},
                   {"relative_error", relative_error},
-                  {"sharpness", sharpness}});
+                  {"sharpness", sharpness},
+                  {"warnings", json_of(warnings)}});
 }
 
 std::string to_json(const Advice& advice) {
@@ -128,6 +163,7 @@ std::string to_json(const Advice& advice) {
             {"sharpness_at_start", advice.sharpness_at_start},
             {"sharpness_after_pilot", advice.sharpness_after_pilot},
             {"pilot_steps", advice.pilot_steps},
+            {"warnings", json_of(advice.warnings)},
             {"pilots", Json::array()}};
   for (const Pilot& pilot : advice.pilots) {
     json["pilots"].push_back({{"step_size", pilot.step_size},

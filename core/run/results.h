@@ -30,7 +30,8 @@ inline constexpr int results_format = 1;
 
 [[nodiscard]] std::string to_json(const Setup& setup, std::span<const RunResult> results,
                                   bool interrupted);
-[[nodiscard]] std::string to_json(const Minimum& minimum, double relative_error, double sharpness);
+[[nodiscard]] std::string to_json(const Minimum& minimum, double relative_error, double sharpness,
+                                  std::span<const Warning> warnings = {});
 [[nodiscard]] std::string to_csv(std::span<const Row> rows);
 
 }  // namespace pinnscope

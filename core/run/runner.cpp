@@ -4,9 +4,14 @@
 
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
+#include "core/run/explained_run.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
+
+#include <condition_variable>
+#include <limits>
+#include <thread>
 
 namespace pinnscope {
 namespace {
@@ -14,16 +19,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // The number of steps may differ, so that a finished run can be taken further.
-void check_same_run(const Checkpoint& checkpoint, const Experiment& wanted,
-                    const std::string& name) {
-  Experiment saved = checkpoint.experiment;
+void check_same_experiment(Experiment saved, const Experiment& wanted, const std::string& name) {
   saved.training.steps = wanted.training.steps;
   std::vector<std::string> keys = overrides_between(saved, wanted);
   for (std::string& key : keys) key.resize(key.find('='));
   if (keys.size() > 4) keys = {keys[0], keys[1], keys[2], "more"};
-  if (!keys.empty())
+  if (keys.empty()) keys = {"its kind of model"};
+  if (!(saved == wanted))
     throw InputError(name, fmt::format("is a checkpoint of another experiment, which differs in {}",
                                        listed(keys)));
+}
+
+void check_same_run(const Checkpoint& checkpoint, const Experiment& wanted,
+                    const std::string& name) {
+  check_same_experiment(checkpoint.experiment, wanted, name);
   for (const Track& track : checkpoint.tracks) {
     if (track.state.step > wanted.training.steps ||
         (track.polished && track.state.step != wanted.training.steps)) {
@@ -34,10 +43,52 @@ void check_same_run(const Checkpoint& checkpoint, const Experiment& wanted,
   }
 }
 
+// After a stop request, judging and measuring get half a second, since a large network needs many.
+class Grace {
+ private:
+  std::stop_source over_;
+  std::jthread timer_{[this](const std::stop_token& done) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(500),
+                                           [] { return false; });
+    over_.request_stop();
+  }};
+  CancelScope scope_{over_.get_token()};
+};
+
+// Fills in what is missing, the cheapest first. What a stop request cuts off stays NaN or
+// undecided.
+void assess(ExplainedRun& report) {
+  const Setup& setup = report.simulation.setup();
+  const std::vector<Track>& tracks = report.simulation.tracks();
+  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+  for (std::size_t i = report.results.size(); i < tracks.size(); ++i) {
+    const Track& track = tracks[i];
+    const Verdict verdict = track.diverged ? Verdict{Status::diverged, Outcome::diverged}
+                                           : Verdict{Status::finished, Outcome::undecided};
+    report.results.push_back(
+        {track.method, track.member, track.state.step, verdict, {unknown, unknown, unknown}});
+    report.judgements.push_back({verdict, "it was stopped before it could be judged"});
+  }
+  if (report.interrupted) {
+    parallel_for(tracks.size(), [&](std::size_t i) {
+      report.results[i].measurement.loss = setup.objective().loss(tracks[i].state.parameters);
+    });
+  }
+  parallel_for(tracks.size(),
+               [&](std::size_t i) { report.results[i].measurement = measure(setup, tracks[i]); });
+  parallel_for(tracks.size(), [&](std::size_t i) {
+    report.judgements[i] = judgement_of(setup, tracks[i]);
+    report.results[i].verdict = report.judgements[i].verdict;
+  });
+}
+
 class Runner {
  public:
-  Runner(const Setup& setup, const RunOptions& options)
+  Runner(const Setup& setup, const RunOptions& options, Attempts& saving)
       : setup_(setup),
+        saving_(saving),
         training_(setup.training()),
         options_(options),
         record_(options.record),
@@ -48,18 +99,24 @@ class Runner {
     check_row_memory();
   }
 
-  RunReport run() {
-    RunReport report{.simulation = begin()};
+  ExplainedRun run() {
+    ExplainedRun report{{.simulation = begin()}};
     Simulation& simulation = report.simulation;
     report.resumed_at = simulation.step();
     try {
+      save(simulation);  // at once, so that another run sees that the file is taken
       train(simulation);
+      save(simulation);
+      assess(report);
     } catch (const Cancelled&) {
       report.interrupted = true;
+      save(simulation);
+      try {
+        const Grace grace;
+        assess(report);
+      } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the rest stays unknown
+      }
     }
-    const CancelScope shield({});
-    save(simulation);
-    report.results = results_of(simulation);
     for (std::size_t i = 0; i < rows_.size() && record_; ++i) {
       // The last row is the result, also where polishing has moved θ since that step was recorded.
       const RunResult& result = report.results[i];
@@ -149,12 +206,19 @@ class Runner {
   }
 
   void save(const Simulation& simulation) const {
-    if (options_.checkpoint.empty()) return;
-    write_file(options_.checkpoint,
-               encode_checkpoint({setup_.experiment(), simulation.tracks(), joined_rows()}));
+    const std::filesystem::path& path = options_.checkpoint;
+    if (path.empty()) return;
+    saving_([&] {
+      // Two runs that began together have both found no file.
+      if (std::filesystem::is_regular_file(path))
+        check_same_experiment(load_checkpoint(path).experiment, setup_.experiment(), path.string());
+      write_file(path,
+                 encode_checkpoint({setup_.experiment(), simulation.tracks(), joined_rows()}));
+    });
   }
 
   const Setup& setup_;
+  Attempts& saving_;
   const Training& training_;
   const RunOptions& options_;
   bool record_;
@@ -165,7 +229,18 @@ class Runner {
 }  // namespace
 
 RunReport run_experiment(const Setup& setup, const RunOptions& options) {
-  return Runner(setup, options).run();
+  Attempts saving;
+  RunReport report = run_and_explain(setup, options, saving);
+  saving.finish();
+  return report;
+}
+
+ExplainedRun run_and_explain(const Setup& setup, const RunOptions& options, Attempts& saving) {
+  return Runner(setup, options, saving).run();
+}
+
+std::vector<Warning> ExplainedRun::warnings() const {
+  return with_those_of_runs(simulation.setup().coded_warnings(), judgements);
 }
 
 }  // namespace pinnscope

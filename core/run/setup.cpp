@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <mutex>
+#include <tuple>
 
 #include "core/analysis/minimize.h"
+#include "core/analysis/stationary.h"
 #include "core/experiment/validate.h"
 #include "core/model/diagonal_network.h"
 #include "core/model/layers.h"
 #include "core/model/pinn.h"
+#include "core/run/start_warnings.h"
+#include "core/support/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -65,7 +70,7 @@ Vector centre_of(const Experiment& experiment, int member) {
 
 struct Setup::Model {
   std::shared_ptr<const Objective> precise, training;
-  Lazy<double> zero_loss;
+  Lazy<double> zero_loss, loss_scale;
 };
 
 struct Setup::Geometry {
@@ -74,9 +79,17 @@ struct Setup::Geometry {
   Lazy<bool> at_minimizer;
   Lazy<Linearisation> linearisation;
   LazyMap<std::pair<int, int>, StepLimits> limits;
+  LazyMap<std::tuple<int, int, double>, MethodLimits> momentum_limits;
   LazyMap<double, Vector> visible_starts;
   Lazy<NoiseModel> noise;
+
+  const Linearisation& linearised(const Setup& setup) {
+    return linearisation.get(
+        [&] { return Linearisation(setup.analysis_objective(), centre, setup.mode().sharpness); });
+  }
 };
+
+struct Setup::Warnings : Lazy<std::vector<Warning>> {};
 
 Setup::Setup(Experiment experiment) : Setup(std::move(experiment), nullptr) {}
 
@@ -101,6 +114,7 @@ Setup::Setup(Experiment experiment, const Setup* earlier) {
     geometry_ = std::make_shared<Geometry>();
     geometry_->centre = std::move(centre);
   }
+  warnings_ = std::make_shared<Warnings>();
   experiment_ = std::make_shared<const Experiment>(std::move(experiment));
 }
 
@@ -126,10 +140,21 @@ std::vector<std::string> Setup::notices() const {
   return {pinn->notices().begin(), pinn->notices().end()};
 }
 
+const std::vector<Warning>& Setup::coded_warnings() const {
+  return warnings_->get([&] {
+    std::vector<Warning> all = precise_objective().posing_warnings();
+    for (const std::optional<Warning>& warning :
+         {not_finite_at_start(*this), strong_regularizer(*this)}) {
+      if (warning) all.push_back(*warning);
+    }
+    return all;
+  });
+}
+
 std::vector<std::string> Setup::warnings() const {
-  const auto* pinn = dynamic_cast<const Pinn*>(&precise_objective());
-  if (pinn == nullptr) return {};
-  return {pinn->warnings().begin(), pinn->warnings().end()};
+  std::vector<std::string> messages;
+  for (const Warning& warning : coded_warnings()) messages.push_back(warning.message);
+  return messages;
 }
 
 const Vector& Setup::centre() const { return geometry_->centre; }
@@ -139,16 +164,33 @@ const Mode& Setup::mode() const {
 }
 
 bool Setup::at_minimizer() const {
-  return geometry_->at_minimizer.get(
-      [&] { return is_near_minimizer(analysis_objective(), centre(), mode().sharpness); });
+  return geometry_->at_minimizer.get([&] {
+    // The first test spares a start that is none its sharpness.
+    return is_stationary(analysis_objective(), centre(), loss_scale()) &&
+           is_near_minimizer(analysis_objective(), centre(), mode().sharpness);
+  });
 }
 
 StepLimits Setup::limits(const StepRule& rule) const {
-  return geometry_->limits.get({rule.batch, rule.boundary_batch}, [&] {
-    return geometry_->linearisation
-        .get([&] { return Linearisation(analysis_objective(), centre(), mode().sharpness); })
-        .limits(rule);
-  });
+  return geometry_->limits.get({rule.batch, rule.boundary_batch},
+                               [&] { return geometry_->linearised(*this).limits(rule); });
+}
+
+MethodLimits Setup::limits(Method method, const StepRule& rule) const {
+  if (method == Method::momentum) {
+    return geometry_->momentum_limits.get({rule.batch, rule.boundary_batch, rule.momentum}, [&] {
+      return geometry_->linearised(*this).momentum_limits(rule);
+    });
+  }
+  if (method == Method::sgd || is_continuous(method)) return limits_of(method, limits(rule), rule);
+  const double sharpness = mode().sharpness;
+  return limits_of(method,
+                   {.gd = sharpness > 0 ? 2 / sharpness : std::numeric_limits<double>::quiet_NaN()},
+                   rule);
+}
+
+bool Setup::limits_bind() const {
+  return at_minimizer() && std::ranges::count(coded_warnings(), "regularizer", &Warning::code) == 0;
 }
 
 const NoiseModel& Setup::noise() const {
@@ -158,6 +200,19 @@ const NoiseModel& Setup::noise() const {
 
 double Setup::zero_loss() const {
   return model_->zero_loss.get([&] { return objective().loss(Vector::Zero(centre().size())); });
+}
+
+double Setup::loss_scale() const {
+  return model_->loss_scale.get([&] { return analysis_objective().loss_scale(); });
+}
+
+double Setup::rounding_loss() const {
+  const double epsilon = objective().single_precision() ? std::numeric_limits<float>::epsilon()
+                                                        : std::numeric_limits<double>::epsilon();
+  // An offset in u is no work to learn, but it does cost digits.
+  const double size =
+      std::isfinite(zero_loss()) ? std::max(zero_loss(), loss_scale()) : loss_scale();
+  return std::pow(1000 * epsilon, 2) * size;
 }
 
 Vector Setup::start(int member) const {
@@ -186,11 +241,13 @@ double Setup::step_size() const {
   if (!training().step_ratio) return training().step_size;
   const double size = *training().step_ratio * (2 / mode().sharpness);
   if (size > 0 && std::isfinite(size)) return size;
+  if (const auto fault = precise_objective().domain_fault(centre()))
+    throw InputError(fault->message);
   throw InputError(std::vector{experiment().origin.diagnose(
       "training.step_ratio",
       fmt::format("needs a limit to be a multiple of, but the sharpness at the start is {}; "
                   "give step_size instead",
-                  mode().sharpness))});
+                  number_text(mode().sharpness)))});
 }
 
 double Setup::wanted_substeps(double step_size) const {

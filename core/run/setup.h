@@ -31,7 +31,9 @@ class Setup {
   [[nodiscard]] const Objective& analysis_objective() const;
 
   [[nodiscard]] std::vector<std::string> notices() const;
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  // Computes: about the problem, its start and its regularizer.
+  [[nodiscard]] const std::vector<Warning>& coded_warnings() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;  // computes: their messages
 
   // The start before any nudge; for a random start, that of member 0.
   [[nodiscard]] const Vector& centre() const;
@@ -39,10 +41,15 @@ class Setup {
   [[nodiscard]] const Mode& mode() const;                       // computes: at the centre
   [[nodiscard]] bool at_minimizer() const;                      // computes
   [[nodiscard]] StepLimits limits(const StepRule& rule) const;  // computes
-  [[nodiscard]] const NoiseModel& noise() const;                // computes
-  [[nodiscard]] double zero_loss() const;                       // computes: the loss of u = 0
-  [[nodiscard]] Vector start(int member) const;                 // computes: with its nudge
-  [[nodiscard]] double step_size() const;                       // computes: from step_ratio
+  [[nodiscard]] MethodLimits limits(Method method, const StepRule& rule) const;  // computes
+  // Computes: whether the limits say what will happen. They do at a minimizer of what is descended.
+  [[nodiscard]] bool limits_bind() const;
+  [[nodiscard]] const NoiseModel& noise() const;  // computes
+  [[nodiscard]] double zero_loss() const;         // computes: the loss of u = 0
+  [[nodiscard]] double loss_scale() const;        // computes: Objective::loss_scale
+  [[nodiscard]] double rounding_loss() const;     // computes: a loss below this is only rounding
+  [[nodiscard]] Vector start(int member) const;   // computes: with its nudge
+  [[nodiscard]] double step_size() const;         // computes: from step_ratio
 
   // Computes: the settings after the first `changes` entries of training.changes.
   [[nodiscard]] StepSettings settings(std::size_t changes = 0) const;
@@ -59,11 +66,13 @@ class Setup {
  private:
   struct Model;
   struct Geometry;
+  struct Warnings;
   Setup(Experiment experiment, const Setup* earlier);
 
   std::shared_ptr<const Experiment> experiment_;
   std::shared_ptr<Model> model_;
   std::shared_ptr<Geometry> geometry_;
+  std::shared_ptr<Warnings> warnings_;
 };
 
 }  // namespace pinnscope

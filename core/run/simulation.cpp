@@ -12,6 +12,7 @@ void apply_changes(const Setup& setup, Track& track) {
   for (; track.changes_applied < changes.size() &&
          changes[track.changes_applied].step <= track.state.step;
        ++track.changes_applied) {
+    track.stretch = {};
     const double kick = changes[track.changes_applied].kick.value_or(0);
     if (kick == 0) continue;
     const Objective& objective = setup.analysis_objective();
@@ -28,6 +29,7 @@ void take_steps(const Setup& setup, Track& track, std::int64_t step) {
   const RandomStream random = setup.random(track.member);
   while (track.state.step < step && !track.diverged) {
     apply_changes(setup, track);
+    if (track.stretch.count == 0) track.stretch = {track.state.step, track.state.parameters};
     const std::int64_t until = track.changes_applied < changes.size()
                                    ? std::min(step, changes[track.changes_applied].step)
                                    : step;
@@ -38,6 +40,7 @@ void take_steps(const Setup& setup, Track& track, std::int64_t step) {
       track.diverged = has_diverged(loss);
       if (track.diverged) break;
       track.losses.add(loss);
+      track.stretch.add(loss);
       track.least_lately = std::min(track.least_lately, loss);
       track.peak_lately = std::max(track.peak_lately, loss);
     }
@@ -79,11 +82,14 @@ void polish_track(const Setup& setup, Track& track) {
   const auto stepper = make_polisher(setup.objective(), setup.training().rule);
   State state{track.state.parameters};
   LossRecord losses = track.losses;
+  Stretch stretch{track.state.step, track.state.parameters};
   while (state.step < setup.training().polish && !lbfgs_stalled(state)) {
     const double loss = stepper->advance(state, setup.random(track.member));
     if (has_diverged(loss)) break;
     losses.add(loss);
+    stretch.add(loss);
   }
+  track.stretch = std::move(stretch);
   track.state.parameters = std::move(state.parameters);
   track.losses = std::move(losses);
   track.polished = true;

@@ -18,6 +18,7 @@ struct Track {
 
   // The range of the batch losses during the last advance, so that sampling cannot hide a burst.
   double least_lately = 0, peak_lately = 0;
+  Stretch stretch;  // what the outcome is judged on
 };
 
 [[nodiscard]] Track start_track(const Setup& setup, Method method, int member);
@@ -33,7 +34,7 @@ struct Verdict {
   Outcome outcome = Outcome::converged;
 };
 
-// Valid at any step. It may compute a sharpness, or the limits.
+// Of the stretch since the last change, at any step. It may compute a sharpness, or the limits.
 [[nodiscard]] Verdict judge(const Setup& setup, const Track& track);
 
 struct Measurement {

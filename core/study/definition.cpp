@@ -66,10 +66,11 @@ const Kind& kind_in(const Section& study, const Document& document) {
 }
 
 // A file beside the study's if there is one, and otherwise the name as it is.
-std::string beside(const Source& source, const std::string& name_or_path) {
-  const auto path = std::filesystem::path(source.directory) / name_or_path;
+std::string beside(const Source& source, std::string_view folder, const std::string& name) {
+  const auto path = std::filesystem::path(source.directory) / name;
   std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) ? path.string() : name_or_path;
+  const bool there = std::filesystem::is_regular_file(path, ignored);
+  return there && !means_built_in(folder, name, path) ? path.string() : name;
 }
 
 StudySetting experiment_setting(const std::string& value, const std::string& help) {
@@ -133,7 +134,7 @@ class Reader {
 
   [[nodiscard]] std::string experiment_in(const Section& study, const char* fallback) const {
     const std::string name = study.text("experiment").value_or(fallback);
-    return sets(overrides_, "study.experiment") ? name : beside(source_, name);
+    return sets(overrides_, "study.experiment") ? name : beside(source_, "experiments", name);
   }
 
   // The study's own tables reach the experiment as overrides, so their mistakes need its lines.
@@ -156,9 +157,11 @@ class Reader {
     const auto text = study.text("experiment_text");
     const bool carried = text && !study.has("experiment");
     const std::string name = carried ? source_.name : experiment_in(study, kind.experiment);
-    const Source source = carried
-                              ? Source{name + " (study.experiment_text)", *text, source_.directory}
-                              : load_source("experiments", name);
+    const Source source =
+        carried ? Source{name + " (study.experiment_text)", *text, source_.directory}
+        : is_resource("studies", source_.name) && !sets(overrides_, "study.experiment")
+            ? built_in_source("experiments", name)
+            : load_source("experiments", name);
     const Experiment plain = parse(source, {});
     Keys keys(study, plain);
     Part part{.prepare = kind.read(keys)};
@@ -206,10 +209,10 @@ class Reader {
         continue;
       }
       const Source source =
-          member ? load_source("studies", beside(source_, *member))
+          member ? load_source("studies", beside(source_, "studies", *member))
                  : Source{source_.name + " (" + name + ")", *text, source_.directory};
       for (const std::string& experiment : experiments) {
-        entries.push_back({name, source, beside(source_, experiment), overrides});
+        entries.push_back({name, source, beside(source_, "experiments", experiment), overrides});
       }
     }
     if (entries.empty() || entries.size() > most_parts) {
@@ -302,7 +305,7 @@ bool is_study(const std::string& name_or_path) {
 
 std::vector<std::string> study_names() {
   const auto rank = [](const std::string& name) {
-    Document document(load_source("studies", name));
+    Document document(built_in_source("studies", name));
     const Kind& kind = kind_in(document.root().table("study"), document);
     return std::pair(&kind, name != kind.name);
   };

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <numeric>
+#include <regex>
 
 #include "core/study/drawing.h"
 #include "core/support/parallel.h"
@@ -35,6 +36,12 @@ std::unique_ptr<Plan> prepare(const Part& part, const Setup& setup) {
   } catch (const Unsuitable& reason) {
     return std::make_unique<NothingToMeasure>(setup, reason.what());
   }
+}
+
+// Too few or too short runs leave some of a sentence's numbers undefined.
+void word_missing_numbers(std::string& text) {
+  static const std::regex missing(R"([-+]?\bnan\b)");
+  text = std::regex_replace(text, missing, "undefined");
 }
 
 // Adds one part's result, with its names set apart from the other parts' by a prefix.
@@ -160,7 +167,12 @@ StudyResult Engine::report(const Prepared& part) const {
   const auto done = static_cast<std::size_t>(
       std::ranges::count_if(own, [](const Unit& unit) { return !unit.empty(); }));
   const std::string setting = part.plan->setting();
-  for (Claim& claim : result.claims) claim.setting = setting;
+  for (Claim& claim : result.claims) {
+    claim.setting = setting;
+    for (std::string* text : {&claim.reported, &claim.measured, &claim.remark})
+      word_missing_numbers(*text);
+  }
+  std::ranges::for_each(result.notices, word_missing_numbers);
   for (Figure& figure : result.figures) {
     figure.title = fmt::format("{}: {}", part.recipe->title, setting);
     if (done < own.size()) {
@@ -168,6 +180,7 @@ StudyResult Engine::report(const Prepared& part) const {
           " Unfinished: it has only {:.0f}% of these runs.",
           std::floor(100.0 * static_cast<double>(done) / static_cast<double>(own.size())));
     }
+    word_missing_numbers(figure.caption);
     figure.caption = boost::replace_all_copy(typeset(figure.caption), " = ", "\u00a0=\u00a0");
     for (Panel& panel : figure.panels) {
       for (Series& series : panel.series) series.label = typeset(series.label);

@@ -10,6 +10,7 @@
 #include "core/study/statistics.h"
 #include "core/study/unit_store.h"
 #include "core/support/files.h"
+#include "core/support/outputs.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -108,10 +109,11 @@ std::string to_json(const StudyResult& result) {
 
 void write_result(const StudyResult& result, const std::filesystem::path& directory) {
   make_directory(directory);
-  for (const Table& table : result.tables) {
-    write_file(directory / (table.name + ".csv"), to_csv(table));
-  }
-  write_file(directory / "claims.csv", to_csv(claims_table(result.claims)));
+  Attempts attempt;
+  for (const Table& table : result.tables)
+    attempt([&] { write_file(directory / (table.name + ".csv"), to_csv(table)); });
+  attempt([&] { write_file(directory / "claims.csv", to_csv(claims_table(result.claims))); });
+  attempt.finish();
   write_file(directory / "summary.json", to_json(result));  // last, so that it vouches for the rest
 }
 

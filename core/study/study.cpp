@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/study/engine.h"
+#include "core/support/outputs.h"
 #include "core/support/parallel.h"
 #include "core/support/text.h"
 
@@ -38,7 +39,10 @@ class Throttle {
 };
 
 // Takes up this shard's units, and refuses to mix its results with those of another study.
-void resume(Engine& engine, const Manifest& manifest, const std::filesystem::path& directory) {
+// Returns a notice for a store that was damaged.
+std::vector<std::string> resume(Engine& engine, const Manifest& manifest,
+                                const std::filesystem::path& directory) {
+  std::vector<std::string> notices;
   make_directory(directory);
   for (const auto& file : shard_files(directory)) {
     StoredShard stored = load_units(file);
@@ -48,8 +52,28 @@ void resume(Engine& engine, const Manifest& manifest, const std::filesystem::pat
                                                 "directory, or delete this one",
                                                 difference));
     }
-    if (stored.manifest.shard == manifest.shard) engine.keep(std::move(stored));
+    if (stored.manifest.shard != manifest.shard) continue;
+    if (stored.damaged_lines > 0) {
+      notices.push_back(fmt::format(
+          "{} was cut off or damaged. Its {} whole units were kept, and the others computed again.",
+          stored.file, stored.units.size()));
+    }
+    engine.keep(std::move(stored));
   }
+  return notices;
+}
+
+// A study's tables may have the names of its experiment's own files.
+void check_tables(const Study::Data& study, const Engine& engine,
+                  const std::filesystem::path& directory) {
+  std::vector<std::string> inputs;
+  for (const Part& part : study.parts)
+    std::ranges::copy(part.experiment.input_files, std::back_inserter(inputs));
+  if (inputs.empty()) return;
+  std::vector<std::filesystem::path> outputs{directory / "claims.csv"};
+  for (const Table& table : engine.report().tables)
+    outputs.push_back(directory / (table.name + ".csv"));
+  check_outputs(outputs, inputs);
 }
 
 void compute_pending(Engine& engine, const StudyOptions& options,
@@ -137,17 +161,24 @@ StudyResult Study::run(const StudyOptions& options) const {
   const auto store = [&] {
     if (keeping) store_units(options.directory, manifest, engine.units());
   };
-  if (keeping) resume(engine, manifest, options.directory);
+  std::vector<std::string> repairs;
+  if (keeping) {
+    repairs = resume(engine, manifest, options.directory);
+    check_tables(*data_, engine, options.directory);
+  }
   store();  // so that a directory that cannot be written is refused before the work
+  Attempts attempt;
   try {
     if (options.partial) options.partial(engine.report());
-    compute_pending(engine, options, store);
+    compute_pending(engine, options, [&] { attempt(store); });
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): what is done is kept below
   }
   const CancelScope shield{std::stop_token()};
-  store();
+  attempt(store);
   StudyResult result = engine.report();
-  if (keeping && result.complete) write_result(result, options.directory);
+  if (keeping && result.complete) attempt([&] { write_result(result, options.directory); });
+  attempt.finish();
+  std::ranges::copy(repairs, std::back_inserter(result.notices));
   return result;
 }
 

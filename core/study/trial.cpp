@@ -18,7 +18,7 @@ Trial::Trial(const Setup& setup, Method method, const StepSettings& settings, Ve
       stepper_(make_stepper(method, objective_, settings)),
       random_(setup.random(stream)),
       state_{.parameters = std::move(start)},
-      leaving_loss_(leaving_loss(objective_.loss(state_.parameters))) {}
+      leaving_loss_(leaving_loss(objective_.loss(state_.parameters), setup.loss_scale())) {}
 
 bool Trial::advance() {
   if (diverged()) return false;
@@ -46,8 +46,6 @@ double epsilon_of(const Setup& setup) {
   return setup.training().precision == Precision::f32 ? std::numeric_limits<float>::epsilon()
                                                       : std::numeric_limits<double>::epsilon();
 }
-
-double rounding_loss(const Setup& setup) { return std::pow(1000 * epsilon_of(setup), 2); }
 
 std::int64_t steps_in(double time, double step_size) {
   return std::llround(std::clamp(time / step_size, 1.0, static_cast<double>(limits::steps)));

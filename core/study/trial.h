@@ -38,9 +38,6 @@ class Trial {
 
 // The machine epsilon of the experiment's precision.
 [[nodiscard]] double epsilon_of(const Setup& setup);
-// A loss below this is only rounding.
-[[nodiscard]] double rounding_loss(const Setup& setup);
-
 // The number of steps that fill this time, at least 1.
 [[nodiscard]] std::int64_t steps_in(double time, double step_size);
 

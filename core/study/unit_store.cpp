@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, title, recipes, shard)
 namespace {
 
 // Raise it whenever a kind of study changes what its units hold.
-constexpr int units_format = 1;
+constexpr int units_format = 2;
 constexpr std::string_view signature = "pinnscope-units";
 
 std::string checksum(std::string_view text) {
@@ -87,16 +87,17 @@ void make_directory(const std::filesystem::path& directory) {
 
 void store_units(const std::filesystem::path& directory, const Manifest& manifest,
                  std::span<const Unit> units) {
-  std::string body =
-      nlohmann::json(manifest).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) +
-      '\n';
+  std::string text = fmt::format("{} {}\n", signature, units_format);
+  const auto add = [&](const std::string& line) {
+    text += fmt::format("{} {}\n", checksum(line), line);
+  };
+  add(nlohmann::json(manifest).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   for (std::size_t index = 0; index < units.size(); ++index) {
-    if (units[index].empty()) continue;
-    fmt::format_to(std::back_inserter(body), "{} {}\n", index, fmt::join(units[index], " "));
+    if (!units[index].empty()) add(fmt::format("{} {}", index, fmt::join(units[index], " ")));
   }
-  const auto name = fmt::format("units-{}-of-{}.txt", manifest.shard.index, manifest.shard.count);
-  write_file(directory / name,
-             fmt::format("{} {} {}\n{}", signature, units_format, checksum(body), body));
+  write_file(
+      directory / fmt::format("units-{}-of-{}.txt", manifest.shard.index, manifest.shard.count),
+      text);
 }
 
 std::vector<std::filesystem::path> shard_files(const std::filesystem::path& directory) {
@@ -117,16 +118,30 @@ StoredShard load_units(const std::filesystem::path& file) {
   std::erase(content, '\r');  // in case it travelled as text
   std::string_view text = content, heading = take(text, '\n');
   if (take(heading, ' ') != signature) throw InputError(stored.file, "holds no units of a study");
-  if (const auto format = take(heading, ' '); format != fmt::to_string(units_format)) {
-    throw InputError(stored.file, fmt::format("has format {}, but this version reads format {}",
-                                              format.substr(0, 10), units_format));
+  const std::string_view format = take(heading, ' ');
+  if (format != "1" && format != "2") {
+    throw InputError(stored.file,
+                     fmt::format("has format {}, but this version reads formats from 1 up to {}",
+                                 format.substr(0, 10), units_format));
   }
   const auto damaged = [&] {
     return InputError(stored.file, "is cut off or damaged; delete it to compute its units again");
   };
-  if (heading != checksum(text)) throw damaged();
+  // Format 1 has one checksum for all, so only a file that plainly breaks off can be trusted in
+  // part.
+  if (format == "1" && heading != checksum(text)) {
+    if (text.ends_with('\n')) throw damaged();
+    text = text.substr(0, text.rfind('\n') + 1);
+    stored.damaged_lines = 1;
+  }
+  const auto take_line = [&] {
+    std::string_view line = take(text, '\n');
+    if (format == "1") return line;
+    const std::string_view sum = take(line, ' ');
+    return sum == checksum(line) ? line : std::string_view();
+  };
   try {
-    stored.manifest = nlohmann::json::parse(take(text, '\n')).get<Manifest>();
+    stored.manifest = nlohmann::json::parse(take_line()).get<Manifest>();
   } catch (const nlohmann::json::exception&) {
     throw damaged();
   }
@@ -135,7 +150,11 @@ StoredShard load_units(const std::filesystem::path& file) {
     throw damaged();
   }
   while (!text.empty()) {
-    std::string_view line = take(text, '\n');
+    std::string_view line = take_line();
+    if (line.empty()) {
+      ++stored.damaged_lines;
+      continue;
+    }
     const double index = read_number(take(line, ' '));
     if (!(index >= 0 && index < 1e9)) throw damaged();
     Unit& unit = stored.units[static_cast<std::size_t>(index)];

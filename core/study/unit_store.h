@@ -17,6 +17,7 @@ struct StoredShard {
   std::string file;
   Manifest manifest;
   std::map<std::size_t, Unit> units;
+  std::size_t damaged_lines = 0;  // left out, so their units are computed again
 };
 
 // Throws InputError if that is impossible.
@@ -30,7 +31,8 @@ void store_units(const std::filesystem::path& directory, const Manifest& manifes
 [[nodiscard]] std::vector<std::filesystem::path> shard_files(
     const std::filesystem::path& directory);
 
-// Throws InputError for a file that is cut off, damaged or of another kind.
+// Keeps every unit that is whole. Throws InputError for a file of another kind, or one that no
+// longer says which study it belongs to.
 [[nodiscard]] StoredShard load_units(const std::filesystem::path& file);
 
 // One of each shard of one study. Throws InputError, naming each that is missing, repeated or from

@@ -21,6 +21,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -100,9 +101,15 @@ std::string syntax_hint(std::string_view text, std::size_t line) {
     text.remove_prefix(text.find('\n') + 1);
   }
   text = text.substr(0, text.find_first_of("\n#"));
+  if (trimmed(text).starts_with("```") || trimmed(text).starts_with("~~~"))
+    return "; this line is a code fence that was pasted along, so delete it";
+  for (const std::string_view space : {"\u00A0", "\u202F", "\u2009", "\u200B", "\u3000"}) {
+    if (text.find(space) != std::string_view::npos)
+      return "; this line has no-break spaces, or other odd ones from pasting, so retype them";
+  }
   if (text.find("“") != std::string_view::npos) return "; use straight quotes (\")";
   if (text.find('\\') != std::string_view::npos) return "; write a path with / or in single quotes";
-  if (text.find("\u00A0") != std::string_view::npos) return "; retype its no-break spaces";
+
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) return "";
   if (std::ranges::any_of(text.substr(0, equals), [](char byte) { return (byte & 0x80) != 0; })) {

@@ -18,6 +18,13 @@ struct Diagnostic {
   [[nodiscard]] std::string text() const;
 };
 
+// Something that stops no run, but that its user should know first. The message names the cure.
+struct Warning {
+  std::string code;  // such as "missing-condition"
+  std::string message;
+  bool operator==(const Warning&) const = default;
+};
+
 // Carries every mistake that was found; what() has one line for each.
 class InputError : public std::runtime_error {
  public:

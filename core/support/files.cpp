@@ -1,6 +1,6 @@
 #include "core/support/files.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -13,9 +13,13 @@
 #include <io.h>
 #else
 #include <unistd.h>
+#include <algorithm>
+#include <optional>
+#include <set>
 #endif
 
 #include "core/support/error.h"
+#include "core/support/outputs.h"
 
 namespace pinnscope {
 namespace {
@@ -53,10 +57,30 @@ bool reach_disk(std::FILE* file) {
 #endif
 }
 
-// A pipe or a device is written to, never replaced.
+// Where a chain of links ends, whether or not a file is there yet. Nothing if it passes through one
+// of the process's own descriptors, as /dev/fd/3 does.
+std::optional<fs::path> link_target(fs::path path) {
+  std::error_code error;
+  for (int hops = 0; hops < 40; ++hops) {
+    const fs::path folder = fs::absolute(path, error).parent_path();
+    if (fs::equivalent(folder, "/dev/fd", error)) return {};
+    if (!fs::is_symlink(path, error)) return folder / path.filename();
+    path = folder / fs::read_symlink(path, error);
+  }
+  throw InputError(path.string(), "cannot be written: its links go round in a circle");
+}
+
+// The standard stream that already writes to this file, or null.
+std::FILE* standard_stream_to(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
+  return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
+}
+
+// A pipe, a device or a file that the shell has opened for us is added to, never replaced.
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored);
+  return fs::is_other(path, ignored) || standard_stream_to(path) != nullptr || !link_target(path);
 }
 
 // A new file beside the target, which is removed unless it takes the target's place.
@@ -68,8 +92,7 @@ class Draft {
       throw InputError(fmt::format("\"{}\" cannot be written: it names no file", path.string()));
     }
     // Through a link, it is the file that is replaced and not the link.
-    target_ = fs::weakly_canonical(path, error);
-    if (error) throw InputError(path.string(), "cannot be written: " + error.message());
+    target_ = *link_target(path);
     if (fs::exists(target_, error)) open_for_writing(target_, "ab", shown_);
     draft_ = target_.parent_path() / fmt::format(".pinnscope-{:08x}.tmp", std::random_device()());
     file_ = open_for_writing(draft_, "wbx", shown_);
@@ -127,7 +150,9 @@ std::string read_file(const fs::path& path, std::uintmax_t most_bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
-  if (is_stream(path)) {
+  if (std::FILE* stream = standard_stream_to(path)) {
+    put(stream, content, path);
+  } else if (is_stream(path)) {
     put(open_for_writing(path, "ab", path).get(), content, path);
   } else {
     Draft(path).commit(content);
@@ -136,6 +161,36 @@ void write_file(const fs::path& path, std::string_view content) {
 
 void check_writable(const fs::path& path) {
   if (!is_stream(path)) const Draft trial(path);
+}
+
+void check_outputs(std::span<const fs::path> outputs, std::span<const std::string> inputs) {
+  std::error_code ignored;
+  std::set<fs::path> taken;
+  for (const fs::path& path : outputs) {
+    if (path.empty() || is_stream(path)) continue;
+    for (const std::string& input : inputs) {
+      if (!fs::equivalent(path, input, ignored)) continue;
+      throw InputError(path.string(),
+                       "is one of the experiment's own files, and would be overwritten; choose "
+                       "another name for the output");
+    }
+    check_writable(path);
+    if (!taken.insert(fs::weakly_canonical(*link_target(path), ignored)).second) {
+      throw InputError(path.string(), "is named twice, and one output would overwrite the other");
+    }
+  }
+}
+
+void Attempts::operator()(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::runtime_error& error) {
+    if (std::ranges::count(failures_, error.what()) == 0) failures_.emplace_back(error.what());
+  }
+}
+
+void Attempts::finish() const {
+  if (!failures_.empty()) throw std::runtime_error(fmt::to_string(fmt::join(failures_, "\n")));
 }
 
 }  // namespace pinnscope

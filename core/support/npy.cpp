@@ -12,15 +12,11 @@ namespace pinnscope {
 namespace {
 
 template <class Number>
-std::vector<double> read_as(std::string_view bytes, const std::string& name) {
+NumberArray read_as(std::string_view bytes, const std::string& name) {
   std::istringstream stream{std::string(bytes)};
   const auto array = xt::load_npy<Number>(stream);
   if (!stream) throw InputError(name, "is cut off");
-  if (array.dimension() != 1) {
-    throw InputError(name, fmt::format("has {} dimensions, but the weights must be one flat vector",
-                                       array.dimension()));
-  }
-  return {array.begin(), array.end()};
+  return {{array.shape().begin(), array.shape().end()}, {array.begin(), array.end()}};
 }
 
 }  // namespace
@@ -30,16 +26,30 @@ std::string encode_npy(std::span<const double> values, std::span<const std::size
                                 std::vector<std::size_t>(shape.begin(), shape.end())));
 }
 
-std::vector<double> decode_npy(std::string_view bytes, const std::string& name) {
-  const bool single = bytes.substr(0, 64).find("'<f4'") != std::string_view::npos;
+NumberArray decode_npy_array(std::string_view bytes, const std::string& name) {
+  const auto holds = [&](std::string_view type) {
+    return bytes.substr(0, 64).find(type) != std::string_view::npos;
+  };
   try {
-    return single ? read_as<float>(bytes, name) : read_as<double>(bytes, name);
+    if (holds("'<f4'")) return read_as<float>(bytes, name);
+    if (holds("'<i4'")) return read_as<std::int32_t>(bytes, name);
+    return holds("'<i8'") ? read_as<std::int64_t>(bytes, name) : read_as<double>(bytes, name);
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(name,
-                     fmt::format("is not a .npy file of float64 or float32: {}", error.what()));
+    throw InputError(
+        name,
+        fmt::format("is not a .npy file of floats or integers of 32 or 64 bits: {}", error.what()));
   }
+}
+
+std::vector<double> decode_npy(std::string_view bytes, const std::string& name) {
+  NumberArray array = decode_npy_array(bytes, name);
+  if (array.shape.size() != 1) {
+    throw InputError(name, fmt::format("has {} dimensions, but the weights must be one flat vector",
+                                       array.shape.size()));
+  }
+  return std::move(array.values);
 }
 
 }  // namespace pinnscope

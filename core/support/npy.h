@@ -13,7 +13,13 @@ namespace pinnscope {
 [[nodiscard]] std::string encode_npy(std::span<const double> values,
                                      std::span<const std::size_t> shape);
 
-// A vector of float64 or float32. Throws InputError, naming `name`.
+struct NumberArray {
+  std::vector<std::size_t> shape;
+  std::vector<double> values;  // in C order
+};
+
+// Both throw InputError, naming `name`; the second takes only a vector.
+[[nodiscard]] NumberArray decode_npy_array(std::string_view bytes, const std::string& name);
 [[nodiscard]] std::vector<double> decode_npy(std::string_view bytes, const std::string& name);
 
 }  // namespace pinnscope

@@ -10,6 +10,9 @@
 #include <utility>
 #include <vector>
 
+#ifdef __linux__
+#include <sched.h>
+#endif
 #if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
 #define PINNSCOPE_X86
@@ -30,6 +33,15 @@ void await_change(const std::atomic<Value>& value, Value old) {
     _mm_pause();
 #endif
   }
+}
+
+// A scheduler or taskset may allow fewer cores than the machine has.
+int usable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return static_cast<int>(std::thread::hardware_concurrency());
 }
 
 // One call of parallel_for. A helper that comes late finds no index left, and touches nothing else.
@@ -77,7 +89,7 @@ class Pool {
     for (std::jthread& helper : helpers_) helper.request_stop();
     post(nullptr);
     helpers_.clear();
-    if (threads <= 0) threads = static_cast<int>(std::thread::hardware_concurrency());
+    if (threads <= 0) threads = usable_cores();
     for (int i = 1; i < threads; ++i) {
       helpers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
     }

@@ -8,7 +8,7 @@
 
 namespace pinnscope {
 
-// 0 means every core. Call it while no parallel_for is running.
+// 0 means every core that the process may use. Call it while no parallel_for is running.
 void set_thread_count(int count);
 [[nodiscard]] int thread_count();
 

@@ -1,9 +1,12 @@
 #include "core/support/resources.h"
 
 #include <algorithm>
+#include <regex>
+#include <sstream>
 
 #include "core/support/error.h"
 #include "core/support/files.h"
+#include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -32,19 +35,42 @@ bool is_resource(std::string_view folder, std::string_view name) {
   return find_resource(folder, name) != nullptr;
 }
 
+Source built_in_source(std::string_view folder, const std::string& name) {
+  const Resource* resource = find_resource(folder, name);
+  if (resource == nullptr) {
+    throw InputError(name, "is neither a file nor one of the built-in " + std::string(folder) +
+                               suggestion(name, resource_names(folder)));
+  }
+  return {.name = std::string(resource->name), .text = std::string(resource->text)};
+}
+
+bool means_built_in(std::string_view folder, const std::string& name,
+                    const std::filesystem::path& path) {
+  if (!is_resource(folder, name)) return false;
+  // Notes, results and folders are often named after the experiment that they are about.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return true;
+  try {
+    const std::string text = read_file(path, limits::text_file_bytes);
+    static const std::regex table(R"(^\s*\[*\s*(problem|model|study|lesson|step)\s*[\].=])",
+                                  std::regex::icase);
+    std::istringstream lines(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+    for (std::string line; std::getline(lines, line);) {
+      if (std::regex_search(line.substr(0, 80), table)) return false;
+    }
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is no file of ours
+  }
+  return true;
+}
+
 Source load_source(std::string_view folder, const std::string& name_or_path) {
   const std::filesystem::path path(name_or_path);
   std::error_code ignored;
-  // A folder of results often has the name of the study that made it.
-  if (!std::filesystem::exists(path, ignored) || std::filesystem::is_directory(path, ignored)) {
-    if (const Resource* resource = find_resource(folder, name_or_path)) {
-      return {.name = std::string(resource->name), .text = std::string(resource->text)};
-    }
-    if (!path.has_parent_path() && !path.has_extension()) {
-      throw InputError(name_or_path, "is neither a file nor one of the built-in " +
-                                         std::string(folder) +
-                                         suggestion(name_or_path, resource_names(folder)));
-    }
+  const bool missing =
+      !std::filesystem::exists(path, ignored) || std::filesystem::is_directory(path, ignored);
+  if (means_built_in(folder, name_or_path, path) ||
+      (missing && !path.has_parent_path() && !path.has_extension())) {
+    return built_in_source(folder, name_or_path);
   }
   return {.name = name_or_path,
           .text = read_file(path, limits::text_file_bytes),

@@ -1,6 +1,7 @@
 // The files under resources/, which the build embeds.
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,8 +28,12 @@ struct Source {
 
 [[nodiscard]] bool is_resource(std::string_view folder, std::string_view name);
 
-// The file at this path if there is one, and otherwise the resource of this name. Throws
-// InputError.
+// Whether `name` is a resource's, and there is no experiment, study or lesson at `path`.
+[[nodiscard]] bool means_built_in(std::string_view folder, const std::string& name,
+                                  const std::filesystem::path& path);
+
+// Both throw InputError. The first never looks at a file.
+[[nodiscard]] Source built_in_source(std::string_view folder, const std::string& name);
 [[nodiscard]] Source load_source(std::string_view folder, const std::string& name_or_path);
 
 }  // namespace pinnscope

@@ -18,9 +18,6 @@ namespace pinnscope {
 [[nodiscard]] std::string listed(std::span<const std::string> words,
                                  std::string_view last_joint = "and");
 
-// `; did you mean "low"?` if one of `known` is close to `word`, and otherwise empty.
-[[nodiscard]] std::string suggestion(std::string_view word, std::span<const std::string> known);
-
 // One CSV cell of text: quoted where needed, and never taken for a formula by a spreadsheet.
 [[nodiscard]] std::string csv_text(std::string_view text);
 

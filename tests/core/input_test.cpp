@@ -9,8 +9,8 @@
 #include "core/formula/parser.h"
 #include "core/model/points.h"
 #include "core/run/setup.h"
-#include "core/support/csv.h"
 #include "core/support/files.h"
+#include "core/support/table.h"
 #include "core/support/text.h"
 #include "tests/support.h"
 
@@ -258,17 +258,17 @@ class InputTest : public QObject {
          {"x,u\n0.5,-1\n2,3e0\n", "\xEF\xBB\xBFx;u\r\n0,5;-1\r\n\r\n2;3\r\n;\r\n",
           "Run of May\n\nx\tu\n0.5\t−1\n2\t3", "# x u\n 0.5  -1\n 2 3\n",
           "\"x\", \"u\",\r\"0.5\", -1,\r2, +3,\r"}) {
-      const NumberTable table = parse_csv(text, "a.csv");
+      const NumberTable table = parse_table(text, "a.csv");
       QCOMPARE(table.header, (std::vector<std::string>{"x", "u"}));
       QCOMPARE(table.values, (std::vector<double>{0.5, -1, 2, 3}));
     }
-    VERIFY_CONTAINS(refusal([] { return parse_csv("x,u\n1,2\n3,n/a\n", "a.csv"); }),
+    VERIFY_CONTAINS(refusal([] { return parse_table("x,u\n1,2\n3,n/a\n", "a.csv"); }),
                     "a.csv:3: column 2 is \"n/a\"");
-    VERIFY_CONTAINS(refusal([] { return parse_csv("x,u\nn/a,2\n3,4\n", "a.csv"); }),
+    VERIFY_CONTAINS(refusal([] { return parse_table("x,u\nn/a,2\n3,4\n", "a.csv"); }),
                     "a.csv:2: column 1 is \"n/a\"");
-    VERIFY_CONTAINS(refusal([] { return parse_csv("1,2\n0,5,3\n", "a.csv"); }),
+    VERIFY_CONTAINS(refusal([] { return parse_table("1,2\n0,5,3\n", "a.csv"); }),
                     "a.csv:2: this row has 3 values");
-    VERIFY_CONTAINS(refusal([] { return parse_csv("x,u\n1,2\n#N/A,4\n", "a.csv"); }),
+    VERIFY_CONTAINS(refusal([] { return parse_table("x,u\n1,2\n#N/A,4\n", "a.csv"); }),
                     "a.csv:3: column 1 is \"#N/A\"");
   }
 

@@ -361,8 +361,15 @@ class TrainingTest : public QObject {
     QVERIFY(same_runs(run_experiment(setup, options), unbroken));
   }
 
-  void the_stored_checkpoint_of_format_1_goes_on() {
-    Checkpoint checkpoint = load_checkpoint("tests/samples/checkpoint-1.checkpoint");
+  void a_stored_checkpoint_goes_on_data() {
+    QTest::addColumn<int>("format");
+    QTest::newRow("format 1") << 1;
+    QTest::newRow("format 2") << 2;
+  }
+  void a_stored_checkpoint_goes_on() {
+    QFETCH(const int, format);
+    Checkpoint checkpoint =
+        load_checkpoint("tests/samples/checkpoint-" + std::to_string(format) + ".checkpoint");
     QCOMPARE(checkpoint.rows.size(), 10U);
     const Setup setup(load_experiment("tests/samples/experiment-1.toml"));
     Simulation resumed(setup, std::move(checkpoint.tracks)), unbroken(setup);
@@ -374,6 +381,7 @@ class TrainingTest : public QObject {
       VERIFY_NEAR(
           (resumed.tracks()[i].state.parameters - unbroken.tracks()[i].state.parameters).norm(), 0,
           1e-5);
+      QCOMPARE(resumed.tracks()[i].stretch.count, unbroken.tracks()[i].stretch.count);
     }
   }
 

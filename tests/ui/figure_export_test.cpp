@@ -157,8 +157,35 @@ class FigureExportTest : public QObject {
             }).contains("at most 5000000"));
   }
 
-  void pictures_of_the_first_format_still_open() {
-    for (const char* name : {"tests/samples/figure-1.png", "tests/samples/figure-1.svg"}) {
+  void pillow_opens_a_picture_with_the_longest_recipe() {
+    const QTemporaryDir folder;
+    const QString path = folder.filePath("long.png");
+    save_figure(ramp(1), path.toStdString(),
+                {.dpi = 50, .recipe = std::string(most_recipe_bytes, 'a')});
+    QCOMPARE(QProcess::execute(
+                 "/usr/bin/python3",
+                 {"-c", "import sys, PIL.Image; PIL.Image.open(sys.argv[1]).load()", path}),
+             0);
+  }
+
+  void a_floor_and_a_curve_off_the_plot_are_marked() {
+    const Panel panel{.y = {.logarithmic = true, .greatest = 10, .floor = 1e-16},
+                      .series = {{.x = {0, 1, 2}, .y = {0, 1, 3e11}}}};
+    const QString svg = exported({.panels = {panel}}, ImageFormat::svg, {});
+    QVERIFY(svg.contains("≤10⁻¹⁶"));
+    QVERIFY(svg.contains("off the plot, up to 3×10¹¹"));
+  }
+
+  void an_estimate_is_marked_in_the_data() {
+    const Panel panel{.id = "a",
+                      .series = {{.x = {1}, .y = {2}, .low = {1}, .high = {3}, .estimate = true}}};
+    QCOMPARE(figure_csv({.panels = {panel}}),
+             "panel,series,label,x,y,low,high,value,estimate\na,1,,1,2,1,3,,1\n");
+  }
+
+  void pictures_of_every_format_still_open() {
+    for (const char* name : {"tests/samples/figure-1.png", "tests/samples/figure-1.svg",
+                             "tests/samples/figure-2.png"}) {
       QVERIFY(read_recipe(read_file(name, 1U << 20U), name).find("u_xx = f") != std::string::npos);
     }
   }
@@ -179,7 +206,7 @@ class FigureExportTest : public QObject {
                QByteArray("\x7F\xFF\xFF\xFFtEXtabcd")
         << "damaged";
     QTest::newRow("not base64") << svg("1:#") << "damaged";
-    QTest::newRow("newer") << svg("2:YQ==") << "format 2";
+    QTest::newRow("newer") << svg("3:YQ==") << "format 3";
   }
 
   void a_picture_without_a_usable_recipe_is_refused_by_name() {

@@ -33,7 +33,7 @@ inline Experiment quick_example(std::vector<std::string> overrides = {}) {
 // The very same bits, which takes in NaN.
 inline bool identical(const History& first, const History& second) {
   const auto same_spread = [](const Spread& a, const Spread& b) {
-    using Bits = std::array<std::uint64_t, 3>;
+    using Bits = std::array<std::uint64_t, 4>;
     return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b);
   };
   const auto same_readings = [&](const auto& a, const auto& b) {

@@ -83,7 +83,8 @@ class LabTest : public QObject {
     QCOMPARE(changes.back().step, 100);
     QCOMPARE(changes.back().kick.has_value(), auto_kick);
     QCOMPARE(loss_now(lab, "GD") > 1e-3, auto_kick);
-    const Marker mark = panel_in(lab_figure(lab.scene()), "loss").markers.at(0);
+    // The first names the step size that the run began with.
+    const Marker mark = panel_in(lab_figure(lab.scene()), "loss").markers.at(1);
     QCOMPARE(mark.position, 100.0);
     QCOMPARE(mark.label.ends_with("kick"), auto_kick);
   }
@@ -271,7 +272,7 @@ class LabTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(!tasks.busy(), patience);
     lab.edit([](Experiment& experiment) { experiment.training.methods = {Method::gd}; });
     QVERIFY(runs_to(lab, 300));
-    QVERIFY(lab.scene().geometry->at_minimizer && lab.modified());
+    QVERIFY(lab.scene().geometry->binding && lab.modified());
     const double nudged = lab.scene().history.samples().front().at(0, reading::loss).middle;
     QCOMPARE(sentence_of(lab, 0).forecast, Forecast::stays);
     QVERIFY(loss_now(lab, "GD") < nudged / 100);
@@ -308,6 +309,54 @@ class LabTest : public QObject {
     QCOMPARE(lab.settings().step_size, 0.05);
   }
 
+  void readings_of_every_session_format_keep_their_meaning() {
+    for (const char* name :
+         {"tests/samples/session-1.pinnscope", "tests/samples/session-2.pinnscope"}) {
+      const Session session = decode_session(read_file(name, 1U << 20U), name);
+      const Sample& last = session.history.samples().back();
+      QCOMPARE(last.at(0, reading::first_term).middle + last.at(0, reading::first_term + 1).middle,
+               last.at(0, reading::loss).middle);
+      QCOMPARE(session.tracks.front().stretch.first_step + session.tracks.front().stretch.count,
+               last.step);
+    }
+  }
+
+  void a_caption_says_only_what_was_run_and_measured() {
+    Lab lab;
+    lab.load(quick_example({"training.methods=gd", "training.members=10", "training.steps=20"}));
+    QVERIFY(settles(lab));
+    const Figure figure = lab_figure(lab.scene());
+    QVERIFY(figure.caption.find("full batch") != std::string::npos);
+    QVERIFY(panel_in(figure, "sharpness").title.ends_with("of 3 of the 10 runs"));
+  }
+
+  void after_a_jump_no_panel_shows_another_step() {
+    Lab lab;
+    lab.load(quick_example({"training.steps=60"}));
+    lab.set_view({.detail = Detail::landscape});
+    QVERIFY(settles(lab));
+    bool mixed = false;
+    connect(&lab, &Lab::progressed, this, [&] {
+      const Scene& scene = lab.scene();
+      mixed |= !panel_in(lab_figure(scene), "spectrum").series.empty() &&
+               scene.curvature.moment->step != lab.step();
+      mixed |= sentence_of(lab, 0).outcome && scene.judgements.moment->step != lab.step();
+    });
+    for (const int step : {11, 50, 3}) {
+      lab.go_to(step);
+      QVERIFY(settles(lab));
+      QVERIFY(!panel_in(lab_figure(lab.scene()), "spectrum").series.empty());
+    }
+    QVERIFY(!mixed);
+  }
+
+  void the_copied_command_gives_a_diagonal_network_too() {
+    const Experiment diagonal = load_experiment("diagonal-linear"),
+                     pinn = load_experiment("poisson-1d");
+    QVERIFY(load_experiment("poisson-1d", overrides_between(pinn, diagonal)) == diagonal);
+    QVERIFY(load_experiment("diagonal-linear", overrides_between(diagonal, pinn)) == pinn);
+  }
+
   void a_damaged_session_is_refused_by_name() {
     const std::string whole = read_file("tests/samples/session-1.pinnscope", 1U << 20U);
     const auto replaced = [&](const char* from, const char* to) {
@@ -315,7 +364,7 @@ class LabTest : public QObject {
     };
     for (const std::string& text :
          {whole.substr(0, whole.size() / 2), std::string("{}"),
-          replaced("\"format\":1", "\"format\":2"),
+          replaced("\"format\":1", "\"format\":3"),
           replaced("\"detail\":\"solution\"", "\"detail\":7"), replaced("seed = 0", "seed = 1")}) {
       try {
         static_cast<void>(decode_session(text, "talk.pinnscope"));

@@ -164,6 +164,21 @@ class LessonTest : public QObject {
     VERIFY_CONTAINS(message, cause);
   }
 
+  void the_kick_that_a_step_asks_for_does_not_unmark_its_answer() {
+    Lab lab;
+    LessonPlayer player(lab);
+    player.open(built_in_lessons().at(6));
+    player.go_to(2);
+    player.predict(1);
+    player.run();
+    QTRY_VERIFY_WITH_TIMEOUT(player.review().has_value(), patience);
+    lab.set_speed(unlimited_speed);
+    lab.kick(small_kick);
+    QVERIFY(settles(lab));
+    QVERIFY(lab.scene().moment().tracks.front().losses.peak > 1);
+    QCOMPARE(player.review()->happened, player.prediction());
+  }
+
   void a_student_predicts_runs_and_solves_the_exercise() {
     const WindowDriver driver(quick_example());
     driver.press(Qt::Key_2, Qt::ControlModifier);

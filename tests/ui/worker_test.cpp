@@ -5,7 +5,9 @@
 #include <cmath>
 #include <random>
 
+#include "tests/support.h"
 #include "tests/ui/lab_support.h"
+#include "ui/session/curves.h"
 
 using namespace pinnscope;
 
@@ -47,22 +49,73 @@ class WorkerTest : public QObject {
       QVERIFY(history.samples().size() <= History::capacity);
     }
     double peak = 0;
-    std::int64_t previous = -1;
     for (const Sample& sample : history.samples()) {
-      peak = std::max(peak, sample.at(0, reading::loss).high);
-      QCOMPARE((sample.step - previous) % 2, 1);
-      previous = sample.step;
+      const Spread& loss = sample.methods[0][reading::loss];
+      peak = std::max(peak, loss.high);
+      if (!std::isnan(loss.before)) QVERIFY(loss.low == 1 && loss.high >= 2);
     }
     QCOMPARE(peak, 1e6);
     QCOMPARE(history.last_step(), 99'999);
   }
 
-  void ten_million_steps_take_few_samples_at_odd_strides() {
+  // At even strides, a cycle would come back as a slower one: the same phase every so many samples.
+  void thinning_invents_no_period() {
+    const Schedule schedule{Setup(quick_example())};
+    std::vector<std::int64_t> steps{1000};
+    while (steps.size() < 1500) steps.push_back(schedule.next_after(steps.back(), {}));
+    for (std::int64_t period = 2; period <= 8; ++period) {
+      for (std::size_t lag = 2; lag <= 30; ++lag) {
+        double repeats = 0;
+        for (std::size_t i = lag; i < steps.size(); ++i)
+          repeats += (steps[i] - steps[i - lag]) % period == 0 ? 1 : 0;
+        QVERIFY(repeats / static_cast<double>(steps.size()) <
+                1.0 / static_cast<double>(period) + 0.12);
+      }
+    }
+  }
+
+  void a_thinned_two_step_cycle_is_a_band_with_a_level_mean() {
+    const History history = replayed(quick_example({"training.steps=1200", "training.methods=gd"}));
+    Samples late;
+    for (const Sample& sample : history.samples()) {
+      if (sample.step > 500) late.push_back(&sample);
+    }
+    const Series series = curve(late, 0, reading::sharpness, {}, "");
+    QVERIFY(series.x.size() >= 16 && series.shape == Series::Shape::line);
+    for (std::size_t i = 1; i < series.x.size(); ++i) {
+      QVERIFY(series.high[i] - series.low[i] > 10);
+      VERIFY_NEAR(series.y[i], series.y[1], 0.1);
+    }
+    late.resize(12);
+    QVERIFY(curve(late, 0, reading::sharpness, {}, "").shape == Series::Shape::points);
+  }
+
+  void a_large_model_has_its_sharpness_over_all_points() {
+    const Setup setup(load_experiment(
+        "burgers", std::vector<std::string>{"network.hidden=[20, 20, 20]", "points.interior=4000",
+                                            "training.steps=400", "training.polish=0"}));
+    QVERIFY(!is_small(setup.objective()));
+    Simulation simulation(setup);
+    simulation.advance_to(400);
+    const Track& track = simulation.tracks().front();
+    const Vector root = adam_preconditioner(track.state).cwiseSqrt();
+    const LinearMap map = [&](const Vector& v) -> Vector {
+      return setup.precise_objective()
+          .curvature_product(track.state.parameters, v.cwiseQuotient(root), Curvature::hessian, {})
+          .cwiseQuotient(root);
+    };
+    const double exact = lanczos(map, root.size(), {.tolerance = 1e-6}).values[0];
+    const Sample last = replayed(setup.experiment()).samples().back();
+    QCOMPARE(last.step, 400);
+    VERIFY_NEAR(last.at(0, reading::sharpness).middle, exact, 0.01 * exact);
+  }
+
+  void ten_million_steps_take_few_samples() {
     const Schedule schedule{Setup(quick_example())};
     std::size_t count = 0;
     for (std::int64_t step = 0; step < 10'000'000; ++count) {
       const std::int64_t next = schedule.next_after(step, {});
-      QCOMPARE((next - step) % 2, 1);
+
       QVERIFY(step >= 300 || next == step + 1);
       step = next;
     }
@@ -82,7 +135,8 @@ class WorkerTest : public QObject {
       if (schedule.extras_at(next, step).sharpness) sharpness_work += quick_mode_cost(objective);
     }
     const double training_work = steps * step_cost(Method::sgd, objective, setup.settings());
-    QVERIFY(sharpness_work > 0 && sharpness_work <= 0.1 * training_work);
+    QVERIFY(sharpness_work > 0 && sharpness_work - quick_mode_cost(objective) <=
+                                      0.1 * training_work);  // one is at the start
     QVERIFY(loss_work <= 0.1 * training_work);
   }
 
@@ -203,4 +257,5 @@ class WorkerTest : public QObject {
 };
 
 QTEST_GUILESS_MAIN(WorkerTest)
+#include "ui/session/curves.h"
 #include "worker_test.moc"

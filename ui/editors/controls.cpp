@@ -8,8 +8,8 @@
 #include <QToolButton>
 #include <cmath>
 
+#include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/experiment/experiment_file.h"
+#include "core/support/number_text.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
@@ -13,7 +14,6 @@
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -155,7 +155,8 @@ QWidget* problem_panel(Lab& lab, std::function<void(const QString&)> choose,
 
   Entries built_in;
   for (const std::string& name : built_in_names()) {
-    built_in.emplace_back(to_qt(load_experiment(name).title), to_qt(name));
+    built_in.emplace_back(to_qt(parse_experiment(built_in_source("experiments", name)).title),
+                          to_qt(name));
   }
   const auto show = [=, &lab] {
     const Experiment& experiment = lab.experiment();

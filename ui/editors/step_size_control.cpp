@@ -22,26 +22,24 @@ bool usable(double limit) { return limit > 0 && std::isfinite(limit); }
 StepMarks marks_of(const Lab& lab) {
   const std::optional<Geometry>& geometry = lab.scene().geometry;
   if (!geometry || !usable(geometry->limits.gd)) return {};
-  const StepLimits& limits = geometry->limits;
-  StepMarks marks{.binding = geometry->at_minimizer};
-  const auto add_limit = [&](const QString& name, double limit) {
-    marks.limits.push_back({name, limit, marks.lanes.size() - 1});
-  };
-  marks.lanes.push_back({Method::gd, limits.gd, limits.gd});
-  add_limit(QObject::tr("GD"), limits.gd);
+  StepMarks marks{.binding = geometry->binding};
   const std::vector<Method>& methods = lab.scene().experiment().training.methods;
-  const bool noisy =
-      std::ranges::any_of(methods, draws_batches) || std::ranges::any_of(methods, is_continuous);
-  if (noisy && usable(limits.sgd_mean_square) && usable(limits.sgd_typical)) {
-    const QString about = limits.approximate ? " ≈" : "";
-    marks.lanes.push_back({Method::sgd, limits.sgd_mean_square, limits.sgd_typical});
-    add_limit(QObject::tr("SGD mean-square") + about, limits.sgd_mean_square);
-    add_limit(QObject::tr("SGD typical") + about, limits.sgd_typical);
-  }
-  if (std::ranges::count(methods, Method::momentum) > 0) {
-    const double limit = limit_of(Method::momentum, limits, lab.settings().rule);
-    marks.lanes.push_back({Method::momentum, limit, limit});
-    add_limit(QObject::tr("Momentum"), limit);
+  const bool like_sgd = std::ranges::any_of(
+      methods, [](Method method) { return method == Method::sgd || is_continuous(method); });
+  for (const auto& [method, limits] : geometry->method_limits) {
+    if (!usable(limits.mean_square) || !usable(limits.typical) ||
+        (method == Method::sgd && !like_sgd))
+      continue;
+    const std::size_t lane = marks.lanes.size();
+    const QString name = to_qt(label(method)), about = limits.approximate ? " ≈" : "";
+    marks.lanes.push_back({method, limits.mean_square, limits.typical});
+    if (limits.mean_square == limits.typical) {
+      marks.limits.push_back({name, limits.typical, lane});
+    } else {
+      marks.limits.push_back(
+          {QObject::tr("%1 mean-square").arg(name) + about, limits.mean_square, lane});
+      marks.limits.push_back({QObject::tr("%1 typical").arg(name) + about, limits.typical, lane});
+    }
   }
   // With room for the lens around every minimizer's limits, the scale's ends stay put.
   for (const auto& [name, sharpness] : geometry->minimizer_sharpness) {
@@ -64,7 +62,8 @@ StepSizeControl::StepSizeControl(Lab& lab, LabTasks& tasks, QWidget* parent)
       slider_(described(
           new StepSlider, tr("Step size slider"),
           tr("Drag it while the run goes on. Past its limit GD leaves the minimizer. Past the "
-             "mean-square limit SGD has rare bursts, and past the typical one most of its runs "
+             "mean-square limit a method with batches has rare bursts, and past the typical one "
+             "most of its runs "
              "leave. "
              "The scale is logarithmic, and stretched around the limits. Click a limit's name, or "
              "press Page Up or Page Down, to go exactly to it."))),

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "ui/editors/controls.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -103,13 +103,31 @@ QPointF StepSlider::point_of(double step_size) const {
   return {box.left() + box.width() * scale_.position(step_size), box.center().y()};
 }
 
+// Without its value where the labels would not fit side by side, and shorter still if need be.
+QString StepSlider::label_of(const StepMarks::Limit& limit) const {
+  const QFontMetricsF metrics(small_font());
+  const auto form = [](const StepMarks::Limit& each, int brevity) {
+    return brevity == 0 ? text_of(each)
+           : brevity == 1
+               ? each.name
+               : QString(each.name).replace("Momentum", "Mom.").replace("mean-square", "m.s.");
+  };
+  for (int brevity = 0; brevity < 2; ++brevity) {
+    double needed = 0;
+    for (const StepMarks::Limit& each : marks_.limits)
+      needed += metrics.horizontalAdvance(form(each, brevity)) + metrics.height();
+    if (needed <= width()) return form(limit, brevity);
+  }
+  return form(limit, 2);
+}
+
 // Each as near its limit as the others allow.
 std::vector<QRectF> StepSlider::label_boxes() const {
   const QFontMetricsF metrics(small_font());
   std::vector<QRectF> boxes;
   boxes.reserve(marks_.limits.size());
   for (const StepMarks::Limit& limit : marks_.limits) {
-    const double wide = metrics.horizontalAdvance(text_of(limit)) + metrics.height();
+    const double wide = metrics.horizontalAdvance(label_of(limit)) + metrics.height();
     boxes.emplace_back(point_of(limit.step_size).x() - wide / 2, 0, wide, metrics.height());
   }
   for (int round = 0; round < 30 && !boxes.empty(); ++round) {
@@ -167,7 +185,7 @@ void StepSlider::paint_limits(QPainter& painter) const {
     painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, lane_top}}});
     painter.setPen(QPen(theme_.ink, 1.6, Qt::SolidLine, Qt::FlatCap));
     painter.drawLine(QPointF(x, lane_top), QPointF(x, lane_top + height - 1));
-    painter.drawText(text, Qt::AlignCenter, text_of(limit));
+    painter.drawText(text, Qt::AlignCenter, label_of(limit));
   }
 }
 

@@ -54,6 +54,7 @@ class StepSlider : public QAbstractSlider {
  private:
   [[nodiscard]] QRectF track() const;
   [[nodiscard]] QFont small_font() const;
+  [[nodiscard]] QString label_of(const StepMarks::Limit& limit) const;
   [[nodiscard]] std::vector<QRectF> label_boxes() const;
   void rescale();
   void drag_to(double x);

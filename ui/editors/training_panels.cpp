@@ -5,10 +5,10 @@
 #include <QPushButton>
 #include <algorithm>
 
+#include "core/support/number_text.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -108,7 +108,8 @@ QString floor_text(const Lab& lab) {
   const std::optional<NoiseModel>& noise = lab.scene().noise;
   if (!noise) return tr("The noise floor is still being computed.");
   const double floor = noise->floor(lab.settings());
-  if (!(floor > 1e-20)) {
+  if (!std::isfinite(floor)) return tr("The noise floor is not known here.");
+  if (floor <= 1e4 * lab.scene().moment().setup.rounding_loss()) {
     return tr("There is no floor: at this minimizer every residual is zero, and so is the noise.");
   }
   const QString text =

@@ -7,11 +7,11 @@
 #include <cmath>
 
 #include "core/model/pinn.h"
+#include "core/support/number_text.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/inspect.h"
 #include "ui/session/lab.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {

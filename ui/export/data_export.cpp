@@ -9,6 +9,7 @@
 
 #include "core/support/document.h"
 #include "core/support/files.h"
+#include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/plots/series_painter.h"
 
@@ -147,7 +148,12 @@ double centre_of(int index, int count, const Range& centres) {
 }  // namespace
 
 std::string figure_csv(const Figure& figure) {
-  std::string csv = "panel,series,label,x,y,low,high,value\n";
+  const bool estimates = std::ranges::any_of(figure.panels, [](const Panel& panel) {
+    return std::ranges::any_of(panel.series, &Series::estimate);
+  });
+  const auto ending = [&](bool estimate) { return !estimates ? "\n" : estimate ? ",1\n" : ",0\n"; };
+  std::string csv =
+      fmt::format("panel,series,label,x,y,low,high,value{}\n", estimates ? ",estimate" : "");
   int number = 0;
   for (const Panel& panel : figure.panels) {
     const auto next_series = [&](const std::string& label) {
@@ -159,16 +165,18 @@ std::string figure_csv(const Figure& figure) {
       const Range xs{map.x_first, map.x_last, panel.x.logarithmic};
       const Range ys{map.y_first, map.y_last, panel.y.logarithmic};
       for (int cell = 0; const double value : map.values) {
-        csv += fmt::format("{},{},{},,,{}\n", start, centre_of(cell % map.columns, map.columns, xs),
-                           centre_of(cell / map.columns, map.rows, ys), csv_number(value));
+        csv += fmt::format("{},{},{},,,{}{}", start, centre_of(cell % map.columns, map.columns, xs),
+                           centre_of(cell / map.columns, map.rows, ys), csv_number(value),
+                           ending(false));
         ++cell;
       }
     }
     for (const Series& series : panel.series) {
       const std::string start = next_series(series.label);
       for (std::size_t i = 0; i < series.x.size(); ++i) {
-        csv += fmt::format("{},{},{},{},{},\n", start, cell_at(series.x, i), cell_at(series.y, i),
-                           cell_at(series.low, i), cell_at(series.high, i));
+        csv +=
+            fmt::format("{},{},{},{},{},{}", start, cell_at(series.x, i), cell_at(series.y, i),
+                        cell_at(series.low, i), cell_at(series.high, i), ending(series.estimate));
       }
     }
   }
@@ -203,8 +211,10 @@ std::filesystem::path save_figure_data(const Figure& figure, const std::filesyst
   std::filesystem::path script = csv;
   script.replace_extension() += "_plot.py";
   check_writable(script);
-  write_file(csv, figure_csv(figure));
-  write_file(script, figure_script(figure, csv.filename().string()));
+  Attempts attempt;
+  attempt([&] { write_file(csv, figure_csv(figure)); });
+  attempt([&] { write_file(script, figure_script(figure, csv.filename().string())); });
+  attempt.finish();
   return script;
 }
 

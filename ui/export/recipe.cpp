@@ -1,5 +1,6 @@
 // A recipe is stored as "VERSION:BASE64", since Qt collapses the newlines of a PNG's text. It is a
-// text chunk in a PNG, and an element of the metadata in an SVG, which editors keep.
+// text chunk in a PNG, and an element of the metadata in an SVG, which editors keep. In format 2 a
+// long one goes on in further chunks, "pinnscope-2" and so on.
 #include "ui/export/recipe.h"
 
 #include <fmt/format.h>
@@ -18,7 +19,12 @@ namespace pinnscope {
 namespace {
 
 constexpr auto png_key = "pinnscope";
+constexpr qsizetype chunk_characters = 500'000;  // Pillow refuses a chunk of over 1 MiB
 constexpr auto svg_namespace = "urn:pinnscope";
+
+QString key_of(qsizetype chunk) {
+  return chunk == 0 ? QString(png_key) : QString("%1-%2").arg(png_key).arg(chunk + 1);
+}
 
 QByteArray encoded(std::string_view recipe) {
   if (recipe.size() > most_recipe_bytes) {
@@ -43,7 +49,10 @@ QString text_in_png(QByteArray bytes, const std::string& name) {
   QBuffer buffer(&bytes);
   QImageReader reader(&buffer, "PNG");
   if (!chunks_fit(bytes) || !reader.size().isValid()) throw InputError(name, "is a damaged PNG");
-  return reader.text(png_key);
+  QString text;
+  for (qsizetype chunk = 0; !reader.text(key_of(chunk)).isEmpty(); ++chunk)
+    text += reader.text(key_of(chunk));
+  return text;
 }
 
 QString text_in_svg(const QByteArray& bytes, const std::string& name) {
@@ -98,7 +107,10 @@ std::string read_recipe(std::string_view bytes, const std::string& name) {
 }
 
 void embed_recipe(QImage& png, std::string_view recipe) {
-  if (!recipe.empty()) png.setText(png_key, QString::fromLatin1(encoded(recipe)));
+  if (recipe.empty()) return;
+  const QString text = QString::fromLatin1(encoded(recipe));
+  for (qsizetype chunk = 0; chunk * chunk_characters < text.size(); ++chunk)
+    png.setText(key_of(chunk), text.mid(chunk * chunk_characters, chunk_characters));
 }
 
 void embed_recipe(QByteArray& svg, std::string_view recipe) {

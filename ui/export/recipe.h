@@ -11,9 +11,9 @@ class QImage;
 
 namespace pinnscope {
 
-inline constexpr int recipe_format = 1;
+inline constexpr int recipe_format = 2;
 
-// In base64 this stays under the 8 MB that libpng reads of one text chunk.
+// Far below the 64 MB of text that Pillow accepts in one picture.
 inline constexpr std::size_t most_recipe_bytes = 5'000'000;
 
 // Whether a file's name ends in .png or .svg, in any letter case.

@@ -31,13 +31,6 @@ std::optional<Detail> detail_with(std::size_t plot) {
 }
 
 // Even where the working folder has a file of that name.
-Source built_in_source(std::string_view folder, const std::string& name) {
-  const auto found = std::ranges::find_if(resources(), [&](const Resource& resource) {
-    return resource.folder == folder && resource.name == lowered(name);
-  });
-  return {.name = std::string(found->name), .text = std::string(found->text)};
-}
-
 // An experiment file, and what the lesson has changed in it so far.
 struct Recipe {
   Source source;

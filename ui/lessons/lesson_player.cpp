@@ -98,6 +98,8 @@ std::string LessonPlayer::filled_in(const std::string& text) const {
 void LessonPlayer::make_review() {
   if (!lesson_) return;
   const LessonStep& now = step();
+  // The question was about the run as it first ended, not about what a kick or a drag made of it.
+  if (review_ && !now.is_exercise()) return;
   const Quantities run(lab_.scene(), lab_.settings());
   Review review{.as_set_up = runs(now.session.experiment),
                 .explanation = run.filled_in(now.explanation)};
@@ -107,13 +109,13 @@ void LessonPlayer::make_review() {
   for (const Statement& finding : now.findings) {
     review.findings.push_back({run.filled_in(finding.text), run.holds(finding.when)});
   }
-  if (now.is_exercise()) {
-    const std::vector<Change>& changes = lab_.experiment().training.changes;
-    const bool steady = changes.empty() || changes.back().step == 0 ||
-                        changes == now.session.experiment.training.changes || showing_solution_;
-    review.goal = !steady               ? Review::Goal::changed_on_the_way
-                  : run.holds(now.goal) ? Review::Goal::reached
-                                        : Review::Goal::missed;
+  const std::vector<Change>& changes = lab_.experiment().training.changes;
+  const bool steady = changes.empty() || changes.back().step == 0 ||
+                      changes == now.session.experiment.training.changes || showing_solution_;
+  if (!steady) {
+    review.goal = Review::Goal::changed_on_the_way;
+  } else if (now.is_exercise()) {
+    review.goal = run.holds(now.goal) ? Review::Goal::reached : Review::Goal::missed;
   }
   // The student's next try starts afresh, so a new step size should not set this run going again.
   if (now.is_exercise() && !review_) lab_.pause();

@@ -9,9 +9,10 @@
 #include <numeric>
 
 #include "core/formula/parser.h"
+#include "core/support/hints.h"
+#include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "ui/session/lab_figure.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -40,7 +41,7 @@ struct MethodValues {
                      {"crossings", crossings},
                      {"left", left}};
     for (const auto& [key, value] : own) values[prefix + key] = value;
-    for (int index = 0; index <= static_cast<int>(Outcome::frozen); ++index) {
+    for (std::size_t index = 0; index < outcome_count; ++index) {
       const auto outcome = static_cast<Outcome>(index);
       values[prefix + name(outcome)] = !outcomes                     ? not_measured
                                        : outcomes->contains(outcome) ? outcomes->at(outcome)
@@ -121,16 +122,18 @@ MethodValues method_values(const Scene& scene, std::size_t method) {
   std::vector<double> peaks;
   for (const Track& track : members) {
     peaks.push_back(track.losses.peak);
-    if (track.diverged || track.losses.peak > leaving_loss(track.losses.first)) ++found.left;
+    if (track.diverged ||
+        track.losses.peak > leaving_loss(track.losses.first, scene.moment().setup.loss_scale()))
+      ++found.left;
   }
   found.peak_loss = spread_of(std::move(peaks)).middle;
   if (std::ranges::all_of(members, &Track::diverged)) {
     found.loss = found.late_loss = std::numeric_limits<double>::infinity();
   }
-  if (!scene.verdicts.empty()) {
+  if (scene.current(scene.judgements)) {
     found.outcomes.emplace();
     for (std::size_t member = 0; member < members.size(); ++member) {
-      ++(*found.outcomes)[scene.verdicts[method * members.size() + member].outcome];
+      ++(*found.outcomes)[scene.judgements.value[method * members.size() + member].verdict.outcome];
     }
   }
   return found;

@@ -22,7 +22,9 @@ QString prediction_verdict(const LessonPlayer& player, const Theme& theme) {
   const std::optional<std::size_t> happened = player.review()->happened;
   if (!happened) return bold(tr("None of these answers fits this run."), theme.caution);
   const QString answer = lesson_line(player.filled_in(player.step().choices[*happened].text));
-  if (!player.prediction()) return bold(tr("What happened:"), theme.ink) + answer;
+  // No prediction could have known of a kick or a drag on the way.
+  if (!player.prediction() || player.review()->goal == Review::Goal::changed_on_the_way)
+    return bold(tr("What happened:"), theme.ink) + answer;
   return player.prediction() == happened
              ? bold(tr("You predicted it."), theme.good) + answer
              : bold(tr("Not this time."), theme.bad) + tr("What happened: ") + answer;

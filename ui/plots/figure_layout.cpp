@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/plots/edge_marks.h"
+
 namespace pinnscope {
 namespace {
 
@@ -42,10 +44,12 @@ void set_top_and_bottom(const Panel& panel, LegendEntries entries, PanelLayout& 
 
 // Returns the width that the ticks and label need.
 int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, AxisLayout& layout,
-                const Typeset& type) {
+                const Typeset& type, const std::function<void(double room)>& mark_ends) {
   const double height = panel.area().rect.height();
   if (!panel.empty) {
     layout.ticks = ticks_for(range, height, [&](const QString&) { return type.em(1.9); });
+    // A marked end shows its whole value, so not beside ticks that leave a power of ten out.
+    if (axis_label(axis, range) == text(axis.label)) mark_ends(type.em(1.2) / height);
   }
   const double room = std::min(height + 2 * panel.margins.bottom(), height + type.em(3.5));
   layout.label = type.plain.wrapped(axis_label(axis, range), room, 3);
@@ -54,12 +58,18 @@ int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, 
 }
 
 void set_sides(const Panel& panel, PanelLayout& layout, const Typeset& type) {
-  layout.margins.setLeft(set_upright(panel.y, layout.ranges.y, layout, layout.y, type));
-  layout.margins.setRight(
-      has_map(panel)
-          ? type.em(bar_gap + bar_thickness) +
-                set_upright(panel.map->scale, layout.ranges.colour, layout, layout.colour, type)
-          : std::max(type.em(1.6), layout.markers.width_beside(type)));
+  layout.margins.setLeft(
+      set_upright(panel.y, layout.ranges.y, layout, layout.y, type,
+                  [&](double room) { mark_floor(panel, layout.ranges.y, room, layout.y.ticks); }));
+  layout.margins.setRight(has_map(panel)
+                              ? type.em(bar_gap + bar_thickness) +
+                                    set_upright(panel.map->scale, layout.ranges.colour, layout,
+                                                layout.colour, type,
+                                                [&](double room) {
+                                                  mark_colour_ends(*panel.map, layout.ranges.colour,
+                                                                   room, layout.colour.ticks);
+                                                })
+                              : std::max(type.em(1.6), layout.markers.width_beside(type)));
 }
 
 // Gives each panel the largest `margin` among those that are `alike`.
@@ -249,6 +259,7 @@ void draw_panel_text(QPainter& painter, const Panel& panel, const PanelLayout& l
           : QPointF(kept_inside(axes.left(), legend_width, layout, type),
                     top + type.bold.height(layout.title));
   draw_legend(painter, layout.legend, legend_corner, type);
+  if (!layout.empty) draw_off_scale(painter, panel, area, type);
   draw_marker_labels(painter, layout.markers, area, layout.cell.size(), type);
 
   const double label_width = type.plain.width(layout.x.label);

@@ -21,7 +21,7 @@ QColor text_colour(const MarkerLabel& label, const Theme& theme) {
 }
 
 void draw_outside(QPainter& painter, std::vector<MarkerLabel> labels, const PlotArea& area,
-                  QSizeF panel, const Typeset& type) {
+                  QSizeF panel, double lift, const Typeset& type) {
   if (labels.empty()) return;
   const bool vertical = labels.front().vertical;
   const auto pixel = [&](const MarkerLabel& label) {
@@ -45,8 +45,8 @@ void draw_outside(QPainter& painter, std::vector<MarkerLabel> labels, const Plot
       // The leader goes to the nearest part of the label, since one to its middle would lie flat.
       const double reach = std::max(0.0, sizes[i] / 2 - type.em(1));
       const QPointF end(std::clamp(wanted[i], centres[i] - reach, centres[i] + reach),
-                        area.rect.top() - type.em(leader));
-      painter.drawLine(QPointF(wanted[i], area.rect.top()), end);
+                        area.rect.top() - lift - type.em(leader));
+      painter.drawLine(QPointF(wanted[i], area.rect.top() - lift), end);
       type.plain.draw(painter, {labels[i].text}, {centres[i], end.y() - line}, colour, 0.5);
     } else {
       const QPointF end(area.rect.right() + type.em(leader) - 2, centres[i]);
@@ -56,7 +56,31 @@ void draw_outside(QPainter& painter, std::vector<MarkerLabel> labels, const Plot
   }
 }
 
-// The last label comes first, since of many changes to a run the latest matters most.
+int strip_height(const MarkerLabels& labels, const Typeset& type) {
+  return labels.strip.empty() ? 0 : type.plain.line_height();
+}
+
+// Each label stays within its own stretch, and gives up words before it would reach into the next.
+void draw_strip(QPainter& painter, const std::vector<MarkerLabel>& labels, const PlotArea& area,
+                const Typeset& type) {
+  const QRectF& rect = area.rect;
+  const double line = type.plain.line_height();
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const double from = std::max(area.x_of(labels[i].position), rect.left());
+    const double to = i + 1 < labels.size()
+                          ? std::min(area.x_of(labels[i + 1].position), rect.right())
+                          : rect.right();
+    if (to - from < 2) continue;
+    painter.fillRect(QRectF(from, rect.top() - line, to - from - 1, line - 1), type.theme.grid);
+    const QString first = labels[i].text.section(',', 0, 0);
+    for (const QString& text : {labels[i].text, first, first.section("= ", -1)}) {
+      if (type.plain.width(text) + 4 > to - from) continue;
+      type.plain.draw(painter, {text}, {from + 2, rect.top() - line}, type.theme.ink);
+      break;
+    }
+  }
+}
+
 void draw_inside(QPainter& painter, const std::vector<MarkerLabel>& labels, const PlotArea& area,
                  const Typeset& type) {
   const QRectF& rect = area.rect;
@@ -92,7 +116,8 @@ void draw_inside(QPainter& painter, const std::vector<MarkerLabel>& labels, cons
 }  // namespace
 
 int MarkerLabels::height_above(const Typeset& type) const {
-  return above.empty() ? 0 : type.plain.line_height() + type.em(leader - 0.4);
+  return strip_height(*this, type) +
+         (above.empty() ? 0 : type.plain.line_height() + type.em(leader - 0.4));
 }
 
 int MarkerLabels::width_beside(const Typeset& type) const {
@@ -107,10 +132,13 @@ MarkerLabels marker_labels(const Panel& panel, const Ranges& ranges, double widt
   for (const Marker& marker : panel.markers) {
     const bool vertical = marker.direction == Marker::Direction::vertical;
     const double position = drawn_value(vertical ? panel.x : panel.y, marker.position);
-    if (marker.label.empty() || !(vertical ? ranges.x : ranges.y).contains(position)) continue;
-    auto& group = marker.style.role == Style::Role::guide ? labels.inside
-                  : vertical                              ? labels.above
-                                                          : labels.beside;
+    const bool guide = marker.style.role == Style::Role::guide;
+    // A stretch may begin left of what is on show.
+    if (marker.label.empty() ||
+        (!(guide && vertical) && !(vertical ? ranges.x : ranges.y).contains(position)))
+      continue;
+    auto& group =
+        vertical ? (guide ? labels.strip : labels.above) : (guide ? labels.inside : labels.beside);
     group.push_back({type.plain.wrapped(QString::fromStdString(marker.label), width, 1).join(u' '),
                      marker.style, position, vertical});
   }
@@ -137,8 +165,9 @@ MarkerLabels marker_labels(const Panel& panel, const Ranges& ranges, double widt
 
 void draw_marker_labels(QPainter& painter, const MarkerLabels& labels, const PlotArea& area,
                         QSizeF panel, const Typeset& type) {
-  draw_outside(painter, labels.above, area, panel, type);
-  draw_outside(painter, labels.beside, area, panel, type);
+  draw_strip(painter, labels.strip, area, type);
+  draw_outside(painter, labels.above, area, panel, strip_height(labels, type), type);
+  draw_outside(painter, labels.beside, area, panel, 0, type);
   draw_inside(painter, labels.inside, area, type);
 }
 

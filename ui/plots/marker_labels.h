@@ -17,6 +17,7 @@ struct MarkerLabel {
 struct MarkerLabels {
   std::vector<MarkerLabel> above;   // of vertical lines, over the axes
   std::vector<MarkerLabel> beside;  // of horizontal lines, right of the axes
+  std::vector<MarkerLabel> strip;   // of stretches, in a band of their own on top of the axes
   std::vector<MarkerLabel> inside;  // next to the line, where there is room
 
   [[nodiscard]] int height_above(const Typeset& type) const;

@@ -8,9 +8,9 @@
 #include <numeric>
 
 #include "core/analysis/covariance.h"
+#include "core/support/number_text.h"
 #include "core/support/parallel.h"
 #include "ui/session/inspect.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {

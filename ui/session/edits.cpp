@@ -35,7 +35,7 @@ std::optional<double> split_between(const Experiment& experiment, const Vector& 
 }  // namespace
 
 Experiment opening_example() {
-  Experiment experiment = load_experiment(opening_name);
+  Experiment experiment = parse_experiment(built_in_source("experiments", opening_name));
   experiment.training.step_ratio = 1.1;
   experiment.training.nudged = Nudged::sharpest;
   experiment.training.nudge = visible_nudge;
@@ -53,7 +53,7 @@ std::vector<std::string> built_in_names() {
 }
 
 Experiment built_in_like(const std::string& name, const Experiment& current) {
-  Experiment experiment = load_experiment(name);
+  Experiment experiment = parse_experiment(built_in_source("experiments", name));
   if (experiment.minimizers.empty()) return experiment;
   const Start own = experiment.training.start;
   const bool alike = current.training.step_ratio && !current.training.start.random();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <vector>
 
 namespace pinnscope {
@@ -13,6 +14,7 @@ inline constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
 // A median, and the band around it.
 struct Spread {
   double middle = not_measured, low = not_measured, high = not_measured;
+  double before = not_measured;  // the median one step earlier, where that step has no sample
 };
 
 // The median and the 10th and 90th percentiles, leaving out NaN.
@@ -26,7 +28,11 @@ inline constexpr std::size_t sharpness = 2;   // preconditioned, for Adam
 inline constexpr std::size_t test_loss = 3;   // of a diagonal linear network
 inline constexpr std::size_t along = 4;       // the first member, in the landscape's plane
 inline constexpr std::size_t across = 5;
-inline constexpr std::size_t first_term = 6;
+inline constexpr std::size_t highest_loss = 6;  // of any member, batch losses on the way included
+inline constexpr std::size_t first_term = 7;
+
+// As in a session: "loss", …, and "term 1" on.
+[[nodiscard]] std::string name(std::size_t reading);
 }  // namespace reading
 
 struct Sample {
@@ -37,12 +43,16 @@ struct Sample {
   [[nodiscard]] Spread at(std::size_t method, std::size_t reading) const;
 };
 
+// A number below `count` that looks random, but depends on `step` alone. Samples at even distances
+// would turn any cycle of the run into a slower one.
+[[nodiscard]] std::int64_t jitter(std::int64_t step, std::int64_t count);
+
 class History {
  public:
   static constexpr std::size_t capacity = 4500;
 
-  // Ignores a step that it has passed. When full, it joins the older samples in threes: an odd
-  // number keeps both phases of a two-step cycle, and the band keeps the least and the greatest.
+  // Ignores a step that it has passed. When full, it joins the older samples in groups of two to
+  // four, whose band keeps the least and the greatest.
   void add(Sample sample);
   void discard_after(std::int64_t step);
 

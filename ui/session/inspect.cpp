@@ -19,9 +19,13 @@ Geometry geometry_of(const Setup& setup, const StepRule& rule) {
   const Objective& objective = setup.precise_objective();
   Geometry geometry{.loss = objective.loss(setup.centre()),
                     .sharpness = setup.mode().sharpness,
-                    .at_minimizer = setup.at_minimizer(),
+                    .binding = setup.limits_bind(),
                     .batch = rule.batch,
                     .limits = setup.limits(rule)};
+  for (const Method method : {Method::gd, Method::sgd})
+    geometry.method_limits[method] = setup.limits(method, rule);
+  for (const Method method : setup.training().methods)
+    geometry.method_limits[method] = setup.limits(method, rule);
   for (const auto& [name, parameters] : setup.experiment().minimizers) {
     const Eigen::Map<const Vector> point(parameters.data(), std::ssize(parameters));
     if (point == setup.centre()) {
@@ -33,14 +37,11 @@ Geometry geometry_of(const Setup& setup, const StepRule& rule) {
   return geometry;
 }
 
-std::vector<Verdict> verdicts_of(const Moment& moment) {
-  std::vector<Verdict> verdicts;
-  verdicts.reserve(moment.tracks.size());
-  for (const Track& track : moment.tracks) {
-    throw_if_cancelled();
-    verdicts.push_back(judge(moment.setup, track));
-  }
-  return verdicts;
+std::vector<Judgement> judgements_of(const Moment& moment) {
+  std::vector<Judgement> judgements;
+  judgements.reserve(moment.tracks.size());
+  for (const Track& track : moment.tracks) judgements.push_back(judgement_of(moment.setup, track));
+  return judgements;
 }
 
 Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view, bool sampled) {

@@ -6,7 +6,7 @@
 namespace pinnscope {
 
 [[nodiscard]] Geometry geometry_of(const Setup& setup, const StepRule& rule);
-[[nodiscard]] std::vector<Verdict> verdicts_of(const Moment& moment);
+[[nodiscard]] std::vector<Judgement> judgements_of(const Moment& moment);
 [[nodiscard]] Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view,
                                  bool sampled);
 

@@ -76,6 +76,7 @@ void Lab::step_once() {
 void Lab::go_to(std::int64_t step) {
   if (!ready() || preparing()) return;
   paused_ = true;
+  scene_.playing = false;
   worker_.go_to(std::min(step, experiment().training.steps));
   last_change_ = worker_.orders_given();
   stir();
@@ -136,6 +137,12 @@ void Lab::tick() {
   for (Errand* errand : scene_errands()) deliver(*errand);
   pace();
   follow();
+  // A run that has just ended or paused keeps what is a frame old, until its own arrives.
+  const bool catching_up = scene_.playing && (judge_.stale || judge_.errand.busy() ||
+                                              curvature_.stale || curvature_.errand.busy());
+  redraw_ |= scene_.playing && !playing() && !catching_up;
+  scene_.playing = playing() || catching_up;
+  if (!scene_.playing) scene_.played_from = latest_->step;
   if (std::exchange(redraw_, false)) emit progressed();
 
   const auto done = [](const Follower& part) { return !part.stale && !part.errand.busy(); };
@@ -223,8 +230,8 @@ void Lab::follow() {
   }
   if (due(judge_)) {
     judge_.errand.submit([this, moment = latest_](const Progress&) {
-      return [this, verdicts = verdicts_of(*moment)] {
-        scene_.verdicts = verdicts;
+      return [this, moment, judgements = judgements_of(*moment)] {
+        scene_.judgements = {moment, judgements};
         redraw_ = true;
       };
     });
@@ -247,9 +254,9 @@ void Lab::follow_curvature() {
       panels = landscape_panels(*moment, contours->landscape);
       panels.push_back(contours->profile);
     }
-    return [this, contours, panels] {
+    return [this, moment, contours, panels] {
       contours_ = contours;
-      scene_.curvature = panels;
+      scene_.curvature = {moment, panels};
       redraw_ = true;
     };
   });

@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/session/number_text.h"
+#include "core/analysis/covariance_interval.h"
+#include "core/support/number_text.h"
+#include "core/support/text.h"
+#include "ui/session/curves.h"
 
 namespace pinnscope {
 namespace {
-
-using Samples = std::vector<const Sample*>;
 
 Samples samples_between(const History& history, std::int64_t first, std::int64_t last) {
   Samples samples;
@@ -27,27 +28,6 @@ Samples samples_up_to_now(const Scene& scene) {
     samples.push_back(&scene.now.sample);
   }
   return samples;
-}
-
-Series curve(const Samples& samples, std::size_t method, std::size_t reading, Style style,
-             std::string label) {
-  Series series{.label = std::move(label), .style = style};
-  bool banded = false;
-  for (const Sample* sample : samples) {
-    const auto [middle, low, high] = sample->at(method, reading);
-    if (std::isnan(middle)) continue;
-    series.x.push_back(static_cast<double>(sample->step));
-    series.y.push_back(middle);
-    series.low.push_back(low);
-    series.high.push_back(high);
-    banded = banded || low < high;
-  }
-  if (!banded || style.faded) {
-    series.low.clear();
-    series.high.clear();
-  }
-  if (series.x.size() == 1) series.shape = Series::Shape::line_points;
-  return series;
 }
 
 Style faded(Style style) {
@@ -85,21 +65,23 @@ void cap(Panel& panel, double ceiling) {
   if (ceiling > 0 && greatest_in(panel) > ceiling) panel.y.greatest = ceiling;
 }
 
-// The changes of one drag share a mark, which stands where the drag began.
-std::vector<Marker> change_marks(std::span<const Change> changes, std::int64_t last_step) {
+// The changes of one drag share a mark, which stands where its last setting took effect.
+std::vector<Marker> change_marks(const Setup& setup, std::int64_t last_step) {
   constexpr std::size_t most_marks = 24;
   const std::int64_t gap = std::max<std::int64_t>(10, last_step / 40);
   std::vector<Change> drags;
-  std::int64_t previous = 0;
-  for (const Change& change : changes) {
+  for (const Change& change : setup.training().changes) {
     if (change.step > last_step) break;
-    if (drags.empty() || change.step > previous + gap) drags.push_back({.step = change.step});
+    if (drags.empty() || change.step > drags.back().step + gap) drags.emplace_back();
     Change& drag = drags.back();
+    drag.step = change.step;
     if (change.step_size) drag.step_size = change.step_size;
     if (change.batch) drag.batch = change.batch;
     if (change.kick) drag.kick = change.kick;
-    previous = change.step;
   }
+  const auto resized = [](const Change& drag) { return drag.step_size.has_value(); };
+  if (std::ranges::any_of(drags, resized) && drags.front().step > 0)
+    drags.insert(drags.begin(), {.step_size = setup.step_size()});
   std::vector<Marker> marks;
   for (const Change& drag : std::span(drags).last(std::min(drags.size(), most_marks))) {
     std::vector<std::string> parts;
@@ -114,6 +96,14 @@ std::vector<Marker> change_marks(std::span<const Change> changes, std::int64_t l
   return marks;
 }
 
+bool is_sampled(const StepRule& rule) {
+  return rule.batch != batch_all || rule.boundary_batch != batch_all;
+}
+
+bool uses_batch(Method method) { return draws_batches(method) || is_continuous(method); }
+
+double power_of_ten_below(double value) { return std::pow(10.0, std::floor(std::log10(value))); }
+
 // The panels whose horizontal axis is the step.
 class Timeline {
  public:
@@ -124,7 +114,7 @@ class Timeline {
     const std::int64_t now = scene.moment().step;
     const std::int64_t last = scene.scrubbed ? std::max(now, scene.history.last_step()) : now;
     if (scene.scrubbed) future_ = samples_between(scene.history, now, last);
-    marks_ = change_marks(scene.experiment().training.changes, last);
+    marks_ = change_marks(scene.moment().setup, last);
     if (last > now) marks_.push_back({.position = static_cast<double>(now)});
 
     // The axis grows in jumps, so that it holds still in between.
@@ -133,7 +123,7 @@ class Timeline {
     end_ = std::max<std::int64_t>(std::min(end_, scene.experiment().training.steps), 1);
 
     const double first = past_.empty() ? 1 : past_.front()->at(0, reading::loss).middle;
-    starting_loss_ = std::isfinite(first) ? first : 1;
+    starting_loss_ = std::isfinite(first) ? first : scale_;
   }
 
   [[nodiscard]] Panel loss() const {
@@ -145,6 +135,15 @@ class Timeline {
       if (!test.x.empty()) {
         panel.title = "Training and test loss";
         panel.series.push_back(std::move(test));
+      }
+      // A median hides the bursts of single runs.
+      Series highest = curve(past_, index, reading::highest_loss, Style::of(method, 1),
+                             label(method) + ", highest run");
+      if (draws_batches(method) && is_sampled(scene_.moment().settings.rule) &&
+          !highest.x.empty()) {
+        if (!highest.high.empty()) highest.y = std::exchange(highest.high, {});
+        highest.low.clear();
+        panel.series.push_back(std::move(highest));
       }
       mark_divergence(panel, index);
     }
@@ -161,12 +160,21 @@ class Timeline {
   [[nodiscard]] Panel covariance() const {
     Panel panel = curves("covariance", "Gradient noise", loss_axis("covariance norm ‖ηΣ‖"),
                          reading::covariance);
-    if (!is_small(scene_.moment().setup.objective())) panel.title += " (estimate)";
-    if (greatest_in(panel) == 0 && scene_.moment().settings.rule.batch == batch_all) {
+    const StepSettings& settings = scene_.moment().settings;
+    if (settings.rule.batch != batch_all && std::ranges::none_of(methods_, uses_batch))
+      panel.title = fmt::format("Noise that a batch of {} would have", settings.rule.batch);
+    if (covariance_is_estimated(scene_.moment().setup.objective(), settings)) {
+      panel.title += " (estimate, 95% interval)";
+      for (Series& series : panel.series) series.estimate = true;
+    }
+    if (greatest_in(panel) == 0 && !is_sampled(settings.rule)) {
       panel.series.clear();
       panel.note = "A full batch has no noise.";
     }
-    cap(panel, loss_ceiling());
+    // Σ is in other units than the loss, so its own start has a say.
+    const double first = past_.empty() ? 0 : past_.front()->at(0, reading::covariance).middle;
+    cap(panel, std::fmax(loss_ceiling(), 1e6 * first));
+    if (first > 0) panel.y.floor = std::min(*panel.y.floor, power_of_ten_below(1e-3 * first));
     return panel;
   }
 
@@ -176,7 +184,8 @@ class Timeline {
       panel.title =
           methods_.size() == 1 ? "Preconditioned sharpness" : "Sharpness (Adam: preconditioned)";
     }
-    if (!is_small(scene_.moment().setup.objective())) panel.title += " (estimate)";
+    if (const int members = scene_.experiment().training.members; members > members_with_sharpness)
+      panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
     // As in a checkpoint from the command line, which does not record it.
     if (past_.size() > 1 &&
         std::ranges::all_of(panel.series, [](const Series& series) { return series.y.empty(); })) {
@@ -197,14 +206,15 @@ class Timeline {
     for (const Method method : methods_) {
       const double threshold = stability_threshold(is_continuous(method) ? Method::gd : method,
                                                    scene_.moment().settings.rule);
-      if (std::isnan(threshold) || std::ranges::count(drawn, threshold) > 0) continue;
+      const bool unknown = method == Method::adam && is_sampled(scene_.moment().settings.rule);
+      if (std::isnan(threshold) || unknown || std::ranges::count(drawn, threshold) > 0) continue;
       drawn.push_back(threshold);
       panel.series.push_back(threshold_line(method, threshold, step_size));
       for (const double value : panel.series.back().y) scale = std::fmax(scale, value);
       least = std::min(least, threshold / step_size);
     }
     panel.y.logarithmic = scale > 30 * least;
-    if (panel.y.logarithmic) panel.y.floor = least;
+    if (panel.y.logarithmic) panel.y.floor = power_of_ten_below(least);
     cap(panel, (panel.y.logarithmic ? 100 : 3) * scale);
     if (panel.y.greatest && !panel.y.logarithmic) panel.y.least = 0;
     return panel;
@@ -268,10 +278,11 @@ class Timeline {
   [[nodiscard]] Axis loss_axis(std::string label) const {
     return {.label = std::move(label),
             .logarithmic = true,
-            .floor = std::clamp(1e-12 * starting_loss_, 1e-34, 1e-16)};
+            .floor = power_of_ten_below(
+                std::clamp(1e-12 * starting_loss_, 1e-34 * scale_, 1e-16 * scale_))};
   }
 
-  [[nodiscard]] double loss_ceiling() const { return 1e6 * std::max(starting_loss_, 1.0); }
+  [[nodiscard]] double loss_ceiling() const { return 1e6 * std::max(starting_loss_, scale_); }
 
   [[nodiscard]] Panel frame(std::string id, std::string title, Axis y) const {
     return {
@@ -315,14 +326,15 @@ class Timeline {
     for (const Track& track : members) last = std::max(last, track.state.step);
     panel.markers.push_back({.position = static_cast<double>(last),
                              .label = label(methods_[method]) + " diverged",
-                             .style = Style::guide()});
+                             .style = Style::of(methods_[method], 2)});
   }
 
   // Along the step sizes that were taken, and on from now with the present one.
   [[nodiscard]] Series threshold_line(Method method, double threshold, double step_size) const {
     const bool own = method == Method::momentum || method == Method::adam;
     Series line{
-        .label = own ? fmt::format("{}/η, {}", number_text(threshold, 3), label(method)) : "2/η",
+        .label = own ? fmt::format("{}/η, full-batch {}", number_text(threshold, 3), label(method))
+                     : "2/η",
         .style = Style::reference(own ? (method == Method::adam ? 3 : 2) : 1)};
     const auto extend = [&](std::int64_t step, double size) {
       const std::size_t count = line.y.size();
@@ -348,12 +360,20 @@ class Timeline {
   Samples past_, future_;
   std::vector<Marker> marks_;
   std::int64_t end_ = 0;
+  double scale_ = scene_.moment().setup.loss_scale();
   double starting_loss_ = 1;
 };
 
 Panel computed(const Scene& scene, const std::string& id) {
-  const auto found = std::ranges::find(scene.curvature, id, &Panel::id);
-  return found == scene.curvature.end() ? Panel{.id = id, .note = "Computing…"} : *found;
+  const auto& [moment, panels] = scene.curvature;
+  const auto found = std::ranges::find(panels, id, &Panel::id);
+  if (found == panels.end()) return {.id = id, .note = "Computing…"};
+  // The loss's own shape is the same at every step.
+  if (scene.current(scene.curvature) || id == "profile") return *found;
+  if (id != "landscape" || found->series.empty()) return {.id = id, .note = "Computing…"};
+  Panel contours = *found;
+  contours.series.resize(1);
+  return contours;
 }
 
 void add_pinned_solutions(const Scene& scene, Panel& panel) {
@@ -369,18 +389,39 @@ void add_pinned_solutions(const Scene& scene, Panel& panel) {
 std::string caption_of(const Scene& scene) {
   const Moment& moment = scene.moment();
   const Training& training = moment.setup.training();
-  const int batch = moment.settings.rule.batch;
-  std::string caption = fmt::format("At step {}: η = {}", count_text(moment.step),
-                                    number_text(moment.settings.step_size));
-  if (scene.geometry && scene.geometry->limits.gd > 0) {
-    caption += fmt::format(" ({} × GD's limit at the start)",
-                           ratio_text(moment.settings.step_size / scene.geometry->limits.gd));
+  const std::vector<Method>& methods = training.methods;
+  const StepRule& rule = moment.settings.rule;
+  std::vector<std::string> parts;
+  if (methods != std::vector{Method::lbfgs}) {
+    const double step_size = moment.settings.step_size_at(moment.step);
+    parts.push_back("η = " + number_text(step_size));
+    if (step_size != moment.settings.step_size) {
+      parts.back() += fmt::format(" (scheduled from {})", number_text(moment.settings.step_size));
+    } else if (scene.geometry && scene.geometry->limits.gd > 0) {
+      parts.back() += fmt::format(" ({} × GD's limit at the start)",
+                                  ratio_text(step_size / scene.geometry->limits.gd));
+    }
   }
-  caption += batch == batch_all ? ", full batch" : fmt::format(", batch {}", batch);
-  caption += fmt::format(", seed {}.", training.seed);
-  if (training.members > 1) {
-    caption += fmt::format(" Medians of {} runs, with bands from the 10th to the 90th percentile.",
-                           training.members);
+  std::vector<std::string> batched;
+  for (const Method method : methods) {
+    if (uses_batch(method) && rule.batch != batch_all) batched.push_back(label(method));
+  }
+  parts.push_back(batched.empty() ? "full batch"
+                  : batched.size() == methods.size()
+                      ? fmt::format("batch {}", rule.batch)
+                      : fmt::format("batch {} for {}", rule.batch, listed(batched)));
+  std::string caption = fmt::format("At step {}: {}, seed {}.", count_text(moment.step),
+                                    fmt::join(parts, ", "), training.seed);
+  if (moment.finished && training.polish > 0)
+    caption += " The last point is after the L-BFGS polish.";
+  if (training.members == 1) return caption;
+  caption += fmt::format(
+      " Medians of {} runs unless a plot says fewer, with bands {}.", training.members,
+      training.members < 10 ? "over all of them" : "from the 10th to the 90th percentile");
+  for (std::size_t index = 0; index < methods.size(); ++index) {
+    if (const auto gone = std::ranges::count_if(moment.members(index), &Track::diverged); gone > 0)
+      caption += fmt::format(" {} of {}'s diverged, and count only until then.", gone,
+                             label(methods[index]));
   }
   return caption;
 }
@@ -394,7 +435,9 @@ std::optional<double> noise_floor(const Scene& scene, const StepSettings& settin
     return {};
   }
   const double floor = scene.noise->floor(settings);
-  return floor > 1e-20 && std::isfinite(floor) ? std::optional(floor) : std::nullopt;
+  return floor > 1e4 * scene.moment().setup.rounding_loss() && std::isfinite(floor)
+             ? std::optional(floor)
+             : std::nullopt;
 }
 
 Figure lab_figure(const Scene& scene) {

@@ -50,10 +50,10 @@ Opened open_anything(const std::string& name, std::span<const std::string> overr
   }
   const std::filesystem::path path = path_of(name);
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) {
-    const char* folder = is_resource("studies", name)   ? "studies"
-                         : is_resource("lessons", name) ? "lessons"
-                                                        : "experiments";
+  const char* folder = is_resource("studies", name)   ? "studies"
+                       : is_resource("lessons", name) ? "lessons"
+                                                      : "experiments";
+  if (!std::filesystem::is_regular_file(path, ignored) || means_built_in(folder, name, path)) {
     return open_text(load_source(folder, name), name, overrides);
   }
 

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "core/support/limits.h"
+#include "core/support/number_text.h"
 #include "ui/session/edits.h"
 #include "ui/session/inspect.h"
 #include "ui/session/lab.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -76,6 +76,9 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
                                          first->history.last_step(), std::move(session->previous));
     run->take_recording().apply_to(first->history);
     first->view = session->view.value_or(view);
+    first->warnings = setup.coded_warnings();
+    // The window's thread will ask for it.
+    static_cast<void>(setup.rounding_loss());
     first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());
     if (is_tiny(setup.objective()))
       first->geometry = geometry_of(setup, run->moment()->settings.rule);
@@ -236,8 +239,8 @@ void Lab::take_problem(const Experiment& typed) {
 bool Lab::needs_kick(double step_size) const {
   const std::optional<Geometry>& geometry = scene_.geometry;
   const std::vector<Sample>& samples = scene_.history.samples();
-  if (!controls_.auto_kick || step_size <= settings_.step_size || !geometry ||
-      !geometry->at_minimizer || latest_->step == 0) {
+  if (!controls_.auto_kick || step_size <= settings_.step_size || !geometry || !geometry->binding ||
+      latest_->step == 0) {
     return false;
   }
   const Training& training = experiment().training;
@@ -248,13 +251,12 @@ bool Lab::needs_kick(double step_size) const {
 
   const auto later = std::ranges::upper_bound(samples, latest_->step, {}, &Sample::step);
   if (later == samples.begin()) return false;
-  StepSettings settings = settings_;
-  settings.step_size = step_size;
   for (std::size_t index = 0; index < training.methods.size(); ++index) {
-    const Forecast coming = forecast(training.methods[index], geometry->limits, settings);
+    const Forecast coming =
+        forecast(geometry->method_limits.at(training.methods[index]), step_size);
     const double excess = std::prev(later)->at(index, reading::loss).middle - geometry->loss;
     const bool past = coming == Forecast::leaves || coming == Forecast::stays_with_bursts;
-    if (past && excess < small_kick * small_kick / 10) return true;
+    if (past && excess < 1e-7 * latest_->setup.loss_scale()) return true;
   }
   return false;
 }

@@ -5,9 +5,9 @@
 
 #include "core/analysis/minimize.h"
 #include "core/run/advice.h"
+#include "core/support/number_text.h"
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {

@@ -14,8 +14,9 @@ constexpr std::size_t keyframe_bytes = 32U << 20U;
 std::size_t bytes_of(std::span<const Track> tracks) {
   std::size_t numbers = 0;
   for (const Track& track : tracks) {
-    numbers += LossRecord::window + static_cast<std::size_t>(track.state.parameters.size()) *
-                                        (1 + track.state.memory.size());
+    numbers +=
+        LossRecord::window + 3 * Stretch::most_blocks +
+        static_cast<std::size_t>(track.state.parameters.size()) * (2 + track.state.memory.size());
   }
   return numbers * sizeof(double);
 }
@@ -44,6 +45,7 @@ LiveRun::LiveRun(const Setup& setup, std::vector<Track> tracks, std::int64_t rec
     const Track& track = simulation_.tracks()[index];
     ranges_[index] = {track.least_lately, track.peak_lately};
   }
+  if (!is_small(setup.objective())) directions_.resize(ranges_.size());
   // A checkpoint from an interrupted run may have left some tracks behind.
   std::int64_t furthest = 0;
   for (const Track& track : simulation_.tracks()) furthest = std::max(furthest, track.state.step);
@@ -75,9 +77,17 @@ void LiveRun::move_towards(std::int64_t goal) {
   for (std::size_t first = 0; first < simulation_.tracks().size(); first += members) {
     previous_.push_back(simulation_.tracks()[first].state.parameters);
   }
+  std::optional<Sample> before;
+  if (end == next_sample && end > recorded_) {
+    if (const auto extras = schedule_.extras_before(end, last_sample_)) before = sample(*extras);
+  }
   advance_to(end);
-
-  if (step() == next_sample) record(schedule_.extras_at(next_sample, last_sample_));
+  // Nothing else measures a large model where it ends.
+  if (simulation_.finished() && !directions_.empty() && step() == training.steps) {
+    record({}, before);
+  } else if (step() == next_sample) {
+    record(schedule_.extras_at(next_sample, last_sample_), before);
+  }
   const std::int64_t last_keyframe = keyframes_.empty() ? 0 : keyframes_.back().step;
   if (step() >= last_keyframe + keyframe_gap_) keep_keyframe();
 }
@@ -101,12 +111,17 @@ std::vector<Track> LiveRun::tracks_with_ranges() const {
   return tracks;
 }
 
-void LiveRun::record(Extras extras) {
+Sample LiveRun::sample(Extras extras) {
+  return take_sample(simulation_.setup(), tracks_with_ranges(), step(), plane_.get(), extras,
+                     directions_);
+}
+
+void LiveRun::record(Extras extras, const std::optional<Sample>& before) {
   // Samples one step apart miss nothing.
   if (step() <= last_sample_ + 1) std::ranges::fill(ranges_, Range{});
   if (step() > recorded_) {
-    recording_.samples.push_back(
-        take_sample(simulation_.setup(), tracks_with_ranges(), step(), plane_.get(), extras));
+    recording_.samples.push_back(sample(extras));
+    if (before) add_step_before(recording_.samples.back(), *before);
     recorded_ = step();
   }
   last_sample_ = step();

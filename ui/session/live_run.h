@@ -66,7 +66,8 @@ class LiveRun {
 
   [[nodiscard]] std::vector<Track> tracks_with_ranges() const;
   void advance_to(std::int64_t step);
-  void record(Extras extras);
+  [[nodiscard]] Sample sample(Extras extras);
+  void record(Extras extras, const std::optional<Sample>& before = {});
   void keep_keyframe();
   void rewind_before(std::int64_t goal);
 
@@ -75,6 +76,7 @@ class LiveRun {
   std::shared_ptr<const Plane> plane_;
   std::vector<Range> ranges_;
   std::vector<Vector> previous_;
+  std::vector<Vector> directions_;  // of a large model: each track's sharpest when last measured
   std::int64_t last_sample_ = 0;
   std::int64_t recorded_;
   Recording recording_;

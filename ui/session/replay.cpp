@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/support/files.h"
+#include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
 #include "ui/export/gif_writer.h"
@@ -32,14 +33,19 @@ void wait_for(const Player& player) {
 }  // namespace
 
 void export_run(Session session, const std::filesystem::path& file, ExportOptions options,
-                const std::function<void(const std::string&)>& warn) {
+                const ExportListener& listener) {
   const std::string ending = lowered(file.extension().string());
+  const auto report = [&](double share) {
+    if (listener.progress) listener.progress(share);
+  };
+  check_outputs({&file, 1}, session.experiment.input_files);
   if (ending == ".gif") {
-    wait_for(GifRecorder(std::move(session), file, options.panels));
+    const GifRecorder recorder(std::move(session), file, options.panels);
+    QObject::connect(&recorder, &GifRecorder::progressed, &recorder, report);
+    wait_for(recorder);
     return;
   }
   if (ending != ".csv") static_cast<void>(format_of(file));
-  check_writable(file);
 
   if (options.panels.empty() && !session.filling_panel.empty()) {
     options.panels = {session.filling_panel};
@@ -51,7 +57,13 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
   session.speed = unlimited_speed;
   Lab lab;
   QObject::connect(&lab, &Lab::started, &lab, [&] {
-    if (warn) std::ranges::for_each(lab.scene().moment().setup.warnings(), warn);
+    for (const Warning& warning : lab.scene().warnings) {
+      if (listener.warn) listener.warn(warning.message);
+    }
+  });
+  QObject::connect(&lab, &Lab::progressed, &lab, [&] {
+    report(static_cast<double>(lab.step()) /
+           static_cast<double>(std::max<std::int64_t>(lab.experiment().training.steps, 1)));
   });
   lab.open(std::move(session));
   if (waits) lab.play();

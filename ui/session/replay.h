@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/figure/figure.h"
+#include "core/support/parallel.h"
 #include "ui/export/figure_export.h"
 
 namespace pinnscope {
@@ -15,11 +16,16 @@ class GifWriter;
 class Lab;
 struct Session;
 
+struct ExportListener {
+  std::function<void(const std::string&)> warn;
+  Progress progress;
+};
+
 // Plays to the end in an event loop of its own, and writes the figure with its recipe: a .png,
 // .svg or .pdf, an animated .gif, or the data as .csv. Throws InputError, for a bad path before
 // any work.
 void export_run(Session session, const std::filesystem::path& file, ExportOptions options = {},
-                const std::function<void(const std::string&)>& warn = {});
+                const ExportListener& listener = {});
 
 // Runs the session again from its start, and writes an animated GIF of it.
 class GifRecorder : public QObject {

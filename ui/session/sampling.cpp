@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/analysis/covariance.h"
+#include "core/analysis/covariance_interval.h"
 #include "core/model/diagonal_network.h"
 #include "core/support/parallel.h"
 
@@ -19,65 +19,74 @@ constexpr double frame_work = 1e8;
 constexpr double unnoticed_work = 1e6;
 
 constexpr std::int64_t dense_steps = 400;
-constexpr int members_with_sharpness = 3;
 
-std::int64_t odd_at_least(double stride) {
-  return static_cast<std::int64_t>(std::ceil(std::clamp(stride, 1.0, 1e12))) | 1;
+std::int64_t at_least(double stride) {
+  return static_cast<std::int64_t>(std::ceil(std::clamp(stride, 1.0, 1e12)));
 }
 
-std::vector<double> readings_of(const Setup& setup, const Track& track, const Plane* plane,
-                                Extras extras) {
+// Each run of `stride` steps has one at which the measuring falls due.
+bool due(std::int64_t stride, std::int64_t step, std::int64_t previous_sample) {
+  for (const std::int64_t first : {step / stride * stride - stride, step / stride * stride}) {
+    const std::int64_t when = first + jitter(first, stride);
+    if (when > previous_sample && when <= step) return true;
+  }
+  return false;
+}
+
+std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Plane* plane,
+                                Extras extras, Vector& direction) {
   const Objective& objective = setup.objective();
   const Vector& parameters = track.state.parameters;
-  std::vector<double> values(reading::first_term, not_measured);
-  values[reading::loss] = 0;
+  const auto exactly = [](double value) { return Spread{value, value, value}; };
+  std::vector<Spread> values(reading::first_term);
+  double loss = 0;
   for (const double term : objective.term_losses(parameters)) {
-    values[reading::loss] += term;
-    values.push_back(term);
+    loss += term;
+    values.push_back(exactly(term));
   }
+  values[reading::loss] = {loss, std::fmin(loss, track.least_lately),
+                           std::fmax(loss, track.peak_lately)};
   if (extras.covariance) {
-    values[reading::covariance] =
-        covariance_size(objective, parameters, setup.settings(track.changes_applied)).norm;
+    const auto [size, low, high] =
+        covariance_interval(objective, parameters, setup.settings(track.changes_applied));
+    values[reading::covariance] = {size.norm, low, high};
   }
   const bool adam = track.method == Method::adam;
   if (extras.sharpness && track.member < members_with_sharpness &&
       !(adam && track.state.step == 0)) {
     const Vector preconditioner = adam ? adam_preconditioner(track.state) : Vector();
-    values[reading::sharpness] =
-        quick_mode(setup.analysis_objective(), parameters, {}, preconditioner).sharpness;
+    Mode mode = quick_mode(setup.analysis_objective(), parameters, direction, preconditioner);
+    values[reading::sharpness] = exactly(mode.sharpness);
+    direction = std::move(mode.direction);
   }
   if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
-    values[reading::test_loss] = network->test_loss(parameters);
+    values[reading::test_loss] = exactly(network->test_loss(parameters));
   }
   if (plane != nullptr && track.member == 0) {
-    values[reading::along] = plane->directions.col(0).dot(parameters - plane->centre);
-    values[reading::across] = plane->directions.col(1).dot(parameters - plane->centre);
+    values[reading::along] = exactly(plane->directions.col(0).dot(parameters - plane->centre));
+    values[reading::across] = exactly(plane->directions.col(1).dot(parameters - plane->centre));
   }
   return values;
 }
 
 // Over the members of one method; a member that has stopped has no readings.
-std::vector<Spread> summarise(std::span<const Track> tracks,
-                              std::span<const std::vector<double>> readings) {
-  std::vector<std::vector<double>> columns;
-  std::vector<double> lows;
-  std::vector<double> highs;
-  for (std::size_t member = 0; member < tracks.size(); ++member) {
-    const std::vector<double>& values = readings[member];
-    if (values.empty()) continue;
-    columns.resize(values.size());
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      columns[index].push_back(values[index]);
+std::vector<Spread> summarise(std::span<const std::vector<Spread>> members) {
+  const auto column = [&](std::size_t reading, double Spread::* part) {
+    std::vector<double> values;
+    for (const std::vector<Spread>& member : members) {
+      if (!member.empty()) values.push_back(member[reading].*part);
     }
-    lows.push_back(std::fmin(values[reading::loss], tracks[member].least_lately));
-    highs.push_back(std::fmax(values[reading::loss], tracks[member].peak_lately));
+    return values;
+  };
+  std::vector<Spread> spreads(std::ranges::max(members, {}, &std::vector<Spread>::size).size());
+  for (std::size_t reading = 0; reading < spreads.size(); ++reading) {
+    spreads[reading] = {spread_of(column(reading, &Spread::middle)).middle,
+                        spread_of(column(reading, &Spread::low)).low,
+                        spread_of(column(reading, &Spread::high)).high};
   }
-  std::vector<Spread> spreads;
-  spreads.reserve(columns.size());
-  for (auto& column : columns) spreads.push_back(spread_of(std::move(column)));
-  if (!spreads.empty()) {
-    spreads[reading::loss].low = spread_of(std::move(lows)).low;
-    spreads[reading::loss].high = spread_of(std::move(highs)).high;
+  if (!spreads.empty() && members.size() > 1) {
+    const double highest = std::ranges::max(column(reading::loss, &Spread::high));
+    spreads[reading::highest_loss] = {highest, highest, highest};
   }
   return spreads;
 }
@@ -109,17 +118,20 @@ Schedule::Schedule(const Setup& setup) {
   }
   // A run from a given point is there to be watched step by step; one from random weights, to
   // train.
-  follows_changes_ = is_tiny(objective) || (is_small(objective) && !training.start.random());
+  small_ = is_small(objective);
+  follows_changes_ = is_tiny(objective) || (small_ && !training.start.random());
   const double allowed = std::max(step_work / 10, follows_changes_ ? frame_work : unnoticed_work);
   const double share = static_cast<double>(training.methods.size()) / allowed;
-  least_stride_ = odd_at_least(share * training.members * objective.full_cost());
-  covariance_stride_ =
-      odd_at_least(share * training.members * covariance_size_cost(objective, settings));
-  sharpness_stride_ = odd_at_least(share * std::min(training.members, members_with_sharpness) *
-                                   quick_mode_cost(objective));
-  slice_ = odd_at_least(frame_work / 4 / step_work);
-  // A two-step cycle that is sampled every few steps looks like a slower one.
-  dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_stride_ <= 15;
+  // What cannot be measured at every step is measured at two in a row.
+  const auto paired = [](double stride) { return at_least(stride <= 1 ? 1 : 2 * stride); };
+  least_stride_ = paired(share * training.members * objective.full_cost());
+  covariance_stride_ = paired(share * training.members * covariance_size_cost(objective, settings));
+  const double sharpness_share =
+      share * std::min(training.members, members_with_sharpness) * quick_mode_cost(objective);
+  sharpness_stride_ = small_ ? paired(sharpness_share)
+                             : at_least(sharpness_share / (training.start.random() ? 1 : 20));
+  slice_ = at_least(frame_work / 4 / step_work);
+  dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_share <= 15;
 }
 
 std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> changes) const {
@@ -128,16 +140,29 @@ std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> c
   const std::int64_t since = sample - (later == changes.begin() ? 0 : std::prev(later)->step);
   std::int64_t stride = 1;
   for (std::int64_t reach = 1; reach * dense_steps <= since; reach *= 2) stride = 2 * reach + 1;
-  const std::int64_t next = sample + std::max(stride, least_stride_);
+  stride = std::max(stride, least_stride_);
+  const std::int64_t next =
+      sample + (stride == 1 ? 1 : stride + jitter(sample, std::max<std::int64_t>(stride / 2, 3)));
   // A change brings the next sample forward, and never puts it off.
   if (!follows_changes_ || later == changes.end()) return next;
   return std::min(next, later->step + least_stride_);
 }
 
 Extras Schedule::extras_at(std::int64_t step, std::int64_t previous_sample) const {
-  return {.covariance = step / covariance_stride_ > previous_sample / covariance_stride_,
-          .sharpness = (dense_sharpness_ && step == previous_sample + 1) ||
-                       step / sharpness_stride_ > previous_sample / sharpness_stride_};
+  const bool first = previous_sample == 0 && !small_;  // a small model has them at step 0
+  return {.covariance = due(covariance_stride_, step, previous_sample),
+          .sharpness = first || (dense_sharpness_ && step == previous_sample + 1) ||
+                       due(sharpness_stride_, step, previous_sample)};
+}
+
+std::optional<Extras> Schedule::extras_before(std::int64_t step,
+                                              std::int64_t previous_sample) const {
+  Extras extras = extras_at(step, previous_sample);
+  extras.sharpness &= small_;
+  if (step > previous_sample + 1) return extras;
+  extras.covariance &= covariance_stride_ > 1;
+  extras.sharpness &= sharpness_stride_ > 1 && !dense_sharpness_;
+  return extras.covariance || extras.sharpness ? std::optional(extras) : std::nullopt;
 }
 
 std::span<const Track> members_of(const Setup& setup, std::span<const Track> tracks,
@@ -147,22 +172,35 @@ std::span<const Track> members_of(const Setup& setup, std::span<const Track> tra
 }
 
 Sample take_sample(const Setup& setup, std::span<const Track> tracks, std::int64_t step,
-                   const Plane* plane, Extras extras) {
-  std::vector<std::vector<double>> readings(tracks.size());
+                   const Plane* plane, Extras extras, std::span<Vector> directions) {
+  std::vector<std::vector<Spread>> readings(tracks.size());
   std::size_t changes = 0;
   for (const Track& track : tracks) changes = std::max(changes, track.changes_applied);
   parallel_for(tracks.size(), [&](std::size_t index) {
-    if (!tracks[index].diverged) readings[index] = readings_of(setup, tracks[index], plane, extras);
+    Vector none;
+    if (!tracks[index].diverged)
+      readings[index] = readings_of(setup, tracks[index], plane, extras,
+                                    directions.empty() ? none : directions[index]);
   });
 
   Sample sample{.step = step};
   sample.step_size = setup.settings(changes).step_size_at(std::max<std::int64_t>(step - 1, 0));
   const auto members = static_cast<std::size_t>(setup.training().members);
   for (std::size_t first = 0; first < tracks.size(); first += members) {
-    sample.methods.push_back(
-        summarise(tracks.subspan(first, members), std::span(readings).subspan(first, members)));
+    sample.methods.push_back(summarise(std::span(readings).subspan(first, members)));
   }
   return sample;
+}
+
+void add_step_before(Sample& sample, const Sample& before) {
+  for (std::size_t method = 0; method < sample.methods.size(); ++method) {
+    for (std::size_t reading = 0; reading < sample.methods[method].size(); ++reading) {
+      Spread& spread = sample.methods[method][reading];
+      const Spread earlier = before.at(method, reading);
+      spread = {spread.middle, std::fmin(spread.low, earlier.low),
+                std::fmax(spread.high, earlier.high), earlier.middle};
+    }
+  }
 }
 
 History history_of(const Setup& setup, std::span<const Row> rows) {

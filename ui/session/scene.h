@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/figure/figure.h"
+#include "core/run/judge.h"
 #include "ui/session/live_run.h"
 
 namespace pinnscope {
@@ -31,9 +32,10 @@ struct LabView {
 struct Geometry {
   double loss = 0;
   double sharpness = 0;
-  bool at_minimizer = false;
-  int batch = 0;  // that the limits are for
+  bool binding = false;  // whether the limits say what will happen
+  int batch = 0;         // that the limits are for
   StepLimits limits;
+  std::map<Method, MethodLimits> method_limits;  // of GD, SGD and each that is running
   std::map<std::string, double> minimizer_sharpness;
 };
 
@@ -52,18 +54,41 @@ struct Inspection {
   std::vector<Panel> solution;
 };
 
+// Something that takes a while to compute, and so may be of an earlier moment than the one on show.
+template <class Value>
+struct Dated {
+  std::shared_ptr<const Moment> moment;
+  Value value;
+};
+
 struct Scene {
   Inspection now;
   History history;        // may reach past `now`
   bool scrubbed = false;  // `now` was reached by going back, so the rest is drawn faintly
+  bool playing = false;
+  std::int64_t played_from = 0;  // where it last stood still
   LabView view;
   std::vector<Pin> pins;
+  std::vector<Warning> warnings;  // of the setup
 
   // These take longer, and are empty until they come.
   std::optional<Geometry> geometry;
   std::optional<NoiseModel> noise;
-  std::vector<Verdict> verdicts;  // one per track
-  std::vector<Panel> curvature;   // for Detail::landscape and Detail::terms
+  Dated<std::vector<Judgement>> judgements;  // one per track
+  Dated<std::vector<Panel>> curvature;       // for Detail::landscape and Detail::terms
+
+  // Whether it may be shown: it is of this very step, or the run is only just ahead of it.
+  template <class Value>
+  [[nodiscard]] bool current(const Dated<Value>& part) const {
+    if (!part.moment) return false;
+    const Moment& then = *part.moment;
+    const bool same_stretch =
+        then.tracks.front().changes_applied == moment().tracks.front().changes_applied &&
+        then.settings.step_size == moment().settings.step_size;
+    return then.step == moment().step
+               ? same_stretch
+               : playing && then.step < moment().step && then.step >= played_from && same_stretch;
+  }
 
   [[nodiscard]] const Moment& moment() const { return *now.moment; }
   [[nodiscard]] const Experiment& experiment() const { return moment().setup.experiment(); }

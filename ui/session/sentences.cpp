@@ -5,26 +5,28 @@
 
 #include <algorithm>
 
-#include "ui/session/number_text.h"
+#include "core/support/number_text.h"
 
 namespace pinnscope {
 namespace {
 
-// Before this many steps, the rules would be judging the nudge.
-constexpr std::int64_t steps_to_judge = 30;
-
-void predict(Sentence& sentence, const Scene& scene, const StepSettings& settings) {
+void predict(Sentence& sentence, const Scene& scene, const StepSettings& settings,
+             std::size_t index) {
   const Method method = sentence.method;
+  const double scale = scene.moment().setup.loss_scale();
   if (method == Method::lbfgs) {
     sentence.prediction = "finds its own step by a line search.";
     return;
   }
   if (method == Method::adam) {
-    sentence.prediction = fmt::format("is stable while its preconditioned sharpness is below {}/η.",
-                                      number_text(stability_threshold(method, settings.rule), 3));
+    const bool full = settings.rule.batch == batch_all && settings.rule.boundary_batch == batch_all;
+    sentence.prediction =
+        full ? fmt::format("is stable while its preconditioned sharpness is below {}/η.",
+                           number_text(stability_threshold(method, settings.rule), 3))
+             : "has no known step limit with batches.";
     return;
   }
-  if (!scene.geometry) {
+  if (!scene.geometry || scene.geometry->batch != settings.rule.batch) {
     sentence.prediction = "has a limit that is still being computed.";
     return;
   }
@@ -34,28 +36,41 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
         "needs more than its {} substeps at this η, so it is not accurate.", Setup::most_substeps);
     return;
   }
-  const StepLimits& limits = scene.geometry->limits;
-  const double limit =
-      is_continuous(method) ? limits.sde_mean_square : limit_of(method, limits, settings.rule);
-  const std::string ratio = ratio_text(settings.step_size / limit);
-  if (!scene.geometry->at_minimizer || !(limit > 0)) {
+  const MethodLimits& limits = scene.geometry->method_limits.at(method);
+  const double limit = is_continuous(method) ? limits.mean_square : limits.typical;
+  const double step_size = settings.step_size_at(scene.moment().step);
+  const std::string ratio = ratio_text(step_size / limit);
+  if (std::ranges::count(scene.warnings, "regularizer", &Warning::code) > 0) {
+    sentence.prediction = "has no forecast, since its limit leaves the regularizer out.";
+    return;
+  }
+  if (!scene.geometry->binding || !(limit > 0)) {
     sentence.prediction =
         is_continuous(method) || !(limit > 0)
             ? "has no step limit to go by here."
             : fmt::format("is at {} × its limit at the start, which moves in training.", ratio);
     return;
   }
-
-  sentence.forecast = forecast(method, limits, settings);
+  // The limits are those of the minimizer at the start, and a run that was thrown may not return.
+  const std::span<const Track> members = scene.moment().members(index);
+  const auto strayed = [&](const Track& track) {
+    return track.stretch.first_step > 0 &&
+           track.stretch.first_loss > std::max(leaving_loss(track.losses.first, scale), scale / 2);
+  };
+  if (2 * std::ranges::count_if(members, strayed) > std::ssize(members)) {
+    sentence.prediction =
+        fmt::format("is at {} × the limit of a minimizer that it has left.", ratio);
+    return;
+  }
+  sentence.forecast = forecast(limits, step_size);
   const std::string why = fmt::format("η is {} × its {}limit", ratio,
-                                      method == Method::sgd   ? "typical "
-                                      : is_continuous(method) ? "mean-square "
-                                                              : "");
+                                      is_continuous(method)                  ? "mean-square "
+                                      : limits.typical != limits.mean_square ? "typical "
+                                                                             : "");
   switch (sentence.forecast) {
     case Forecast::stays:
-      sentence.prediction = is_continuous(method)
-                                ? "should stay: it models small steps, and knows no such limit."
-                                : fmt::format("should stay: {}.", why);
+      sentence.prediction = std::isinf(limit) ? "should stay: without noise it has no limit."
+                                              : fmt::format("should stay: {}.", why);
       break;
     case Forecast::stays_with_bursts:
       sentence.prediction = "should stay, with bursts: η is past its mean-square limit.";
@@ -74,19 +89,21 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
   const std::span<const Track> members = moment.members(method);
   const bool stopped = std::ranges::all_of(members, &Track::diverged);
   sentence.provisional = !moment.finished && !stopped;
-  if (scene.verdicts.empty() || (sentence.provisional && moment.step < steps_to_judge)) return;
+  if (!scene.current(scene.judgements) || moment.step == 0) return;
+  const auto judgements =
+      std::span(scene.judgements.value).subspan(method * members.size(), members.size());
 
   std::map<Outcome, int> counts;
-  for (std::size_t member = 0; member < members.size(); ++member) {
-    ++counts[scene.verdicts[method * members.size() + member].outcome];
-  }
+  for (const Judgement& judgement : judgements) ++counts[judgement.verdict.outcome];
   std::vector<std::pair<Outcome, int>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater{}, &std::pair<Outcome, int>::second);
   sentence.outcome = ranked.front().first;
-  sentence.reason = explanation(*sentence.outcome);
-  if (ranked.size() > 1)
-    sentence.reason = fmt::format("in {}, {}", ranked.front().second, sentence.reason);
-
+  const auto example = std::ranges::find(
+      judgements, *sentence.outcome, [](const Judgement& each) { return each.verdict.outcome; });
+  sentence.reason =
+      members.size() == 1
+          ? example->reason
+          : fmt::format("in run {}, {}", example - judgements.begin() + 1, example->reason);
   std::vector<std::string> parts;
   parts.reserve(ranked.size());
   for (const auto& [outcome, count] : ranked) {
@@ -94,9 +111,6 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
                                         : fmt::format("{} {}", count, name(outcome)));
   }
   sentence.result = fmt::to_string(fmt::join(parts, ", "));
-  if (stopped && members.size() == 1) {
-    sentence.result += " at step " + count_text(members.front().state.step);
-  }
 }
 
 }  // namespace
@@ -112,7 +126,7 @@ std::vector<Sentence> sentences(const Scene& scene, const StepSettings& settings
   std::vector<Sentence> all;
   for (const Method method : scene.experiment().training.methods) {
     Sentence sentence{.method = method};
-    predict(sentence, scene, settings);
+    predict(sentence, scene, settings, all.size());
     report(sentence, scene, all.size());
     all.push_back(std::move(sentence));
   }
@@ -137,8 +151,13 @@ Tone tone_of(Outcome outcome) {
     case Outcome::converged:
     case Outcome::descending:
       return Tone::good;
+    case Outcome::undecided:
+      return Tone::neutral;
     case Outcome::burst:
     case Outcome::frozen:
+    case Outcome::noisy:
+    case Outcome::stalled:
+    case Outcome::catapulted:
       return Tone::caution;
     default:
       return Tone::bad;

@@ -11,7 +11,7 @@ struct Sentence {
   Method method = Method::gd;
   Forecast forecast = Forecast::unknown;
   std::string prediction;          // "should leave: η is 1.10 × its limit."
-  std::optional<Outcome> outcome;  // the commonest, once there is enough of a run to judge
+  std::optional<Outcome> outcome;  // the commonest, once it has been judged
   std::string result;              // "Oscillating", "12 burst, 8 converged"
   std::string reason;              // "the loss …"
   bool provisional = false;        // the run is still going

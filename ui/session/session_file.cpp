@@ -52,26 +52,66 @@ Method method_in(const QJsonValue& value) {
   return static_cast<Method>(choice_in(value, method_names()));
 }
 
-QJsonArray history_json(const History& history) {
-  const auto spread_json = [](const Spread& spread) -> QJsonValue {
-    if (!(spread.low < spread.high)) return spread.middle;
-    return QJsonArray{spread.middle, spread.low, spread.high};
-  };
-  return array_of(history.samples(), [&](const Sample& sample) {
-    const auto readings = [&](const auto& spreads) { return array_of(spreads, spread_json); };
+QJsonValue spread_json(const Spread& spread) {
+  if (!std::isnan(spread.before))
+    return QJsonArray{spread.middle, spread.low, spread.high, spread.before};
+  if (!(spread.low < spread.high)) return spread.middle;
+  return QJsonArray{spread.middle, spread.low, spread.high};
+}
+
+Spread spread_in(const QJsonValue& spread) {
+  if (!spread.isArray()) return {number_in(spread), number_in(spread), number_in(spread)};
+  return {number_in(spread[0]), number_in(spread[1]), number_in(spread[2]), number_in(spread[3])};
+}
+
+// The readings are named once, and each sample lists its own in that order.
+QJsonObject history_json(const History& history) {
+  std::size_t count = 0;
+  const QJsonArray samples = array_of(history.samples(), [&](const Sample& sample) {
+    const auto readings = [&](const auto& spreads) {
+      count = std::max(count, spreads.size());
+      return array_of(spreads, spread_json);
+    };
     return QJsonArray{static_cast<qint64>(sample.step), sample.step_size,
                       array_of(sample.methods, readings)};
   });
+  QJsonArray names;
+  for (std::size_t index = 0; index < count; ++index) names.append(text_of(reading::name(index)));
+  return {{"readings", names}, {"samples", samples}};
+}
+
+// Where each stored reading belongs today; past the end if it is not known.
+std::vector<std::size_t> places_of(const QJsonValue& history) {
+  constexpr std::size_t most = 1000;
+  std::vector<std::string> stored = list_in(history["readings"], text_in), known;
+  for (std::size_t index = 0; index < most; ++index) known.push_back(reading::name(index));
+  if (history.isArray()) {  // format 1 had no names
+    stored = {"loss", "covariance", "sharpness", "test_loss", "along", "across"};
+    stored.insert(stored.end(), known.begin() + reading::first_term, known.end());
+  }
+  std::vector<std::size_t> places;
+  for (const std::string& name : std::span(stored).first(std::min(stored.size(), most))) {
+    const auto found = std::ranges::find(known, name);
+    places.push_back(found == known.end() ? SIZE_MAX
+                                          : static_cast<std::size_t>(found - known.begin()));
+  }
+  return places;
 }
 
 History history_in(const QJsonValue& value) {
-  const auto spread_in = [](const QJsonValue& spread) -> Spread {
-    if (!spread.isArray()) return {number_in(spread), number_in(spread), number_in(spread)};
-    return {number_in(spread[0]), number_in(spread[1]), number_in(spread[2])};
+  const std::vector<std::size_t> places = places_of(value);
+  const auto readings = [&](const QJsonValue& spreads) {
+    const std::vector<Spread> stored = list_in(spreads, spread_in);
+    std::vector<Spread> placed;
+    for (std::size_t index = 0; index < std::min(stored.size(), places.size()); ++index) {
+      if (places[index] == SIZE_MAX) continue;
+      placed.resize(std::max(placed.size(), places[index] + 1));
+      placed[places[index]] = stored[index];
+    }
+    return placed;
   };
-  const auto readings = [&](const QJsonValue& spreads) { return list_in(spreads, spread_in); };
   History history;
-  const QJsonArray samples = value.toArray();
+  const QJsonArray samples = (value.isArray() ? value : value["samples"]).toArray();
   for (const auto& entry : samples) {
     const QJsonValue sample = entry;
     history.add({sample[0].toInteger(-1), number_in(sample[1]), list_in(sample[2], readings)});

@@ -6,7 +6,7 @@
 
 namespace pinnscope {
 
-inline constexpr int session_format = 1;
+inline constexpr int session_format = 2;
 inline constexpr const char* session_ending = ".pinnscope";
 
 // In steps per second.

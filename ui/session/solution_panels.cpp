@@ -7,8 +7,8 @@
 
 #include "core/model/diagonal_network.h"
 #include "core/model/pinn.h"
+#include "core/support/number_text.h"
 #include "ui/session/inspect.h"
-#include "ui/session/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -67,7 +67,8 @@ const Vector* previous_iterate(const Moment& moment, std::size_t method) {
 // Holds the axis still around the truth, and lets a wild solution widen it only so far.
 void frame_around(Panel& panel, const Vector& truth) {
   if (truth.size() == 0) return;
-  const double span = std::max(truth.maxCoeff() - truth.minCoeff(), 0.1);
+  const double size = truth.cwiseAbs().maxCoeff(), range = truth.maxCoeff() - truth.minCoeff();
+  const double span = range > 1e-9 * size ? range : size > 0 ? size / 4 : 1;
   double margin = 0.2 * span;
   for (const Series& series : panel.series) {
     for (const double value : series.y) {
@@ -79,28 +80,42 @@ void frame_around(Panel& panel, const Vector& truth) {
   panel.y.greatest = truth.maxCoeff() + margin;
 }
 
-Panel error_panel(const Axis& x, const std::string& quantity) {
+// The power of ten nearest to the size of the truth.
+double magnitude_of(const Vector& truth) {
+  const double size = truth.size() > 0 ? truth.cwiseAbs().maxCoeff() : 0;
+  return size > 0 ? std::pow(10.0, std::floor(std::log10(size) + 0.5)) : 1;
+}
+
+Panel error_panel(const Axis& x, const std::string& quantity, const Vector& truth) {
   return {.id = "error",
           .title = "Error",
           .x = x,
-          .y = {.label = quantity, .logarithmic = true, .floor = 1e-17}};
+          .y = {.label = quantity, .logarithmic = true, .floor = 1e-17 * magnitude_of(truth)}};
 }
 
-void cap_errors(Panel& panel) {
-  constexpr double largest = 1e4;
+void cap_errors(Panel& panel, const Vector& truth) {
+  const double largest = 1e4 * magnitude_of(truth);
   for (const Series& series : panel.series) {
-    if (std::ranges::any_of(series.y, [](double error) { return error > largest; })) {
+    if (std::ranges::any_of(series.y, [&](double error) { return error > largest; })) {
       panel.y.greatest = largest;
-      panel.y.least = 1e-8;
+      panel.y.least = 1e-12 * largest;
     }
   }
 }
 
-std::string relative_error_text(const Moment& moment, std::size_t method) {
+// ", of 5 of the 20 runs", if a plot does not show all.
+std::string share_of_runs(const Moment& moment, std::size_t most) {
+  const int members = moment.setup.training().members;
+  return std::cmp_greater(members, most) ? fmt::format(", of {} of the {} runs", most, members)
+                                         : "";
+}
+
+std::string relative_error_text(const Moment& moment, std::size_t method,
+                                std::size_t most_members) {
   const Objective& objective = moment.setup.objective();
   if (objective.truth().size() == 0) return {};
   std::vector<double> errors;
-  for (const Vector* parameters : shown_members(moment, method, members_in_maps)) {
+  for (const Vector* parameters : shown_members(moment, method, most_members)) {
     errors.push_back(objective.relative_error(*parameters));
   }
   return number_text(spread_of(errors).middle, 2);
@@ -174,7 +189,7 @@ std::vector<Panel> curve_panels(const Moment& moment, const Pinn& pinn, const Cu
   const std::vector<Method>& methods = moment.setup.training().methods;
   Panel solution{
       .id = "solution", .title = "Solution" + cut.where(), .x = cut.axis(0), .y = {.label = "u"}};
-  Panel error = error_panel(cut.axis(0), "|u − exact|");
+  Panel error = error_panel(cut.axis(0), "|u − exact|", exact);
 
   if (exact.size() > 0) {
     solution.series.push_back(
@@ -201,9 +216,11 @@ std::vector<Panel> curve_panels(const Moment& moment, const Pinn& pinn, const Cu
     error.series.push_back(across_members(values, methods[index], x));
   }
   frame_around(solution, exact);
-  cap_errors(error);
+  cap_errors(error, exact);
+  for (Panel* panel : {&solution, &error}) panel->title += share_of_runs(moment, members_in_curves);
 
-  if (const std::string relative = relative_error_text(moment, shown); !relative.empty()) {
+  if (const std::string relative = relative_error_text(moment, shown, members_in_curves);
+      !relative.empty()) {
     (exact.size() > 0 ? error : solution).title +=
         fmt::format(" ({}: relative {})", label(methods[shown]), relative);
   }
@@ -227,10 +244,11 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
   };
   const std::string own_title = "Predicted u, " + label(method);
   std::vector<Vector> values = each_of(shown_members(moment, shown, members_in_maps), evaluate);
-  Panel predicted =
-      cut.map_panel("predicted", fmt::format("Predicted u, {}{}", label(method), cut.where()),
-                    across_members(values, method, {}).y);
-  const std::string relative = relative_error_text(moment, shown);
+  Panel predicted = cut.map_panel("predicted",
+                                  fmt::format("Predicted u, {}{}{}", label(method), cut.where(),
+                                              share_of_runs(moment, members_in_maps)),
+                                  across_members(values, method, {}).y);
+  const std::string relative = relative_error_text(moment, shown, members_in_maps);
   const Vector exact = pinn.exact_values(cut.points());
   if (exact.size() == 0) {
     if (!relative.empty()) predicted.title += fmt::format(" (relative error {})", relative);
@@ -240,7 +258,17 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
   Panel truth = cut.map_panel("exact", "Exact u" + cut.where(), to_list(exact));
   if (exact.maxCoeff() > exact.minCoeff()) {
     truth.map->scale = {.least = exact.minCoeff(), .greatest = exact.maxCoeff()};
-    predicted.map->scale = truth.map->scale;
+    // On the truth's scale, a prediction that is far off would be one flat colour.
+    const double slack = (exact.maxCoeff() - exact.minCoeff()) / 10;
+    const std::vector<double>& field = predicted.map->values;
+    const auto on_scale = [&](double value) {
+      return value > exact.minCoeff() - slack && value < exact.maxCoeff() + slack;
+    };
+    if (2 * std::ranges::count_if(field, on_scale) > std::ssize(field)) {
+      predicted.map->scale = truth.map->scale;
+    } else {
+      predicted.title += ", on its own scale";
+    }
   }
   for (Vector& value : values) value = (value - exact).cwiseAbs();
   // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
@@ -248,8 +276,10 @@ std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut&
   if (previous != nullptr && !moment.members(shown).front().polished) {
     values.front() = values.front().cwiseMax((evaluate(*previous) - exact).cwiseAbs());
   }
-  Panel error = cut.map_panel("error-map", fmt::format("|Error|, relative {}", relative),
-                              across_members(values, method, {}).y);
+  Panel error = cut.map_panel(
+      "error-map",
+      fmt::format("|Error|, relative {}{}", relative, share_of_runs(moment, members_in_maps)),
+      across_members(values, method, {}).y);
   error.map->scale.least = 0;
   return {unless_diverged(predicted, own_title), truth, unless_diverged(error, "|Error|")};
 }
@@ -261,7 +291,7 @@ std::vector<Panel> coefficient_panels(const Moment& moment, const DiagonalNetwor
   std::iota(x.begin(), x.end(), 1.0);
   const Axis feature{.label = "feature", .link = "feature"};
   Panel solution{.id = "solution", .title = "Coefficients", .x = feature, .y = {.label = "β"}};
-  Panel error = error_panel(feature, "|β − truth|");
+  Panel error = error_panel(feature, "|β − truth|", truth);
   if (truth.size() > 0) {
     solution.series.push_back({.label = "truth",
                                .shape = Series::Shape::open_points,
@@ -278,7 +308,8 @@ std::vector<Panel> coefficient_panels(const Moment& moment, const DiagonalNetwor
     error.series.push_back(across_members(values, methods[index], x));
   }
   frame_around(solution, truth);
-  cap_errors(error);
+  cap_errors(error, truth);
+  for (Panel* panel : {&solution, &error}) panel->title += share_of_runs(moment, members_in_curves);
   if (truth.size() == 0) return {solution};
   return {solution, error};
 }

@@ -5,6 +5,7 @@
 #include <QStatusBar>
 #include <QToolBar>
 
+#include "core/support/outputs.h"
 #include "ui/editors/controls.h"
 #include "ui/export/data_export.h"
 #include "ui/export/export_dialog.h"
@@ -80,6 +81,7 @@ void export_data(MainWindow& window) {
   const QString path = ask_to_save(&window, tr("Export data"), tr("CSV files (*.csv)"),
                                    window.files().suggested_name() + ".csv");
   if (path.isEmpty()) return;
+  check_outputs(std::vector{path_of(path.toStdString())}, window.lab().experiment().input_files);
   const auto script = save_figure_data(snapshot.figure, path_of(path.toStdString()));
   window.files().report_saved(
       tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));

@@ -13,6 +13,7 @@
 #include <QTabBar>
 #include <QToolBar>
 
+#include "core/support/number_text.h"
 #include "ui/editors/controls.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/lessons/lesson_panel.h"
@@ -20,7 +21,6 @@
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
-#include "ui/session/number_text.h"
 #include "ui/studies/studies_page.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
@@ -140,13 +140,18 @@ void MainWindow::connect_lab() {
   connect(lab_.get(), &Lab::requested, this, [this] {
     if (messages_->kind() == Kind::error) messages_->hide();
   });
-  connect(lab_.get(), &Lab::started, this, [this] {
+  connect(lab_.get(), &Lab::progressed, this, [this] {
     QStringList lines;
-    for (const std::string& line : lab_->scene().moment().setup.warnings()) lines << to_qt(line);
+    for (const Warning& warning :
+         with_those_of_runs(lab_->scene().warnings, lab_->scene().judgements.value))
+      lines << to_qt(warning.message);
     const QString warnings = lines.join('\n');
-    const bool others = std::exchange(warnings_, warnings) != warnings;
-    if (others && messages_->kind() == Kind::warning) messages_->hide();
-    if (others && !warnings.isEmpty()) messages_->show_message(Kind::warning, warnings);
+    if (std::exchange(warnings_, warnings) == warnings) return;
+    if (messages_->kind() == Kind::warning) messages_->hide();
+    const bool error_on_show = messages_->isVisible() && messages_->kind() == Kind::error;
+    if (!warnings.isEmpty() && !error_on_show) messages_->show_message(Kind::warning, warnings);
+  });
+  connect(lab_.get(), &Lab::started, this, [this] {
     if (editor_ != nullptr && editor_->isVisible() && !editor_->modified() &&
         !editor_->experiment().same_model(lab_->experiment())) {
       editor_->set_experiment(lab_->experiment());

@@ -101,7 +101,7 @@ class CovarianceTracking final : public StabilityPlan {
 
   // Not defined for a run that never rose above rounding level.
   [[nodiscard]] double correlation_in(const Unit& unit) const {
-    if (unit[peak] <= rounding_loss(setup_)) return not_a_number;
+    if (unit[peak] <= setup_.rounding_loss()) return not_a_number;
     std::vector<double> losses, norms;
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       const double loss = std::log(unit[first_loss + i]), norm = std::log(unit[first_norm_ + i]);

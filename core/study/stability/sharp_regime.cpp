@@ -71,7 +71,7 @@ class SharpRegime final : public StabilityPlan {
       ++cell;
     }
     if (std::ranges::all_of(std::array{0U, 1U}, [&](std::size_t cell) {
-          return quantile(units.of(cell, peak), 1) <= rounding_loss(setup_);
+          return quantile(units.of(cell, peak), 1) <= setup_.rounding_loss();
         })) {
       // An axis fitted to frozen runs would magnify their rounding.
       losses.y.least = losses.y.floor;
@@ -128,7 +128,7 @@ class SharpRegime final : public StabilityPlan {
 
     Tally lower;
     for (std::size_t i = 0; i < std::min(gd_losses.size(), sgd_losses.size()); ++i) {
-      lower.add(gd_losses[i] > rounding_loss(setup_) && gd_losses[i] > 100 * sgd_losses[i]);
+      lower.add(gd_losses[i] > setup_.rounding_loss() && gd_losses[i] > 100 * sgd_losses[i]);
     }
     result.claims.push_back(
         {.statement = "Just past GD's limit at a sharp minimizer, SGD's final loss is at least a "

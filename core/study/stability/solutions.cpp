@@ -178,7 +178,7 @@ void Solutions::add_row(Table& table, Method method, double step_size, const Ens
 }
 
 bool Solutions::at_rounding_level(const Ensemble& ensemble) const {
-  return quantile(ensemble.errors, 1) <= std::sqrt(rounding_loss(setup_));
+  return quantile(ensemble.errors, 1) <= std::sqrt(setup_.rounding_loss());
 }
 
 Estimate Solutions::error_ratio(const Ensemble& first, const Ensemble& second) const {

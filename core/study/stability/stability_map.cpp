@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/analysis/minimize.h"
+#include "core/run/outcome.h"
 #include "core/study/stability/stability_plan.h"
 
 namespace pinnscope {
@@ -103,9 +104,10 @@ class StabilityMap final : public StabilityPlan {
     StudyResult result;
     Figure& figure = result.figures.emplace_back();
     figure.caption = fmt::format(
-        "Each cell has {} runs of {} steps; a run has left once its batch loss passes 2L₀ + 0.001. "
+        "Each cell has {} runs of {} steps; a run has left once its batch loss passes 2L₀ + "
+        "{:.2g}. "
         "The curves are the limits that the linearised dynamics predict.{}",
-        members(), training().steps,
+        members(), training().steps, leaving_loss(0, setup_.loss_scale()),
         options_.over_sharpness
             ? " Every row is an exact minimizer with the same solution, made by splitting a neuron."
             : " The measured edge is the step size at which half of the runs leave, with the range "

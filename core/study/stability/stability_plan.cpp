@@ -53,7 +53,7 @@ std::string StabilityPlan::setting() const {
 }
 
 std::string StabilityPlan::frozen_remark(std::span<const double> peaks) const {
-  const double level = rounding_loss(setup_);
+  const double level = setup_.rounding_loss();
   const auto frozen = std::ranges::count_if(peaks, [&](double peak) { return peak <= level; });
   if (frozen == 0) return "";
   return fmt::format(
@@ -65,7 +65,7 @@ std::string StabilityPlan::frozen_remark(std::span<const double> peaks) const {
 void StabilityPlan::check_leaving_rule() {
   const Objective& objective = setup_.precise_objective();
   const double loss = objective.loss(setup_.centre());
-  if (loss < leaving_loss(0) / 100) return;
+  if (loss < leaving_loss(0, setup_.loss_scale()) / 100) return;
   notices_.push_back(fmt::format(
       "The minimizer's loss is {:.3g} rather than 0. A small batch can then pass the threshold for "
       "leaving by chance alone, and SGD's limits are approximate.",

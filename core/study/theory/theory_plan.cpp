@@ -46,7 +46,7 @@ void TheoryPlan::move_to_noisy_minimizer(const StepRule& rule) {
   move_to_minimizer();
   if (rule.noise > 0) return;
   const double trace = covariance_size(objective(), setup_.centre(), {.rule = rule}).trace;
-  if (trace > rounding_loss(setup_) * setup_.mode().sharpness) return;
+  if (trace > setup_.rounding_loss() * setup_.mode().sharpness) return;
   throw Unsuitable(
       "The long-run theory needs noise at the minimizer, and Σ is zero there: the network fits "
       "every point exactly, or the batch is every point. Runs come to rest instead of fluctuating. "

@@ -180,9 +180,11 @@ class StudyEngineTest : public QObject {
     store_units(folder / "c", load_units(file).manifest, {});
     VERIFY_MENTIONS(merging({"a", "b", "c"}), "shard 3/3 is unfinished");
     write_file(file, content.substr(0, content.size() - 5));
+    VERIFY_MENTIONS(merging({"a", "b", "c"}), "shard 3/3 is unfinished, with 1 of its");
+    write_file(file, content.substr(0, 100));
     VERIFY_MENTIONS(merging({"a", "b", "c"}), "units-3-of-3.txt: is cut off or damaged");
-    write_file(file, "pinnscope-units 2 0\n");
-    VERIFY_MENTIONS(merging({"a", "b", "c"}), "has format 2");
+    write_file(file, "pinnscope-units 3 0\n");
+    VERIFY_MENTIONS(merging({"a", "b", "c"}), "has format 3");
     QVERIFY(!fs::exists(folder / "out"));
   }
 
@@ -348,7 +350,9 @@ class StudyEngineTest : public QObject {
     const auto flat_merged = merged.flatten(), flat_stored = stored.flatten();
     for (const auto& [key, value] : flat_stored.items())
       QVERIFY2(flat_merged.contains(key), key.c_str());
-    for (const auto& result : {merged, fresh}) {
+    const std::vector<fs::path> later{"tests/samples/study-shards-2"};
+    const auto merged_later = nlohmann::json::parse(to_json(merge_shards(later, folder / "later")));
+    for (const auto& result : {merged, merged_later, fresh}) {
       for (const char* method : {"gd", "sgd"}) {
         QCOMPARE(result["summary"]["critical_ratio"][method].get<double>(),
                  stored["summary"]["critical_ratio"][method].get<double>());

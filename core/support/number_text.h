@@ -1,4 +1,4 @@
-// Numbers as the lab writes them.
+// Numbers as sentences and labels write them.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // Numbers for labels and sentences, whatever the locale.
-#include "ui/session/number_text.h"
+#include "core/support/number_text.h"
 
 #include <fmt/format.h>
 

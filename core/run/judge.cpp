@@ -1,0 +1,440 @@
+// Each word has a test of its own, and they are tried in the order of docs/science.md. Every
+// threshold on the loss is relative, so its units do not matter.
+#include "core/run/judge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/analysis/stationary.h"
+#include "core/run/trend.h"
+#include "core/support/number_text.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr double far_from_truth = 0.1;  // the error, over the truth's variation
+
+std::string text(double value) { return number_text(value, 3); }
+
+struct Finding {
+  Outcome outcome;
+  std::string reason;
+};
+using Test = std::optional<Finding>;
+
+template <class... Numbers>
+Finding found(Outcome outcome, std::string_view format, const Numbers&... numbers) {
+  return {outcome, fmt::format(fmt::runtime(format), numbers...)};
+}
+
+// The last part of a series, of at least four values where it has them.
+template <class Value>
+std::span<const Value> last_part(const std::vector<Value>& values, std::size_t parts) {
+  return std::span(values).last(
+      std::min(values.size(), std::max<std::size_t>(values.size() / parts, 4)));
+}
+
+class Judge {
+ public:
+  Judge(const Setup& setup, const Track& track, double loss)
+      : setup_(setup),
+        objective_(setup.objective()),
+        track_(track),
+        stretch_(track.stretch),
+        settings_(setup.settings(track.changes_applied)),
+        method_(track.polished ? Method::lbfgs : track.method),
+        scale_(setup.loss_scale()),
+        rounding_(setup.rounding_loss()),
+        now_(loss),
+        start_(stretch_.start.size() > 0 ? objective_.loss(stretch_.start) : stretch_.first_loss) {
+    if (!std::isfinite(start_)) start_ = stretch_.first_loss;
+    for (std::int64_t i = 0; i < stretch_.count / stretch_.block_length; ++i) {
+      const double sum = stretch_.blocks[static_cast<std::size_t>(i)].sum;
+      levels_.push_back(std::max(sum / static_cast<double>(stretch_.block_length), rounding_));
+    }
+    late_ = last_part(levels_, 2);
+    std::vector<double> sorted(late_.begin(), late_.end());
+    std::ranges::sort(sorted);
+    typical_ = sorted[sorted.size() / 2];
+  }
+
+  Finding finding() {
+    for (const auto test :
+         {&Judge::frozen, &Judge::leaping, &Judge::too_early, &Judge::growing, &Judge::lost,
+          &Judge::catapulted, &Judge::burst, &Judge::solved, &Judge::descending,
+          &Judge::held_by_noise, &Judge::oscillating, &Judge::level}) {
+      if (Test result = (this->*test)()) return *result;
+    }
+    return found(Outcome::undecided,
+                 "the loss is at {}, with no clear course over the last {} steps", text(now_),
+                 late_steps());
+  }
+
+ private:
+  // ---- The method ----
+
+  [[nodiscard]] bool sampled() const {
+    return settings_.rule.batch != batch_all || settings_.rule.boundary_batch != batch_all;
+  }
+  [[nodiscard]] bool stochastic() const {
+    const bool injects = method_ == Method::sgd || method_ == Method::sde;
+    return (sampled() && (draws_batches(method_) || is_continuous(method_))) ||
+           (injects && settings_.rule.noise > 0);
+  }
+  [[nodiscard]] bool has_step_limit() const {
+    return method_ != Method::adam && std::isfinite(stability_threshold(method_, settings_.rule));
+  }
+  [[nodiscard]] double step_size() const { return settings_.step_size_at(track_.state.step); }
+
+  double sharpness() {
+    if (!sharpness_)
+      sharpness_ = quick_mode(setup_.analysis_objective(), track_.state.parameters).sharpness;
+    return *sharpness_;
+  }
+
+  // The limit at the start, moved as the sharpness has since.
+  bool past_limit() {
+    if (!has_step_limit()) return false;
+    if (!stochastic())
+      return step_size() * sharpness() > stability_threshold(method_, settings_.rule);
+    return step_size() * sharpness() >
+           setup_.limits(method_, settings_.rule).typical * setup_.mode().sharpness;
+  }
+
+  // ---- The losses ----
+
+  [[nodiscard]] std::string late_steps() const {
+    return count_text(std::ssize(late_) * stretch_.block_length);
+  }
+  [[nodiscard]] std::string since() const {
+    if (track_.polished) return "in the polish";
+    return stretch_.first_step == 0 ? "since the start"
+                                    : "since step " + count_text(stretch_.first_step);
+  }
+  [[nodiscard]] double negligible() const { return std::max(1e-10 * scale_, rounding_); }
+  // Changes of the loss that rounding can make.
+  [[nodiscard]] double blur() const {
+    return rounding_ + (objective_.single_precision() ? 1e-4 : 1e-9) * typical_;
+  }
+
+  // Of the batch losses in the last 1/`parts` of the stretch, and the loss now.
+  [[nodiscard]] double peak(std::size_t parts = 1) const {
+    return std::max(
+        now_, std::ranges::max(last_part(stretch_.blocks, parts), {}, &Stretch::Block::peak).peak);
+  }
+  [[nodiscard]] double least(std::size_t parts = 1) const {
+    return std::min(
+        now_,
+        std::ranges::min(last_part(stretch_.blocks, parts), {}, &Stretch::Block::least).least);
+  }
+
+  // Step by step at the end, or block by block over the second half.
+  [[nodiscard]] bool swinging() const {
+    std::vector<double> recent = track_.losses.recent;
+    if (!recent.empty())
+      std::ranges::rotate(recent, recent.begin() + track_.losses.count % std::ssize(recent));
+    recent.push_back(now_);
+    const auto kept =
+        static_cast<std::size_t>(std::min(std::ssize(recent), stretch_.count / 2 + 1));
+    return swings(std::span(recent).last(kept), blur()) || swings(late_, blur());
+  }
+
+  // The least change over half of the stretch that is worth a word, as a logarithm.
+  [[nodiscard]] double notable() const { return !stochastic() && swinging() ? 0.1 : 0.005; }
+  [[nodiscard]] Trend trend() const { return {late_, !stochastic()}; }
+  [[nodiscard]] Trend last_trend() const { return {last_part(levels_, 8), !stochastic()}; }
+
+  [[nodiscard]] bool falling() const {
+    const Trend last = last_trend();
+    const bool has_ended = last.change - 4 * last.error > -notable() / 4;
+    return trend().falls_by(notable()) && !has_ended && now_ < start_ && now_ < late_.front();
+  }
+
+  // ---- The words ----
+
+  Test frozen() {
+    const bool still = peak() <= rounding_ || peak() - least() <= rounding_ + 1e-13 * now_;
+    if (!still || !is_stationary(objective_, track_.state.parameters, scale_) || !past_limit())
+      return {};
+    return found(Outcome::frozen,
+                 "η is past the limit, but the loss has stayed at {}, with an error too small to "
+                 "survive rounding; this says nothing about stability",
+                 text(now_));
+  }
+
+  // The last steps count, however calm those before them were.
+  Test leaping() {
+    const double before = stretch_.count < 8 ? start_ : std::max(start_, typical_);
+    if (!(now_ > 100 * before && now_ > rounding_ && 2 * now_ >= peak(2))) return {};
+
+    return found(Outcome::growing, "the loss has risen from {} to {} {}", text(start_), text(now_),
+                 since());
+  }
+
+  Test too_early() {
+    if (stretch_.count >= (stochastic() ? 20 : 8) || at_rest()) return {};
+    if (!stochastic() && now_ <= negligible() && now_ < 1e-6 * start_) return settled();
+    return found(Outcome::undecided, "only {} {} been taken {}", stretch_.count,
+                 stretch_.count == 1 ? "step has" : "steps have", since());
+  }
+
+  Test growing() {
+    // Noise lifts a run to its floor too, but that rise ends.
+    const bool rising = stochastic()
+                            ? trend().rises_by(1) && now_ > 2 * start_ && now_ > 2 * late_.front()
+                            : last_trend().rises_by(notable() / 4) && now_ > late_.front();
+    const double highest = std::ranges::max(late_);
+    if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / 3 : highest))
+      return {};
+    return found(Outcome::growing, "the loss rose from {} to {} in the last {} steps",
+                 text(late_.front()), text(now_), late_steps());
+  }
+
+  Test lost() {
+    // One batch may have twice the mean loss by chance, where that is high to begin with.
+    const bool thrown =
+        (start_ < scale_ / 4 ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
+    if (!thrown || std::min(now_, typical_) < scale_ / 2 || falling()) return {};
+    return found(Outcome::lost, "it was thrown off, to a loss of {}; doing nothing has {}",
+                 text(now_), text(scale_));
+  }
+
+  Test catapulted() {
+    const bool from_centre = stretch_.first_step == 0;
+    if (!has_step_limit() || stretch_.start.size() == 0 ||
+        (from_centre && setup_.training().start.random()))
+      return {};
+    const double high =
+        from_centre && !stochastic() ? start_ + rounding_ : leaving_loss(start_, scale_);
+    if (peak() <= high || peak(8) > peak() / 4) return {};
+    const double before = from_centre
+                              ? setup_.mode().sharpness
+                              : quick_mode(setup_.analysis_objective(), stretch_.start).sharpness;
+    if (!(sharpness() < 0.98 * before) || past_limit()) return {};
+    return found(Outcome::catapulted,
+                 "the loss rose to {} and fell to {}, and the sharpness went from {} to {}",
+                 text(peak()), text(now_), text(before), text(sharpness()));
+  }
+
+  Test burst() {
+    const double from = std::max(stretch_.rise_from, rounding_), to = stretch_.rise_to;
+    // A few points in a row may all have a tiny loss by chance.
+    const bool tiny_batch =
+        draws_batches(method_) && settings_.rule.batch != batch_all && settings_.rule.batch < 4;
+    if (to < 1000 * from || tiny_batch || peak(4) > to / 100 ||
+        now_ > std::max(start_, negligible()))
+      return {};
+    // On the long way down from a random start, where the run is going matters more.
+    if (setup_.training().start.random() && falling() && now_ > negligible()) return {};
+    return found(Outcome::burst, "the loss shot up from {} to {}, and came back to {}", text(from),
+                 text(to), text(now_));
+  }
+
+  Test solved() {
+    const double level = std::max(now_, levels_.back());
+    if (level <= negligible() && now_ <= 100 * start_ + rounding_) {
+      if (now_ <= rounding_ || now_ < 1e-3 * start_ || !past_limit()) return settled();
+      return found(Outcome::undecided, "the loss is {}, still too small to show whether it grows",
+                   text(now_));
+    }
+    // Back at the minimizer that it was nudged from, only flat directions still creep.
+    if (setup_.training().start.random() || level > 1e-4 * scale_ ||
+        now_ > 1e-2 * track_.losses.first || !falling())
+      return {};
+    return objective_.loss(setup_.centre()) <= negligible() ? Test(settled()) : Test();
+  }
+
+  [[nodiscard]] Finding still_falling() const {
+    return found(Outcome::descending, "the loss fell from {} to {} {}, and is still falling",
+                 text(start_), text(now_), since());
+  }
+
+  Test descending() { return falling() && !at_rest() ? Test(still_falling()) : Test(); }
+
+  // What the loss does next, on a copy of the run with its noise switched off.
+  [[nodiscard]] std::vector<double> losses_without_noise() const {
+    StepSettings quiet = settings_;
+    quiet.rule.batch = quiet.rule.boundary_batch = batch_all;
+    quiet.rule.noise = 0;
+    const auto thirds = static_cast<std::size_t>(
+        std::clamp(1e9 / step_cost(method_, objective_, quiet), 4.0, 20.0));
+    const std::unique_ptr<Stepper> stepper = make_stepper(method_, objective_, quiet);
+    State state = track_.state;
+    std::vector<double> losses(3 * thirds);
+    for (double& loss : losses) loss = std::max(stepper->advance(state, {0, 0}), rounding_);
+    return losses;
+  }
+
+  // Batch losses scatter whatever the run does, so the copy tells what the noise is to blame for.
+  Test held_by_noise() {
+    if (!stochastic()) return {};
+    if (std::ranges::max(late_) > 100 * std::ranges::min(late_)) {
+      return swings(late_, typical_ / 2) && !is_continuous(method_) ? Test(going_up_and_down())
+                                                                    : Test();
+    }
+    const std::vector<double> quiet = losses_without_noise();
+    const auto early = std::span(quiet).first(quiet.size() / 3),
+               late = std::span(quiet).last(early.size());
+    const auto range = [](std::span<const double> part) {
+      return std::ranges::max(part) - std::ranges::min(part);
+    };
+    // A method with memory rings on its way down.
+    const bool dies_away = !track_.state.memory.empty() && range(late) < range(early) / 2;
+    if (has_diverged(quiet.back()) || quiet.back() > 1.5 * std::ranges::max(early) ||
+        (swings(late, blur()) && !dies_away)) {
+      return going_up_and_down();
+    }
+    // As logarithms: what the copy gained, and what its last pace would gain in half of the
+    // stretch.
+    const double lowest = std::ranges::min(quiet),
+                 relief = std::log(std::ranges::max(quiet) / lowest);
+    const double drift = std::log(late.front() / late.back()) /
+                         static_cast<double>(late.size() - 1) *
+                         static_cast<double>(stretch_.count) / 2;
+    // Noise is to blame if the run has not made that progress, or would be at the bottom by now.
+    const Trend seen = trend();
+    const double bottom = now_ * std::exp(-2 * (relief + std::max(drift, 0.0)));
+    if (range(quiet) > blur() &&
+        (drift > std::max(-seen.change, 0.0) + 4 * seen.error + notable() || relief > std::log(2) ||
+         loss_within_reach(objective_, track_.state.parameters, bottom) >= bottom)) {
+      return found(
+          Outcome::noisy,
+          "noise holds the loss at about {}; {} steps without it would lower that by {}%{}",
+          text(now_), quiet.size() - 1, number_text(100 * (1 - lowest / quiet.front()), 2),
+          distance_note());
+    }
+    return drift > notable() && now_ < start_ ? still_falling() : settled();
+  }
+
+  [[nodiscard]] Finding going_up_and_down() const {
+    return found(Outcome::oscillating,
+                 "the {}loss went up and down between {} and {} in the last {} steps",
+                 sampled() && draws_batches(method_) ? "batch " : "", text(least(2)), text(peak(2)),
+                 late_steps());
+  }
+
+  Test oscillating() {
+    if (stochastic() || method_ == Method::lbfgs) return {};
+    if (swinging()) return going_up_and_down();
+    if (!has_step_limit()) return {};
+    // Both ends of a swing may have the same loss, but then each step reverses the gradient.
+    State next = track_.state;
+    Vector here, there;
+    objective_.gradient(next.parameters, {}, here);
+    make_stepper(method_, objective_, settings_)->advance(next, {0, 0});
+    objective_.gradient(next.parameters, {}, there);
+    if (!(here.dot(there) < -0.5 * here.squaredNorm()) ||
+        step_size() * here.squaredNorm() <= blur())
+      return {};
+    return found(Outcome::oscillating, "each step overshoots, to and fro, at a loss of {}",
+                 text(now_));
+  }
+
+  // The polish ends early where no step helps.
+  [[nodiscard]] bool at_rest() const {
+    return track_.polished && stretch_.count < setup_.training().polish;
+  }
+
+  Test level() {
+    const double low = least(8), high = peak(8);
+    return at_rest() || high - low <= 0.01 * high + rounding_ ? Test(settled()) : Test();
+  }
+
+  [[nodiscard]] std::string distance_note() const {
+    const double miss = objective_.error_over_variation(track_.state.parameters);
+    if (!(miss > far_from_truth)) return "";
+    return fmt::format(", and the error is {}% of the true solution's variation", text(100 * miss));
+  }
+
+  // For a run that has nowhere further to go.
+  [[nodiscard]] Finding settled() const {
+    if (const std::string note = distance_note(); !note.empty())
+      return found(Outcome::stalled, "the loss has settled at {}{}", text(now_), note);
+    const double earlier = std::max(start_, track_.losses.first);
+    const bool small = now_ <= 1e-4 * scale_, fell = now_ < 1e-2 * earlier;
+    if (now_ > 2 * start_ + negligible())
+      return found(Outcome::stalled, "the loss rose from {} to {} {}, and has settled there",
+                   text(start_), text(now_), since());
+    if (small && fell && start_ > 2 * now_ + rounding_)
+      return found(Outcome::converged, "the loss fell from {} to {} {}", text(start_), text(now_),
+                   since());
+    const bool stationary =
+        now_ <= negligible() || is_stationary(objective_, track_.state.parameters, scale_);
+    const bool accurate = objective_.error_over_variation(track_.state.parameters) < 0.01;
+    if ((small && fell) || (stationary && (small || accurate)))
+      return found(Outcome::converged, "the loss stays down, at {}", text(now_));
+    if (stationary) {
+      return found(Outcome::stalled,
+                   "it rests where no step lowers the loss, at {}; doing nothing has {}",
+                   text(now_), text(scale_));
+    }
+    return found(Outcome::stalled,
+                 "the loss could fall further, but these steps hardly move it from {}", text(now_));
+  }
+
+  const Setup& setup_;
+  const Objective& objective_;
+  const Track& track_;
+  const Stretch& stretch_;
+  StepSettings settings_;
+  Method method_;
+  double scale_, rounding_;
+  double now_, start_;            // the full loss at both ends of the stretch
+  std::vector<double> levels_;    // the mean batch loss of each full block
+  std::span<const double> late_;  // their second half
+  double typical_ = 0;            // its median
+  std::optional<double> sharpness_;
+};
+
+Judgement of_divergence(const Setup& setup, const Track& track, double loss) {
+  Judgement judgement{{track.diverged ? Status::diverged : Status::finished, Outcome::diverged}};
+  const std::string step = count_text(track.state.step);
+  // A slope that is not finite shows only after the step, in θ itself.
+  const bool sound = track.state.parameters.allFinite();
+  const Vector& last_sound = sound ? track.state.parameters : track.stretch.start;
+  if (!(loss > 0 && std::isfinite(loss)) && last_sound.size() > 0)
+    judgement.warning = setup.objective().domain_fault(last_sound);
+  judgement.reason =
+      judgement.warning
+          ? fmt::format("a formula had no value or no slope by step {}, as the warning says", step)
+      : std::isnan(loss) ? fmt::format("the loss was not a number at step {}", step)
+                         : fmt::format("the loss passed 1e100 at step {}", step);
+  return judgement;
+}
+
+}  // namespace
+
+Judgement judgement_of(const Setup& setup, const Track& track) {
+  const FlushDenormals flush;
+  const double loss = setup.objective().loss(track.state.parameters);
+  if (track.diverged || has_diverged(loss)) return of_divergence(setup, track, loss);
+  const Training& training = setup.training();
+  const bool just_changed = track.changes_applied < training.changes.size() &&
+                            training.changes[track.changes_applied].step <= track.state.step &&
+                            track.state.step < training.steps;
+  if (track.stretch.count == 0 || just_changed) {
+    return {{Status::finished, Outcome::undecided},
+            track.state.step == 0 ? "no step has been taken"
+                                  : "no step has been taken since the change"};
+  }
+  auto [outcome, reason] = Judge(setup, track, loss).finding();
+  const bool never_moved = outcome == Outcome::frozen && track.losses.peak <= setup.rounding_loss();
+  return {{never_moved ? Status::frozen : Status::finished, outcome}, std::move(reason)};
+}
+
+Verdict judge(const Setup& setup, const Track& track) { return judgement_of(setup, track).verdict; }
+
+std::vector<Warning> with_those_of_runs(std::vector<Warning> warnings,
+                                        std::span<const Judgement> judgements) {
+  for (const Judgement& judgement : judgements) {
+    if (judgement.warning &&
+        std::ranges::count(warnings, judgement.warning->code, &Warning::code) == 0)
+      warnings.push_back(*judgement.warning);
+  }
+  return warnings;
+}
+
+}  // namespace pinnscope
