@@ -131,15 +131,19 @@ class Judge {
         std::ranges::min(last_part(stretch_.blocks, parts), {}, &Stretch::Block::least).least);
   }
 
-  // Step by step at the end, or block by block over the second half.
-  [[nodiscard]] bool swinging() const {
+  // Each loss of the last 1/`parts` of the stretch, as far as they are kept.
+  [[nodiscard]] std::vector<double> last_steps(std::int64_t parts) const {
     std::vector<double> recent = track_.losses.recent;
     if (!recent.empty())
       std::ranges::rotate(recent, recent.begin() + track_.losses.count % std::ssize(recent));
     recent.push_back(now_);
-    const auto kept =
-        static_cast<std::size_t>(std::min(std::ssize(recent), stretch_.count / 2 + 1));
-    return swings(std::span(recent).last(kept), blur()) || swings(late_, blur());
+    recent.erase(recent.begin(),
+                 recent.end() - std::min(std::ssize(recent), stretch_.count / parts + 1));
+    return recent;
+  }
+
+  [[nodiscard]] bool swinging() const {
+    return swings(last_steps(2), blur()) || swings(late_, blur());
   }
 
   // The least change over half of the stretch that is worth a word, as a logarithm.
@@ -310,10 +314,14 @@ class Judge {
   }
 
   [[nodiscard]] Finding going_up_and_down() const {
+    // A cycle is told by its end, without the way into it.
+    const std::size_t parts = stochastic() || !swings(last_steps(8), blur()) ? 2 : 8;
+    const std::int64_t earlier =
+        std::ssize(stretch_.blocks) - std::ssize(last_part(stretch_.blocks, parts));
     return found(Outcome::oscillating,
                  "the {}loss went up and down between {} and {} in the last {} steps",
-                 sampled() && draws_batches(method_) ? "batch " : "", text(least(2)), text(peak(2)),
-                 late_steps());
+                 sampled() && draws_batches(method_) ? "batch " : "", text(least(parts)),
+                 text(peak(parts)), count_text(stretch_.count - earlier * stretch_.block_length));
   }
 
   Test oscillating() {

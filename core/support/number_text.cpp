@@ -10,7 +10,7 @@ namespace pinnscope {
 std::string number_text(double value, int digits) {
   if (std::isnan(value)) return "undefined";
   if (std::isinf(value)) return value > 0 ? "∞" : "−∞";
-  if (std::abs(value) >= std::pow(10.0, digits) && std::abs(value) < 1e6) {
+  if (std::abs(value) >= std::pow(10.0, digits) - 0.5 && std::abs(value) < 1e6) {
     return fmt::format("{:.0f}", value);
   }
   std::string text = fmt::format("{:.{}g}", value, digits);

@@ -14,10 +14,10 @@ Series curve(const Samples& samples, std::size_t method, std::size_t reading, St
     const auto [middle, low, high, before] = sample->at(method, reading);
     if (std::isnan(middle)) continue;
     const auto step = static_cast<double>(sample->step);
-    const bool apart = !series.x.empty() && step > series.x.back() + 1;
+
     // It swings if one step moves it further than all those since the last sample have.
     const double mean = std::isnan(before) ? middle : (middle + before) / 2;
-    const bool swings = apart && std::abs(middle - before) > std::abs(mean - last_mean);
+    const bool swings = std::abs(middle - before) > std::abs(mean - last_mean);
     last_mean = mean;
     series.x.push_back(step);
     series.y.push_back(swings ? mean : middle);

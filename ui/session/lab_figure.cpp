@@ -201,7 +201,8 @@ class Timeline {
     }
 
     const double step_size = scene_.moment().settings.step_size_at(scene_.moment().step);
-    double scale = first;
+    // Adam's moves over decades, and says nothing of a blow-up.
+    double scale = std::ranges::count(methods_, Method::adam) > 0 ? greatest_in(panel) : first;
     std::vector<double> drawn;
     for (const Method method : methods_) {
       const double threshold = stability_threshold(is_continuous(method) ? Method::gd : method,
