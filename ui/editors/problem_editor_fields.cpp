@@ -5,8 +5,8 @@
 #include <QFontDatabase>
 #include <QPainter>
 
-#include "ui/editors/controls.h"
 #include "ui/plots/remark.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

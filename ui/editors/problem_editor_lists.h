@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "core/experiment/experiment.h"
-#include "ui/editors/controls.h"
 #include "ui/editors/problem_editor_fields.h"
 #include "ui/plots/remark.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "core/support/text.h"
-#include "ui/editors/controls.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

@@ -7,13 +7,13 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/support/number_text.h"
-#include "ui/editors/controls.h"
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/editors/problem_editor_sliders.h"
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/editors/controls.h"
 #include "ui/editors/step_slider.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/session/sentences.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "ui/editors/controls.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

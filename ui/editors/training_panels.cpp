@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "core/support/number_text.h"
-#include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

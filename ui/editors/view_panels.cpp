@@ -8,10 +8,10 @@
 
 #include "core/model/pinn.h"
 #include "core/support/number_text.h"
-#include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/inspect.h"
 #include "ui/session/lab.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

@@ -11,11 +11,11 @@
 #include <QSpinBox>
 
 #include "core/support/error.h"
-#include "ui/editors/controls.h"
 #include "ui/export/data_export.h"
 #include "ui/export/page.h"
 #include "ui/plots/remark.h"
-#include "ui/window/path_dialog.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/path_dialog.h"
 
 namespace pinnscope {
 namespace {

@@ -12,11 +12,11 @@
 #include <QToolButton>
 #include <algorithm>
 
-#include "ui/editors/controls.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/review_text.h"
 #include "ui/session/lab.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

@@ -7,10 +7,10 @@
 #include <QTableView>
 #include <QVBoxLayout>
 
-#include "ui/editors/controls.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/remark.h"
 #include "ui/studies/study_export.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {

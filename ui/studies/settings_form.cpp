@@ -7,8 +7,8 @@
 #include <QLineEdit>
 #include <algorithm>
 
-#include "ui/editors/controls.h"
-#include "ui/window/path_dialog.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/path_dialog.h"
 
 namespace pinnscope {
 namespace {

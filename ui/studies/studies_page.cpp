@@ -18,7 +18,6 @@
 #include "core/experiment/experiment_file.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
-#include "ui/editors/controls.h"
 #include "ui/export/export_dialog.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/remark.h"
@@ -26,7 +25,8 @@
 #include "ui/studies/settings_form.h"
 #include "ui/studies/study_export.h"
 #include "ui/studies/study_worker.h"
-#include "ui/window/path_dialog.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/path_dialog.h"
 
 namespace pinnscope {
 namespace {

@@ -6,7 +6,6 @@
 #include <QToolBar>
 
 #include "core/support/outputs.h"
-#include "ui/editors/controls.h"
 #include "ui/export/data_export.h"
 #include "ui/export/export_dialog.h"
 #include "ui/plots/figure_view.h"
@@ -14,12 +13,13 @@
 #include "ui/session/lab_files.h"
 #include "ui/session/replay.h"
 #include "ui/studies/studies_page.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/path_dialog.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/message_bar.h"
-#include "ui/window/path_dialog.h"
 #include "ui/window/task_status.h"
 
 namespace pinnscope {

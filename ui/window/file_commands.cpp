@@ -14,16 +14,16 @@
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/npy.h"
-#include "ui/editors/controls.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/studies/studies_page.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/path_dialog.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/message_bar.h"
-#include "ui/window/path_dialog.h"
 
 namespace pinnscope {
 namespace {

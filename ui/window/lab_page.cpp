@@ -5,12 +5,12 @@
 #include <QScrollArea>
 #include <algorithm>
 
-#include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/editors/step_size_control.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_figure.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 

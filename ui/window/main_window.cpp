@@ -14,7 +14,6 @@
 #include <QToolBar>
 
 #include "core/support/number_text.h"
-#include "ui/editors/controls.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
@@ -22,6 +21,7 @@
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
+#include "ui/widgets/controls.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"

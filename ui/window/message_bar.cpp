@@ -6,7 +6,7 @@
 #include <QPushButton>
 #include <array>
 
-#include "ui/editors/controls.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 

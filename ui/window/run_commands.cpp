@@ -6,7 +6,6 @@
 #include <QStatusBar>
 #include <QToolBar>
 
-#include "ui/editors/controls.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
@@ -14,6 +13,7 @@
 #include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
+#include "ui/widgets/controls.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"

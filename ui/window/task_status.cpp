@@ -5,7 +5,7 @@
 #include <QProgressBar>
 #include <QToolButton>
 
-#include "ui/editors/controls.h"
+#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 

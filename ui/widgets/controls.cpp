@@ -1,5 +1,5 @@
 // Labels, lists, sections and the number field.
-#include "ui/editors/controls.h"
+#include "ui/widgets/controls.h"
 
 #include <QComboBox>
 #include <QCoreApplication>

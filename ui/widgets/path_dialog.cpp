@@ -1,5 +1,5 @@
 // The file dialogs.
-#include "ui/window/path_dialog.h"
+#include "ui/widgets/path_dialog.h"
 
 #include <QFileDialog>
 #include <QSettings>
