@@ -8,7 +8,7 @@ add_library(pinnscope_ui STATIC ${ui_sources})
 set_target_properties(pinnscope_ui PROPERTIES AUTOMOC ON)
 optimize_lightly(pinnscope_ui)
 precompile(pinnscope_ui <QtWidgets>)
-trace_for_fuzzing(export/recipe.cpp session/session_file.cpp)
+trace_for_fuzzing(session/recipe.cpp session/session_file.cpp)
 target_compile_definitions(pinnscope_ui PRIVATE PINNSCOPE_VERSION="${PROJECT_VERSION}")
 target_include_directories(pinnscope_ui SYSTEM PRIVATE ${CGIF_INCLUDE})
 target_link_libraries(pinnscope_ui

@@ -6,10 +6,10 @@
 
 #include "app/progress_bar.h"
 #include "app/signals.h"
+#include "ui/export/replay.h"
 #include "ui/lessons/lesson_check.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
-#include "ui/session/replay.h"
 #include "ui/studies/study_export.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/main_window.h"

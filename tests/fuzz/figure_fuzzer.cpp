@@ -1,7 +1,7 @@
 // An exported PNG or SVG, or the session that one carries: through base64 and a PNG's checksums
 // the fuzzer would hardly reach it.
 #include "tests/fuzz/fuzzer.h"
-#include "ui/export/recipe.h"
+#include "ui/session/recipe.h"
 #include "ui/session/session_file.h"
 
 void pinnscope::read_fuzzed(const std::string& bytes) {

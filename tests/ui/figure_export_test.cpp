@@ -24,8 +24,8 @@
 #include "ui/export/data_export.h"
 #include "ui/export/export_dialog.h"
 #include "ui/export/gif_writer.h"
-#include "ui/export/recipe.h"
 #include "ui/export/report.h"
+#include "ui/session/recipe.h"
 
 using namespace pinnscope;
 

@@ -13,9 +13,9 @@
 #include "core/experiment/experiment_file.h"
 #include "core/study/study.h"
 #include "core/support/files.h"
-#include "ui/export/recipe.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/ranges.h"
+#include "ui/session/recipe.h"
 #include "ui/studies/study_export.h"
 
 using namespace pinnscope;

@@ -207,21 +207,36 @@ class WorkerTest : public QObject {
     QCOMPARE(frames.back().moment->step, 100);
   }
 
-  void an_errand_delivers_only_what_is_still_wanted() {
-    Errand errand;
+  void a_job_delivers_only_what_is_still_wanted() {
+    LatestJob jobs;
     std::atomic<bool> begun = false;
     int delivered = 0;
-    errand.submit([&](const Progress&) -> Errand::Delivery {
+    jobs.submit([&](const Progress&) -> LatestJob::Delivery {
       begun = true;
       while (true) throw_if_cancelled();
     });
     QTRY_VERIFY_WITH_TIMEOUT(begun, patience);
-    errand.cancel();
+    jobs.cancel();
     for (int job = 1; job <= 50; ++job) {
-      errand.submit([&, job](const Progress&) { return [&, job] { delivered = job; }; });
+      jobs.submit([&, job](const Progress&) { return [&, job] { delivered = job; }; });
     }
-    QTRY_VERIFY_WITH_TIMEOUT((errand.deliver(), !errand.busy()), patience);
+    QTRY_VERIFY_WITH_TIMEOUT(!jobs.busy(), patience);
     QCOMPARE(delivered, 50);
+  }
+
+  void a_job_that_throws_or_is_interrupted_still_ends() {
+    LatestJob jobs;
+    const QSignalSpy failures(&jobs, &LatestJob::failed), ends(&jobs, &LatestJob::ended);
+    jobs.submit([](const Progress&) -> LatestJob::Delivery { throw InputError("no such key"); });
+    QTRY_COMPARE_WITH_TIMEOUT(ends.size(), 1, patience);
+    QCOMPARE(failures.at(0).at(0).toString(), "no such key");
+
+    jobs.submit([](const Progress&) -> LatestJob::Delivery {
+      while (true) throw_if_cancelled();
+    });
+    jobs.interrupt();
+    QTRY_COMPARE_WITH_TIMEOUT(ends.size(), 2, patience);
+    QVERIFY(!jobs.busy() && failures.size() == 1);
   }
 
   void the_lab_survives_a_storm_of_orders_and_closing_mid_run() {
@@ -257,5 +272,4 @@ class WorkerTest : public QObject {
 };
 
 QTEST_GUILESS_MAIN(WorkerTest)
-#include "ui/session/curves.h"
 #include "worker_test.moc"

@@ -209,7 +209,7 @@ QWidget* start_panel(Lab& lab, LabTasks& tasks) {
   form->addRow(QObject::tr("Nudge"), nudge_list(lab));
   form->addRow(find);
 
-  QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed}, panel, [=, &lab] {
     const std::optional<Split> split = split_of(lab.experiment());
     show_starts(*starts, lab, split);
     sharpness->setEnabled(split.has_value());

@@ -98,7 +98,8 @@ StepSizeControl::StepSizeControl(Lab& lab, LabTasks& tasks, QWidget* parent)
   column->addWidget(slider_);
   setFocusProxy(slider_);
 
-  connect(&lab, &Lab::settings_changed, this, &StepSizeControl::refresh);
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::controls_changed}, this,
+         [this] { refresh(); });
   connect(slider_, &StepSlider::moved_to, &lab, &Lab::set_step_size);
   connect(field_, &NumberField::entered, &lab, &Lab::set_step_size);
   connect(ratio_, &NumberField::entered, &lab, [&lab](double ratio) {

@@ -219,20 +219,22 @@ QWidget* noise_panel(Lab& lab) {
     return std::pair{noise->largest_step_size(lab.settings(), *wanted),
                      noise->smallest_batch(lab.settings(), *wanted)};
   };
-  QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
-    floor->setText(floor_text(lab));
-    target->show_value(lab.controls().target_loss.value_or(not_measured), 6);
-    const auto [step_size, batch] = answers();
-    use_step->setText(step_size ? tr("Use the largest η, %1").arg(to_qt(number_text(*step_size)))
-                                : tr("No step size reaches it"));
-    use_batch->setText(batch ? tr("Use the smallest batch, %1").arg(*batch)
-                             : tr("No batch size reaches it"));
-    use_step->setEnabled(step_size.has_value());
-    use_batch->setEnabled(batch.has_value());
-    for (QPushButton* button : {use_step, use_batch}) {
-      button->setVisible(lab.scene().noise && lab.controls().target_loss);
-    }
-  });
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::controls_changed}, panel,
+         [=, &lab] {
+           floor->setText(floor_text(lab));
+           target->show_value(lab.controls().target_loss.value_or(not_measured), 6);
+           const auto [step_size, batch] = answers();
+           use_step->setText(step_size
+                                 ? tr("Use the largest η, %1").arg(to_qt(number_text(*step_size)))
+                                 : tr("No step size reaches it"));
+           use_batch->setText(batch ? tr("Use the smallest batch, %1").arg(*batch)
+                                    : tr("No batch size reaches it"));
+           use_step->setEnabled(step_size.has_value());
+           use_batch->setEnabled(batch.has_value());
+           for (QPushButton* button : {use_step, use_batch}) {
+             button->setVisible(lab.scene().noise && lab.controls().target_loss);
+           }
+         });
   const auto aim_at = [&lab](std::optional<double> loss) {
     Controls controls = lab.controls();
     controls.target_loss = loss;

@@ -59,7 +59,7 @@ class SliceControls : public QWidget {
       row->addWidget(part);
     }
 
-    connect(&lab, &Lab::settings_changed, this, &SliceControls::refresh);
+    connect(&lab, &Lab::view_changed, this, &SliceControls::refresh);
     connect(held_, &QComboBox::activated, this, &SliceControls::refresh);
     connect(axes_, &QComboBox::activated, this, [this] {
       change_view(lab_, [this](LabView& view) {
@@ -144,7 +144,7 @@ QWidget* view_bar(Lab& lab) {
   row->addWidget(new SliceControls(lab));
   row->addWidget(methods);
 
-  QObject::connect(&lab, &Lab::settings_changed, bar, [&lab, tabs, methods] {
+  QObject::connect(&lab, &Lab::view_changed, bar, [&lab, tabs, methods] {
     const Training& training = lab.scene().experiment().training;
     const QSignalBlocker quiet(tabs);
     tabs->setCurrentIndex(static_cast<int>(lab.scene().view.detail));
@@ -174,7 +174,7 @@ QWidget* speed_box(Lab& lab) {
     box->addItem(speed == unlimited_speed ? QObject::tr("full speed")
                                           : QObject::tr("%1 steps/s").arg(speed));
   }
-  QObject::connect(&lab, &Lab::settings_changed, box,
+  QObject::connect(&lab, &Lab::controls_changed, box,
                    [&lab, box] { box->setCurrentIndex(speed_index(lab.controls().speed)); });
   QObject::connect(box, &QComboBox::activated, &lab, [&lab](int index) {
     lab.set_speed(speeds.at(static_cast<std::size_t>(index)));

@@ -14,7 +14,7 @@
 #include "core/support/files.h"
 #include "core/support/text.h"
 #include "ui/export/page.h"
-#include "ui/export/recipe.h"
+#include "ui/session/recipe.h"
 
 namespace pinnscope {
 namespace {

@@ -81,7 +81,8 @@ LessonPanel::LessonPanel(Lab& lab, LessonPlayer& player, std::function<void(cons
   addWidget(make_step_page());
   connect(&player, &LessonPlayer::moved, this, &LessonPanel::show_step);
   connect(&player, &LessonPlayer::changed, this, &LessonPanel::show_review);
-  connect(&lab, &Lab::settings_changed, this, &LessonPanel::show_texts);
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::playing_changed}, this,
+         [this] { show_texts(); });
 }
 
 QWidget* LessonPanel::make_list(std::function<void()> open_file) {

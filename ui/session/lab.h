@@ -4,10 +4,9 @@
 #include <QObject>
 #include <QTimer>
 
-#include "ui/session/errand.h"
-#include "ui/session/session_file.h"
-#include "ui/session/undo_history.h"
-#include "ui/session/worker.h"
+#include "ui/session/lab_document.h"
+#include "ui/session/playback.h"
+#include "ui/session/scene_updater.h"
 
 namespace pinnscope {
 
@@ -18,7 +17,6 @@ class Lab : public QObject {
 
  public:
   static constexpr int most_members = 1000;
-  static constexpr std::size_t most_pins = 3;
 
   explicit Lab(QObject* parent = nullptr);
   ~Lab() override;
@@ -61,30 +59,28 @@ class Lab : public QObject {
 
   // False until the first experiment has been prepared. Nothing below may be called before then,
   // apart from controls(), playing(), preparing() and settled().
-  [[nodiscard]] bool ready() const { return latest_ != nullptr; }
+  [[nodiscard]] bool ready() const { return playback_.started(); }
 
   // As last asked for, with the changes logged so far.
   [[nodiscard]] const Experiment& experiment() const;
-  [[nodiscard]] const StepSettings& settings() const { return settings_; }
-  [[nodiscard]] const Controls& controls() const { return controls_; }
-  [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] const StepSettings& settings() const { return playback_.settings(); }
+  [[nodiscard]] const Controls& controls() const { return document_.controls; }
+  [[nodiscard]] const std::string& source() const { return document_.source(); }
 
   // The curves, limits and verdicts. lab_figure() and sentences() take it.
-  [[nodiscard]] const Scene& scene() const { return scene_; }
-  [[nodiscard]] std::int64_t step() const { return scene_.moment().step; }
-  [[nodiscard]] std::int64_t furthest_step() const { return furthest_; }
-  [[nodiscard]] bool playing() const { return !paused_ && (preparing() || (ready() && !at_end())); }
-  [[nodiscard]] bool preparing() const { return pending_.has_value(); }
+  [[nodiscard]] const Scene& scene() const { return updater_.scene(); }
+  [[nodiscard]] std::int64_t step() const { return scene().moment().step; }
+  [[nodiscard]] std::int64_t furthest_step() const { return playback_.furthest_step(); }
+  [[nodiscard]] bool playing() const;
+  [[nodiscard]] bool preparing() const { return document_.requested.has_value(); }
 
   // Whether the run stands still, and the scene has all that can be computed about it.
   [[nodiscard]] bool settled() const { return settled_; }
 
-  [[nodiscard]] bool can_undo() const { return undo_.can_undo(); }
-  [[nodiscard]] bool can_redo() const { return undo_.can_redo(); }
+  [[nodiscard]] bool can_undo() const { return document_.history.can_undo(); }
+  [[nodiscard]] bool can_redo() const { return document_.history.can_redo(); }
 
-  // Whether there is work that would be missed: a typed problem, a minimizer, pins, or any edit of
-  // a file of the user's own.
-  [[nodiscard]] bool modified() const;
+  [[nodiscard]] bool modified() const { return document_.modified(experiment()); }
   void mark_saved(std::string source);
 
   // Everything, to go on from.
@@ -93,75 +89,52 @@ class Lab : public QObject {
   [[nodiscard]] Session recipe() const;
 
  signals:
-  void requested();         // a new run is being prepared
-  void started();           // a new run took the place of the old one
-  void settings_changed();  // anything that a control shows
-  void progressed();        // the scene changed; at most once a frame
-  void came_to_rest();      // settled() became true
-  void finished();          // … at the end of the run
+  void requested();  // a new run is being prepared
+  void started();    // a new run took the place of the old one
+
+  // Each of these also follows started(), and none comes before the lab is ready.
+  void settings_changed();  // experiment(), settings(), source(), modified() or what can be undone
+  void controls_changed();
+  void playing_changed();
+  void view_changed();      // the scene's view or pins
+  void geometry_changed();  // the scene's limits or noise model
+
+  void progressed();    // the scene changed; at most once a frame
+  void came_to_rest();  // settled() became true
+  void finished();      // … at the end of the run
   void failed(const QString& message);
 
  private:
   enum class Cause : std::uint8_t { opening, editing, undoing };
 
-  // Keeps one part of the scene up to date.
-  struct Follower {
-    Errand errand;
-    bool stale = false;
-  };
-
   void request(Session session, Cause cause, const std::string& gesture = {});
   void begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Cause cause,
              const std::string& gesture);
+  [[nodiscard]] const Moment& latest() const { return *playback_.latest(); }
   [[nodiscard]] Experiment current_settings() const;
   [[nodiscard]] Experiment keeping_ratio(Experiment experiment) const;
   void restore(const UndoHistory::Entry& entry);
   void change(const Change& change);
   [[nodiscard]] bool needs_kick(double step_size) const;
-  [[nodiscard]] bool at_end() const;
-  void extend();
-  void stir();
 
-  [[nodiscard]] std::array<Errand*, 4> scene_errands();
+  void wake();
+  void announce_playing();
   void tick();
-  void pace();
-  void receive(Frame frame);
-  void deliver(Errand& errand);
-  void follow();
-  void follow_curvature();
-  void survey();
 
+  LabDocument document_;
+  Playback playback_;
+  LatestJob preparer_;
+  SceneUpdater updater_;
   QTimer timer_;
-  Controls controls_;
-  Scene scene_;
-  std::shared_ptr<const Moment> latest_;  // the scene's may be a little older
-  StepSettings settings_;
-  std::string source_;
-  std::int64_t furthest_ = 0;
-  std::int64_t extension_ = 0;  // how many steps a finished run is given to go on
-  std::int64_t pause_at_ = 0;
-  std::int64_t owed_ = 0;  // steps not yet asked for, times the frame rate
-  int surveyed_batch_ = 0;
-  bool paused_ = false;
-  bool arrived_ = true;
+  bool announced_playing_ = false;
   bool settled_ = false;
-  bool redraw_ = false;
-  std::uint64_t orders_done_ = 0;
-  std::uint64_t last_change_ = 0;  // the order after which the frames' settings are current
-  std::uint64_t last_kick_ = 0;
-
-  std::optional<UndoHistory::Entry> pending_;
-  std::uint64_t requests_ = 0;
-  UndoHistory undo_;
-  Experiment saved_;
-  bool pins_changed_ = false;
-
-  struct Contours;
-  std::shared_ptr<const Contours> contours_;
-
-  Worker worker_;
-  Errand preparer_, surveyor_;
-  Follower inspector_, judge_, curvature_;
 };
+
+// For a control that shows several things. The connections last as long as `context`.
+template <class Show>
+void on_any(const Lab& lab, std::initializer_list<void (Lab::*)()> changes, const QObject* context,
+            const Show& show) {
+  for (const auto change : changes) QObject::connect(&lab, change, context, show);
+}
 
 }  // namespace pinnscope

@@ -5,8 +5,8 @@
 #include "core/support/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "ui/export/recipe.h"
 #include "ui/session/edits.h"
+#include "ui/session/recipe.h"
 
 namespace pinnscope {
 namespace {

@@ -44,7 +44,7 @@ QString refusal(const std::string& what, double value) {
 }  // namespace
 
 const Experiment& Lab::experiment() const {
-  return pending_ ? pending_->experiment : latest_->setup.experiment();
+  return document_.requested ? document_.requested->experiment : latest().setup.experiment();
 }
 
 void Lab::load(Experiment experiment, std::string source) {
@@ -52,20 +52,20 @@ void Lab::load(Experiment experiment, std::string source) {
 }
 
 void Lab::open(Session session) {
-  paused_ = !session.tracks.empty();
+  session.tracks.empty() ? playback_.play_to(limits::steps) : playback_.pause();
   request(std::move(session), Cause::opening);
 }
 
 // Everything up to the first picture is computed before the current run is given up.
 void Lab::request(Session session, Cause cause, const std::string& gesture) {
   if (gesture.empty()) preparer_.cancel();
-  pending_ = {session.experiment, session.source};
-  pause_at_ = limits::steps;
+  document_.requested = {session.experiment, session.source};
+  if (!playback_.paused()) playback_.play_to(limits::steps);
   std::optional<Setup> earlier;
-  if (ready()) earlier = latest_->setup;
+  if (ready()) earlier = latest().setup;
 
   preparer_.submit([this, session = std::make_shared<Session>(std::move(session)), earlier, cause,
-                    gesture, view = scene_.view, number = ++requests_](const Progress&) {
+                    gesture, view = scene().view](const Progress&) {
     check_size(session->experiment);
     const Setup setup =
         earlier ? earlier->changed_to(session->experiment) : Setup(session->experiment);
@@ -82,12 +82,12 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
     first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());
     if (is_tiny(setup.objective()))
       first->geometry = geometry_of(setup, run->moment()->settings.rule);
-    return [this, session, run, first, cause, gesture, number] {
-      if (number == requests_) pending_.reset();
+    return [this, session, run, first, cause, gesture] {
+      if (!preparer_.busy()) document_.requested.reset();
       begin(std::move(*session), run, std::move(*first), cause, gesture);
     };
   });
-  stir();
+  wake();
   emit requested();
   if (ready()) emit settings_changed();
 }
@@ -95,50 +95,37 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
 void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Cause cause,
                 const std::string& gesture) {
   if (ready() && cause != Cause::undoing) {
-    Experiment before = to_restart(*latest_, settings_);
-    if (!(before == session.experiment)) undo_.note({std::move(before), source_}, gesture);
+    Experiment before = to_restart(latest(), settings());
+    if (!(before == session.experiment))
+      document_.history.note({std::move(before), source()}, gesture);
   }
-  if (cause == Cause::opening) saved_ = session.experiment;
-  if (session.controls) controls_ = *session.controls;
-  if (session.speed) controls_.speed = *session.speed;
-  if (session.pins) pins_changed_ = false;
-  source_ = std::move(session.source);
+  document_.take(session, cause == Cause::opening);
+  playback_.start(std::move(run), first.now.moment, first.history.last_step());
+  updater_.begin(std::move(first), session.view, std::move(session.pins));
+  announced_playing_ = playing();
 
-  for (Errand* errand : scene_errands()) errand->cancel();
-  // The view may have been set while the run was being prepared.
-  inspector_.stale = !session.view && first.view != scene_.view;
-  if (!session.view) first.view = scene_.view;
-  first.pins = session.pins ? std::move(*session.pins) : std::move(scene_.pins);
-  scene_ = std::move(first);
-  contours_.reset();
-  latest_ = scene_.now.moment;
-  settings_ = latest_->settings;
-  furthest_ = std::max(latest_->step, scene_.history.last_step());
-  scene_.scrubbed = latest_->step < furthest_;
-  extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 100);
-  judge_.stale = curvature_.stale = redraw_ = true;
-
-  worker_.start(std::move(run));
-  last_change_ = worker_.orders_given();
-  survey();
   emit started();
   emit settings_changed();
+  emit controls_changed();
+  emit playing_changed();
+  emit view_changed();
+  emit geometry_changed();
 }
 
 Experiment Lab::current_settings() const {
-  if (!pending_) return to_restart(*latest_, settings_);
-  Experiment wanted = pending_->experiment;
+  if (!document_.requested) return to_restart(latest(), settings());
+  Experiment wanted = document_.requested->experiment;
   wanted.training.changes.clear();
   return wanted;
 }
 
 Experiment Lab::keeping_ratio(Experiment experiment) const {
   Training& training = experiment.training;
-  if (controls_.step_size_locked || training.start.random()) {
-    if (training.step_ratio) training.step_size = settings_.step_size;
+  if (controls().step_size_locked || training.start.random()) {
+    if (training.step_ratio) training.step_size = settings().step_size;
     training.step_ratio.reset();
-  } else if (!training.step_ratio && scene_.geometry && scene_.geometry->limits.gd > 0) {
-    training.step_ratio = training.step_size / scene_.geometry->limits.gd;
+  } else if (!training.step_ratio && scene().geometry && scene().geometry->limits.gd > 0) {
+    training.step_ratio = training.step_size / scene().geometry->limits.gd;
   }
   return experiment;
 }
@@ -146,7 +133,7 @@ Experiment Lab::keeping_ratio(Experiment experiment) const {
 void Lab::edit(const std::function<void(Experiment&)>& change, const std::string& gesture) {
   if (!ready() && !preparing()) return;
   Session session{.experiment = current_settings(),
-                  .source = pending_ ? pending_->source : source_};
+                  .source = document_.requested ? document_.requested->source : source()};
   try {
     // Its lines no longer say where a mistake was made.
     session.experiment.origin = {};
@@ -170,7 +157,7 @@ void Lab::choose_problem(const std::string& built_in_name) {
   // A run from random weights is about where it ends, and one from a minimizer about each step.
   const bool trains = session.experiment.minimizers.empty();
   if (trains != current.minimizers.empty()) session.speed = trains ? unlimited_speed : usual_speed;
-  if (!trains && controls_.step_size_locked) {
+  if (!trains && controls().step_size_locked) {
     session.experiment = keeping_ratio(std::move(session.experiment));
   }
   open(std::move(session));
@@ -200,7 +187,7 @@ void Lab::set_define(const std::string& name, const std::string& value) {
 void Lab::start_from_current_state() {
   if (!ready() || preparing()) return;
   const Track& track =
-      scene_.moment().members(shown_method(experiment().training, scene_.view)).front();
+      scene().moment().members(shown_method(experiment().training, scene().view)).front();
   if (track.diverged) {
     emit failed(tr("%1 has diverged, so its state is no place to start. Go back a few steps first.")
                     .arg(QString::fromStdString(label(track.method))));
@@ -213,7 +200,7 @@ void Lab::start_from(std::vector<double> weights) {
   edit([&](Experiment& experiment) {
     Training& training = experiment.training;
     training.start = {.parameters = std::move(weights)};
-    training.step_size = settings_.step_size;
+    training.step_size = settings().step_size;
     training.step_ratio.reset();
     training.nudged = Nudged::all;
     training.nudge = tiny_nudge;
@@ -221,7 +208,7 @@ void Lab::start_from(std::vector<double> weights) {
 }
 
 void Lab::take_problem(const Experiment& typed) {
-  paused_ = false;
+  playback_.play_to(limits::steps);
   edit([&](Experiment& experiment) {
     const Training own = experiment.training;
     const bool same_start = typed.training.start == own.start && !own.start.random();
@@ -237,32 +224,32 @@ void Lab::take_problem(const Experiment& typed) {
 
 // A run that has converged to rounding would sit still past its limit, and teach the wrong thing.
 bool Lab::needs_kick(double step_size) const {
-  const std::optional<Geometry>& geometry = scene_.geometry;
-  const std::vector<Sample>& samples = scene_.history.samples();
-  if (!controls_.auto_kick || step_size <= settings_.step_size || !geometry || !geometry->binding ||
-      latest_->step == 0) {
+  const std::optional<Geometry>& geometry = scene().geometry;
+  const std::vector<Sample>& samples = scene().history.samples();
+  if (!controls().auto_kick || step_size <= settings().step_size || !geometry ||
+      !geometry->binding || latest().step == 0) {
     return false;
   }
   const Training& training = experiment().training;
   const auto kicked_now = [this](const Change& change) {
-    return change.kick && change.step <= latest_->step && change.step + 30 > latest_->step;
+    return change.kick && change.step <= latest().step && change.step + 30 > latest().step;
   };
-  if (std::ranges::any_of(training.changes, kicked_now) || orders_done_ < last_kick_) return false;
+  if (std::ranges::any_of(training.changes, kicked_now) || playback_.kick_under_way()) return false;
 
-  const auto later = std::ranges::upper_bound(samples, latest_->step, {}, &Sample::step);
+  const auto later = std::ranges::upper_bound(samples, latest().step, {}, &Sample::step);
   if (later == samples.begin()) return false;
   for (std::size_t index = 0; index < training.methods.size(); ++index) {
     const Forecast coming =
         forecast(geometry->method_limits.at(training.methods[index]), step_size);
     const double excess = std::prev(later)->at(index, reading::loss).middle - geometry->loss;
     const bool past = coming == Forecast::leaves || coming == Forecast::stays_with_bursts;
-    if (past && excess < 1e-7 * latest_->setup.loss_scale()) return true;
+    if (past && excess < 1e-7 * latest().setup.loss_scale()) return true;
   }
   return false;
 }
 
 void Lab::change(const Change& change) {
-  if (preparing() || !latest_->can_go_on()) {
+  if (preparing() || !latest().can_go_on()) {
     // There is no run to change, so a new one starts with the change.
     edit(
         [&](Experiment& experiment) {
@@ -274,14 +261,8 @@ void Lab::change(const Change& change) {
         "change");
     return;
   }
-  if (at_end()) extend();
-  worker_.change(change);
-  last_change_ = worker_.orders_given();
-  if (change.kick) last_kick_ = last_change_;
-  settings_.step_size = change.step_size.value_or(settings_.step_size);
-  settings_.rule.batch = change.batch.value_or(settings_.rule.batch);
-  stir();
-  emit settings_changed();
+  playback_.change(change);
+  wake();
 }
 
 void Lab::set_step_size(double step_size) {
@@ -291,8 +272,8 @@ void Lab::set_step_size(double step_size) {
   }
   if (preparing()) {
     change({.step_size = step_size});
-  } else if (ready() && step_size != settings_.step_size) {
-    undo_.note({current_settings(), source_}, "change");
+  } else if (ready() && step_size != settings().step_size) {
+    document_.history.note({current_settings(), source()}, "change");
     change({.step_size = step_size,
             .kick = needs_kick(step_size) ? std::optional(small_kick) : std::nullopt});
   }
@@ -305,8 +286,8 @@ void Lab::set_batch(int batch) {
   }
   if (preparing()) {
     change({.batch = batch});
-  } else if (ready() && batch != settings_.rule.batch) {
-    undo_.note({current_settings(), source_}, "change");
+  } else if (ready() && batch != settings().rule.batch) {
+    document_.history.note({current_settings(), source()}, "change");
     change({.batch = batch});
   }
 }
@@ -320,61 +301,49 @@ void Lab::kick(double size) {
 }
 
 void Lab::set_steps(std::int64_t steps) {
-  if (!ready() || preparing() || !latest_->can_go_on() || steps < furthest_ || steps < 1 ||
+  if (!ready() || preparing() || !latest().can_go_on() || steps < furthest_step() || steps < 1 ||
       steps > limits::steps) {
     edit([steps](Experiment& experiment) { experiment.training.steps = steps; });
     return;
   }
-  undo_.note({current_settings(), source_}, {});
-  worker_.set_steps(steps);
-  last_change_ = worker_.orders_given();
-  stir();
+  document_.history.note({current_settings(), source()}, {});
+  playback_.set_steps(steps);
+  wake();
 }
 
 void Lab::undo() {
-  if (can_undo()) restore(undo_.undo({current_settings(), source_}));
+  if (can_undo()) restore(document_.history.undo({current_settings(), source()}));
 }
 
 void Lab::redo() {
-  if (can_redo()) restore(undo_.redo({current_settings(), source_}));
+  if (can_redo()) restore(document_.history.redo({current_settings(), source()}));
 }
 
 void Lab::restore(const UndoHistory::Entry& entry) {
   request({.experiment = entry.experiment, .source = entry.source}, Cause::undoing);
 }
 
-bool Lab::modified() const {
-  const Experiment& now = experiment();
-  if (pins_changed_ || !now.same_model(saved_) || now.minimizers != saved_.minimizers) return true;
-  const bool own_file = !source_.empty() && !is_resource("experiments", source_);
-  Training training = now.training;
-  training.steps = saved_.training.steps;
-  return own_file && training != saved_.training;
-}
-
 void Lab::mark_saved(std::string source) {
-  saved_ = experiment();
-  pins_changed_ = false;
-  source_ = std::move(source);
+  document_.mark_saved(experiment(), std::move(source));
   emit settings_changed();
 }
 
 Session Lab::session() const {
-  return {.experiment = scene_.experiment(),
-          .source = source_,
-          .view = scene_.view,
-          .controls = controls_,
-          .pins = scene_.pins,
-          .tracks = scene_.moment().tracks,
-          .previous = scene_.moment().previous,
-          .history = scene_.history};
+  return {.experiment = scene().experiment(),
+          .source = source(),
+          .view = scene().view,
+          .controls = controls(),
+          .pins = scene().pins,
+          .tracks = scene().moment().tracks,
+          .previous = scene().moment().previous,
+          .history = scene().history};
 }
 
 Session Lab::recipe() const {
-  Session recipe{.experiment = scene_.experiment(), .view = scene_.view};
+  Session recipe{.experiment = scene().experiment(), .view = scene().view};
   // A path would say where its author keeps files, and mean nothing to the reader.
-  if (is_resource("experiments", source_)) recipe.source = source_;
-  if (!scene_.moment().finished) {
+  if (is_resource("experiments", source())) recipe.source = source();
+  if (!scene().moment().finished) {
     Training& training = recipe.experiment.training;
     training.steps = step();
     training.polish = 0;

@@ -30,30 +30,17 @@ Vector best_state(const Moment& moment) {
 }  // namespace
 
 LabTasks::LabTasks(Lab& lab, QObject* parent) : QObject(parent), lab_(lab) {
-  timer_.setInterval(50);
-  connect(&timer_, &QTimer::timeout, this, &LabTasks::poll);
+  connect(&job_, &LatestJob::progressed, this,
+          [this](double share) { emit progressed(task_, share); });
+  connect(&job_, &LatestJob::failed, this, &LabTasks::failed);
+  connect(&job_, &LatestJob::ended, this, &LabTasks::ended);
 }
 
-void LabTasks::begin(const QString& task, Errand::Job job) {
+void LabTasks::begin(const QString& task, LatestJob::Job job) {
   task_ = task;
-  errand_.cancel();
-  errand_.submit(std::move(job));
-  timer_.start();
+  job_.cancel();
+  job_.submit(std::move(job));
   emit progressed(task_, 0);
-}
-
-void LabTasks::poll() {
-  try {
-    errand_.deliver();
-  } catch (const std::exception& error) {
-    emit failed(QString::fromUtf8(error.what()));
-  }
-  if (errand_.busy()) {
-    emit progressed(task_, errand_.progress());
-  } else {
-    timer_.stop();
-    emit ended();
-  }
 }
 
 void LabTasks::find_minimizer() {

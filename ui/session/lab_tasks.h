@@ -2,9 +2,8 @@
 #pragma once
 
 #include <QObject>
-#include <QTimer>
 
-#include "ui/session/errand.h"
+#include "ui/session/latest_job.h"
 
 namespace pinnscope {
 
@@ -21,8 +20,8 @@ class LabTasks : public QObject {
   void advise();
 
   // The search for a minimizer then gives the best so far.
-  void stop() { errand_.interrupt(); }
-  [[nodiscard]] bool busy() const { return timer_.isActive(); }
+  void stop() { job_.interrupt(); }
+  [[nodiscard]] bool busy() const { return job_.busy(); }
 
  signals:
   void progressed(const QString& task, double share);
@@ -32,13 +31,11 @@ class LabTasks : public QObject {
   void failed(const QString& message);
 
  private:
-  void begin(const QString& task, Errand::Job job);
-  void poll();
+  void begin(const QString& task, LatestJob::Job job);
 
   Lab& lab_;
   QString task_;
-  QTimer timer_;
-  Errand errand_;
+  LatestJob job_;
 };
 
 }  // namespace pinnscope

@@ -120,7 +120,7 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
   QAction* play = add(
       "&Play or pause", Qt::Key_Space, "Plays or pauses. A finished run goes on.",
       [&lab] { lab.playing() ? lab.pause() : lab.play(); }, Icon::play);
-  QObject::connect(&lab, &Lab::settings_changed, play, [&window, &lab, play] {
+  QObject::connect(&lab, &Lab::playing_changed, play, [&window, &lab, play] {
     // As wide as each other, so that the toolbar holds still.
     play->setIconText(lab.playing() ? tr("Pause") : tr("Play  "));
     window.appearance().set_icon(*play, lab.playing() ? Icon::pause : Icon::play);
@@ -149,7 +149,7 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       add("&Unpin", tr("Shift+P"), "Removes the pinned runs.", [&lab] { lab.clear_pins(); });
   toolbar.addAction(unpin);
   unpin->setVisible(false);
-  QObject::connect(&lab, &Lab::settings_changed, unpin,
+  QObject::connect(&lab, &Lab::view_changed, unpin,
                    [&lab, unpin] { unpin->setVisible(!lab.scene().pins.empty()); });
 
   menu.addSeparator();

@@ -1,7 +1,7 @@
 // A recipe is stored as "VERSION:BASE64", since Qt collapses the newlines of a PNG's text. It is a
 // text chunk in a PNG, and an element of the metadata in an SVG, which editors keep. In format 2 a
 // long one goes on in further chunks, "pinnscope-2" and so on.
-#include "ui/export/recipe.h"
+#include "ui/session/recipe.h"
 
 #include <fmt/format.h>
 

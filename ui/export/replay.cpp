@@ -1,5 +1,5 @@
 // A lab of its own plays the session, so these files show the same curves as the window.
-#include "ui/session/replay.h"
+#include "ui/export/replay.h"
 
 #include <QEventLoop>
 #include <algorithm>

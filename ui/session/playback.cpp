@@ -1,0 +1,100 @@
+// Pacing the worker.
+#include "ui/session/playback.h"
+
+#include <algorithm>
+
+#include "core/support/limits.h"
+#include "ui/session/session_file.h"
+
+namespace pinnscope {
+
+void Playback::start(std::shared_ptr<LiveRun> run, std::shared_ptr<const Moment> moment,
+                     std::int64_t recorded) {
+  latest_ = std::move(moment);
+  settings_ = latest_->settings;
+  furthest_ = std::max(latest_->step, recorded);
+  extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 100);
+  worker_.start(std::move(run));
+  last_change_ = worker_.orders_given();
+}
+
+void Playback::play_to(std::int64_t step) {
+  paused_ = false;
+  pause_at_ = step;
+}
+
+void Playback::pause() {
+  paused_ = true;
+  if (started()) worker_.advance(0, 0);
+}
+
+void Playback::step_once() {
+  if (!paused_) pause();
+  if (at_end() && latest_->can_go_on()) extend();
+  worker_.step_once();
+}
+
+void Playback::go_to(std::int64_t step) {
+  paused_ = true;
+  worker_.go_to(std::min(step, latest_->setup.training().steps));
+  last_change_ = worker_.orders_given();
+}
+
+void Playback::change(const Change& change) {
+  if (at_end()) extend();
+  worker_.change(change);
+  last_change_ = worker_.orders_given();
+  if (change.kick) last_kick_ = last_change_;
+  settings_.step_size = change.step_size.value_or(settings_.step_size);
+  settings_.rule.batch = change.batch.value_or(settings_.rule.batch);
+  emit settings_changed();
+}
+
+void Playback::set_steps(std::int64_t steps) {
+  worker_.set_steps(steps);
+  last_change_ = worker_.orders_given();
+}
+
+void Playback::extend() { set_steps(std::min(latest_->step + extension_, limits::steps)); }
+
+void Playback::pace(int speed) {
+  if (paused_ || at_end()) return;
+  if (latest_->step >= pause_at_ && orders_done_ >= last_change_) {
+    pause();
+  } else if (speed == unlimited_speed) {
+    worker_.advance(limits::steps, pause_at_);
+  } else if (owed_ += speed; owed_ >= frames_per_second) {
+    worker_.advance(owed_ / frames_per_second, pause_at_);
+    owed_ %= frames_per_second;
+  }
+}
+
+void Playback::receive(History& history) {
+  const std::shared_ptr<const Moment> earlier = latest_;
+  const StepSettings ordered = settings_;
+  std::string failure;
+  for (Frame& frame : worker_.drain()) {
+    orders_done_ = frame.orders_done;
+    arrived_ = frame.arrived;
+    if (!frame.moment) {
+      paused_ = true;
+      if (!frame.failure.empty()) failure = frame.failure;
+      continue;
+    }
+    if (frame.recording.discard_after) furthest_ = *frame.recording.discard_after;
+    std::move(frame.recording).apply_to(history);
+    latest_ = std::move(frame.moment);
+    furthest_ = std::max(furthest_, latest_->step);
+    if (orders_done_ >= last_change_) settings_ = latest_->settings;
+  }
+
+  const bool logged = &earlier->setup.experiment() != &latest_->setup.experiment();
+  if (logged || earlier->step != latest_->step || earlier->finished != latest_->finished)
+    emit moved();
+  if (logged || ordered.step_size != settings_.step_size ||
+      ordered.rule.batch != settings_.rule.batch)
+    emit settings_changed();
+  if (!failure.empty()) emit failed(QString::fromStdString("The run stopped: " + failure));
+}
+
+}  // namespace pinnscope

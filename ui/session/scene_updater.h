@@ -1,0 +1,63 @@
+// Keeps the scene up with the run, by computing its parts on other threads.
+#pragma once
+
+#include <array>
+
+#include "ui/session/latest_job.h"
+#include "ui/session/scene.h"
+
+namespace pinnscope {
+
+class SceneUpdater : public QObject {
+  Q_OBJECT
+
+ public:
+  static constexpr std::size_t most_pins = 3;
+
+  SceneUpdater();
+  ~SceneUpdater() override;
+
+  // The first picture of a new run. `view` and `pins` stay as they are unless given.
+  void begin(Scene first, const std::optional<LabView>& view, std::optional<std::vector<Pin>> pins);
+  // The run has moved. It is `scrubbed` if it has been further.
+  void follow(std::shared_ptr<const Moment> moment, bool scrubbed);
+  // The limits are those of this rule's batch size.
+  void set_rule(const StepRule& rule);
+  // Once a frame.
+  void set_playing(bool playing);
+  // What was computed for the steps before a jump must not be shown after it.
+  void note_jump() { scene_.playing = false; }
+
+  void set_view(const LabView& view);
+  void pin();
+  void clear_pins();
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] History& history() { return scene_.history; }
+  // Whether the scene has changed since this was last asked.
+  [[nodiscard]] bool take_change() { return std::exchange(changed_, false); }
+  [[nodiscard]] bool busy() const;
+
+ signals:
+  void geometry_changed();  // or the noise model
+  void failed(const QString& message);
+
+ private:
+  [[nodiscard]] std::array<LatestJob*, 4> jobs();
+  void update_inspection();
+  void update_judgements();
+  void update_curvature();
+  void update_geometry();
+
+  Scene scene_;
+  std::shared_ptr<const Moment> latest_;  // the scene's may be a little older
+  StepRule rule_;
+  bool scrubbed_ = false;
+  bool changed_ = false;
+
+  struct Contours;
+  std::shared_ptr<Contours> contours_;  // only the curvature's thread looks inside
+  LatestJob geometry_, inspection_, judgements_, curvature_;
+};
+
+}  // namespace pinnscope
