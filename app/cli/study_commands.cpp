@@ -30,11 +30,12 @@ struct MergeArguments {
 
 void print_heading(const std::string& text) { print_table({{""}, {text}}); }
 
-void print_claims(const std::vector<Claim>& claims) {
+void print_claims(const StudyResult& result) {
   const Claim* previous = nullptr;
-  for (const Claim& claim : claims) {
+  for (const Claim& claim : result.claims) {
     if (previous == nullptr || previous->statement != claim.statement) {
-      print_table({{""}, {claim.statement}, {"  reported: " + claim.reported}});
+      print_table(
+          {{""}, {claim.statement}, {"  by " + result.claimant(claim) + ": " + claim.reported}});
     }
     Rows rows{{fmt::format("  {:<13}", name(claim.verdict)), claim.setting}, {"", claim.measured}};
     if (!claim.remark.empty()) rows.push_back({"", claim.remark});
@@ -65,7 +66,7 @@ void print_result(const StudyResult& result, bool json) {
     print_heading(table.title);
     print_table(rows);
   }
-  print_claims(result.claims);
+  print_claims(result);
 }
 
 void print_settings(const Study& study) {

@@ -63,6 +63,7 @@ void absorb(StudyResult& whole, StudyResult part, const std::string& name) {
     for (Panel& panel : figure.panels) panel.id = prefixed(panel.id, "-");
     whole.figures.push_back(std::move(figure));
   }
+  whole.claimants.merge(part.claimants);
   for (Claim& claim : part.claims) {
     // The same claim in other settings belongs next to it.
     const auto last_alike =
@@ -169,6 +170,7 @@ StudyResult Engine::report(const Prepared& part) const {
   const std::string setting = part.plan->setting();
   for (Claim& claim : result.claims) {
     claim.setting = setting;
+    result.claimants.try_emplace(claim.statement, part.plan->claimant());
     for (std::string* text : {&claim.reported, &claim.measured, &claim.remark})
       word_missing_numbers(*text);
   }

@@ -137,6 +137,14 @@ bool Keys::is_used(const std::string& key) const {
 std::vector<StudySetting> Keys::training_settings(const Training& training) const {
   std::vector<StudySetting> settings = all_training_settings(training);
   std::erase_if(settings, [&](const StudySetting& setting) { return !is_used(setting.key); });
+  for (StudySetting& setting : settings) {
+    if (setting.key == "training.methods")
+      setting.choices.assign(method_names().begin(), method_names().end());
+    if (setting.key != "training.start") continue;
+    for (const Minimizer& minimizer : experiment_.minimizers)
+      setting.choices.push_back(minimizer.name);
+    setting.choices.emplace_back("random");
+  }
   return settings;
 }
 

@@ -56,6 +56,8 @@ class Plan {
   [[nodiscard]] virtual StudyResult report(const Units& units) const = 0;
 
   [[nodiscard]] virtual std::string setting() const { return setup_.experiment().title; }
+  // Whose its claims are, apart from those that its report names in StudyResult::claimants.
+  [[nodiscard]] virtual std::string claimant() const { return "the paper"; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
  protected:

@@ -64,6 +64,11 @@ double StudyResult::value(const std::string& key) const {
   return entry == summary.end() ? not_a_number : entry->value;
 }
 
+std::string StudyResult::claimant(const Claim& claim) const {
+  const auto found = claimants.find(claim.statement);
+  return found == claimants.end() ? "" : found->second;
+}
+
 const Table* StudyResult::table(const std::string& name) const {
   const auto found = std::ranges::find(tables, name, &Table::name);
   return found == tables.end() ? nullptr : &*found;
@@ -81,7 +86,9 @@ Table claims_table(const std::vector<Claim>& claims) {
 }
 
 std::string to_csv(const Table& table) {
-  std::string csv = fmt::format("{}\n", fmt::join(table.columns, ","));
+  std::string csv;
+  for (const std::string& column : table.columns)
+    csv += csv_text(column) + (&column == &table.columns.back() ? '\n' : ',');
   for (const auto& row : table.rows) {
     for (const Cell& cell : row) {
       const auto* text = std::get_if<std::string>(&cell);

@@ -61,7 +61,11 @@ struct StudyResult {
   // that of the nearest cell, and is quick enough for the window's thread.
   std::map<std::string, std::function<Experiment(double x, double y)>> experiment_at;
 
-  [[nodiscard]] double value(const std::string& key) const;  // from the summary; NaN if absent
+  // By a claim's statement: whose it is, as in "the paper" or "linear stability theory".
+  std::map<std::string, std::string> claimants;
+
+  [[nodiscard]] std::string claimant(const Claim& claim) const;  // empty if it is not known
+  [[nodiscard]] double value(const std::string& key) const;      // from the summary; NaN if absent
   [[nodiscard]] const Table* table(const std::string& name) const;  // or null
 };
 

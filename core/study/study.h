@@ -23,7 +23,7 @@ struct StudySetting {
   std::string label;                 // "Batch size"
   std::string help;                  // one sentence
   std::string value;                 // as it would be typed: 50, [8, 32], low
-  std::vector<std::string> choices;  // if it is one of a few words
+  std::vector<std::string> choices;  // if it is one of a few words, or a list of them
   bool open_choice = false;          // a path will also do, as for study.experiment
 };
 

@@ -1,6 +1,7 @@
 // The Studies page as a user works it: set up, run, watch, cancel, and click a cell.
 #include "ui/studies/studies_page.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -94,6 +95,10 @@ class StudiesPageTest : public QObject {
     QVERIFY(figure().panels[0] == expected.figures[0].panels[0]);
     QCOMPARE(find<QTableView>("Claims").model()->rowCount(), std::ssize(expected.claims));
 
+    QVERIFY2(status().contains("claims by linear stability theory"), qPrintable(status()));
+    QVERIFY(
+        find<QTableView>("Claims").model()->index(0, 1).data().toString().startsWith("By linear"));
+
     std::optional<Experiment> chosen;
     connect(page_.get(), &StudiesPage::experiment_chosen, this,
             [&](const Experiment& experiment) { chosen = experiment; });
@@ -134,6 +139,29 @@ class StudiesPageTest : public QObject {
     QCOMPARE(find<QLineEdit>("Rows").text(), "0");
     find<QPushButton>("Defaults").click();
     QCOMPARE(find<QLineEdit>("Rows").text(), "8");
+  }
+
+  void the_form_never_shows_a_files_syntax() {
+    auto& menu = find<QComboBox>("Study");
+    for (int index = 0; index < menu.count(); ++index) {
+      menu.setCurrentIndex(index);
+      for (const QLineEdit* field : page_->findChildren<QLineEdit*>())
+        QVERIFY2(!field->text().contains(QRegularExpression("[\"\\[{]|true|false")),
+                 qPrintable(field->text()));
+    }
+    open("critical-step", {});
+    find<QCheckBox>("Methods: Momentum").click();
+    find<QCheckBox>("Methods: GD").click();
+    auto& start = find<QComboBox>("Start");
+    start.setCurrentText("high");
+    emit start.activated(start.currentIndex());
+    QCOMPARE(page_->command(),
+             "pinnscope-cli study critical-step --set 'training.methods=[\"sgd\", \"momentum\"]'"
+             " --set training.start=high");
+    open("weak-order", {});
+    type("Step sizes", "0.02 0.01; 0.005");
+    QTest::keyClick(&find<QLineEdit>("Step sizes"), Qt::Key_Return);
+    QCOMPARE(find<QLineEdit>("Step sizes").text(), "0.005, 0.01, 0.02");
   }
 
   void the_live_labs_experiment_can_be_studied() {

@@ -1,4 +1,4 @@
-// Tables can have thousands of rows, so their cells are formatted only as they scroll into view.
+// Only the table that is in front is filled.
 #include "ui/studies/result_view.h"
 
 #include <QComboBox>
@@ -11,72 +11,12 @@
 #include "ui/plots/remark.h"
 #include "ui/studies/study_export.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/table_view.h"
 
 namespace pinnscope {
 namespace {
 
 enum Tab : std::uint8_t { figure_tab, claims_tab, tables_tab };
-
-class TableModel : public QAbstractTableModel {
- public:
-  explicit TableModel(QTableView* view) : QAbstractTableModel(view), view_(view) {}
-
-  void show_table(Table table) {
-    beginResetModel();
-    table_ = std::move(table);
-    endResetModel();
-  }
-
-  [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
-    return parent.isValid() ? 0 : static_cast<int>(table_.rows.size());
-  }
-  [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
-    return parent.isValid() ? 0 : static_cast<int>(table_.columns.size());
-  }
-
-  [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
-    const std::vector<Cell>& row = table_.rows[static_cast<std::size_t>(index.row())];
-    if (index.column() >= std::ssize(row)) return {};
-    const Cell& cell = row[static_cast<std::size_t>(index.column())];
-    const auto* text = std::get_if<std::string>(&cell);
-    if (role == Qt::DisplayRole) return to_qt(display(cell));
-    if (role == Qt::TextAlignmentRole) {
-      return ((text != nullptr ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
-    }
-    if (role == Qt::ForegroundRole && text != nullptr) {
-      if (*text == name(Finding::holds)) return theme_of(*view_).good;
-      if (*text == name(Finding::fails)) return theme_of(*view_).bad;
-      if (*text == name(Finding::inconclusive)) return theme_of(*view_).caution;
-    }
-    return {};
-  }
-
-  [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation,
-                                    int role) const override {
-    if (role != Qt::DisplayRole || orientation != Qt::Horizontal || section >= columnCount({}))
-      return {};
-    return to_qt(table_.columns[static_cast<std::size_t>(section)]).replace(u'_', u' ');
-  }
-
- private:
-  QTableView* view_;
-  Table table_;
-};
-
-QTableView* new_table(const QString& name, const QString& help) {
-  auto* view = described(new QTableView, name, help);
-  view->setModel(new TableModel(view));
-  view->setAlternatingRowColors(true);
-  view->setTabKeyNavigation(false);
-  view->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-  view->verticalHeader()->hide();
-  view->horizontalHeader()->setResizeContentsPrecision(50);
-  return view;
-}
-
-void fill(QTableView& view, Table table) {
-  static_cast<TableModel*>(view.model())->show_table(std::move(table));
-}
 
 void offer(QComboBox& menu, const QStringList& titles) {
   const QSignalBlocker blocker(menu);
@@ -154,7 +94,7 @@ void ResultView::show_result(std::shared_ptr<const StudyResult> result) {
   notices_->setVisible(!notices.isEmpty());
 
   const auto claims = result_->claims.size();
-  fill(*claims_, claims_for_reading(result_->claims));
+  fill(*claims_, claims_for_reading(*result_));
   claims_->horizontalHeader()->setSectionResizeMode(3, QHeaderView::ResizeToContents);
   setTabText(claims_tab, claims == 0 ? tr("Claims") : tr("Claims (%1)").arg(claims));
   setTabEnabled(tables_tab, result_->units > 0);

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <QWidget>
-#include <vector>
 
-#include "core/study/study.h"
+#include "ui/studies/setting_controls.h"
 
 class QFormLayout;
 
@@ -18,7 +17,6 @@ class SettingsForm : public QWidget {
 
   // Keeps the controls, and so the focus, while the keys stay the same.
   void show_settings(std::vector<StudySetting> settings);
-
   // Emits `edited` for text that was typed but not yet entered.
   void enter_typed();
 
@@ -27,11 +25,11 @@ class SettingsForm : public QWidget {
   void edited(const QString& key, const QString& value);
 
  private:
-  QWidget* new_control(const StudySetting& setting);
+  void make_controls();
 
   QFormLayout* rows_;
   std::vector<StudySetting> settings_;
-  std::vector<QWidget*> controls_;
+  std::vector<std::shared_ptr<SettingControl>> controls_;
 };
 
 }  // namespace pinnscope

@@ -105,7 +105,7 @@ struct StudiesPage::Parts {
       status->say(tr("The result shown is from other settings. Press Run to renew it."),
                   &Theme::caution);
     } else {
-      status->say(to_qt(tally(entry().result->claims)), &Theme::ink);
+      status->say(to_qt(tally(*entry().result)), &Theme::ink);
     }
   }
 
@@ -173,7 +173,7 @@ struct StudiesPage::Parts {
               : tr("Click in the plot of the final loss to open that step size in the live lab.");
       status->say(tr("Finished in %1. %2 %3")
                       .arg(duration_text(static_cast<double>(clock.elapsed()) / 1000),
-                           to_qt(tally(result.claims)), more),
+                           to_qt(tally(result)), more),
                   &Theme::ink);
     }
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "core/study/study.h"
@@ -28,12 +29,12 @@ std::string stacked(const std::string& first, const std::string& second) {
 }
 
 // A table for each claim, with a row for each setting in which it was tested.
-std::vector<ReportTable> printed(std::span<const Claim> claims) {
+std::vector<ReportTable> printed(const StudyResult& result) {
   std::vector<ReportTable> tables;
-  for (const Claim& claim : claims) {
+  for (const Claim& claim : result.claims) {
     if (tables.empty() || tables.back().heading != claim.statement) {
       tables.push_back({.heading = claim.statement,
-                        .lead = "Reported: " + claim.reported,
+                        .lead = "By " + result.claimant(claim) + ": " + claim.reported,
                         .columns = {"Setting", "Measured", "Verdict"}});
     }
     std::string setting = claim.setting;
@@ -48,28 +49,36 @@ std::vector<ReportTable> printed(std::span<const Claim> claims) {
 
 }  // namespace
 
-Table claims_for_reading(std::span<const Claim> claims) {
-  Table table{.title = "Claims", .columns = {"Claim", "Reported", "Measured", "Verdict"}};
-  for (const Claim& claim : claims) {
+Table claims_for_reading(const StudyResult& result) {
+  Table table{.title = "Claims", .columns = {"Claim", "Whose", "Measured here", "Verdict"}};
+  for (const Claim& claim : result.claims) {
     table.rows.push_back(
         {stacked(claim.statement, claim.setting.empty() ? "" : "(" + claim.setting + ")"),
-         claim.reported, stacked(claim.measured, claim.remark), name(claim.verdict)});
+         stacked("By " + result.claimant(claim) + ":", claim.reported),
+         stacked(claim.measured, claim.remark), name(claim.verdict)});
   }
   return table;
 }
 
-std::string tally(std::span<const Claim> claims) {
-  std::vector<std::string> counts;
-  const auto count = [&](Finding finding, const char* one, const char* several) {
-    const auto found = std::ranges::count(claims, finding, &Claim::verdict);
-    if (found > 0) counts.push_back(fmt::format("{} {}", found, found == 1 ? one : several));
-  };
-  count(Finding::holds, "holds", "hold");
-  count(Finding::fails, "does not hold", "do not hold");
-  count(Finding::inconclusive, "is inconclusive", "are inconclusive");
-  if (claims.empty()) return "";
-  return fmt::format("Of {} claim{}, {}.", claims.size(), claims.size() == 1 ? "" : "s",
-                     listed(counts));
+std::string tally(const StudyResult& result) {
+  std::map<std::string, std::vector<Finding>> verdicts;
+  for (const Claim& claim : result.claims)
+    verdicts[result.claimant(claim)].push_back(claim.verdict);
+  std::vector<std::string> sentences;
+  for (const auto& entry : verdicts) {
+    const std::vector<Finding>& own = entry.second;
+    std::vector<std::string> counts;
+    const auto count = [&](Finding finding, const char* one, const char* several) {
+      const auto found = std::ranges::count(own, finding);
+      if (found > 0) counts.push_back(fmt::format("{} {}", found, found == 1 ? one : several));
+    };
+    count(Finding::holds, "holds", "hold");
+    count(Finding::fails, "does not hold", "do not hold");
+    count(Finding::inconclusive, "is inconclusive", "are inconclusive");
+    sentences.push_back(fmt::format("Of {} claim{} by {}, {}.", own.size(),
+                                    own.size() == 1 ? "" : "s", entry.first, listed(counts)));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 std::string study_report(const Study& study, const StudyResult& result) {
@@ -81,8 +90,8 @@ std::string study_report(const Study& study, const StudyResult& result) {
   }
   report.paragraphs.insert(report.paragraphs.end(), result.notices.begin(), result.notices.end());
   if (!result.claims.empty()) {
-    report.paragraphs.push_back(tally(result.claims));
-    report.tables = printed(result.claims);
+    report.paragraphs.push_back(tally(result));
+    report.tables = printed(result);
   }
   for (const Table& table : result.tables) {
     if (!table.detail) report.appendix.push_back(printed(table));

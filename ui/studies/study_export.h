@@ -7,15 +7,15 @@
 namespace pinnscope {
 
 class Study;
-struct Claim;
+
 struct StudyResult;
 struct Table;
 
 // In four columns, with the setting under the claim and the remark under the measurement.
-[[nodiscard]] Table claims_for_reading(std::span<const Claim> claims);
+[[nodiscard]] Table claims_for_reading(const StudyResult& result);
 
-// "Of 4 claims, 3 hold and 1 does not hold."
-[[nodiscard]] std::string tally(std::span<const Claim> claims);
+// "Of 4 claims by the paper, 3 hold and 1 does not hold."
+[[nodiscard]] std::string tally(const StudyResult& result);
 
 // A PDF with the description, the claims, the figures and the shorter tables.
 [[nodiscard]] std::string study_report(const Study& study, const StudyResult& result);

@@ -86,6 +86,8 @@ class StabilityMap final : public StabilityPlan {
     return fmt::format("{}, {}", StabilityPlan::setting(), label(method()));
   }
 
+  [[nodiscard]] std::string claimant() const override { return "linear stability theory"; }
+
   [[nodiscard]] Extent extent() const override {
     return {members(), sheets_.size() * rows_.size() * options_.columns, 1};
   }

@@ -212,6 +212,8 @@ class ErrorEstimate final : public TheoryPlan {
         collapse(excesses, small_step, regime + "pairs with the same β agree to within 20%"),
         collapse(excesses, infinity,
                  "At every step size, pairs with the same β agree to within 20%")};
+    result.claimants = {{result.claims[1].statement, "Laplace's method"},
+                        {result.claims.back().statement, "a guess beyond the theory"}};
     result.claims.back().remark =
         "The theory is a limit of small steps, and does not promise this.";
   }

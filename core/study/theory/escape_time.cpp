@@ -60,6 +60,8 @@ class EscapeTime final : public TheoryPlan {
     }
   }
 
+  [[nodiscard]] std::string claimant() const override { return "the SDE's theory"; }
+
   [[nodiscard]] Extent extent() const override {
     return {members(), sizes_.size() * methods.size(), field_count};
   }

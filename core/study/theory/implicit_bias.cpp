@@ -62,6 +62,8 @@ class ImplicitBias final : public TheoryPlan {
     }
   }
 
+  [[nodiscard]] std::string claimant() const override { return "Pesme et al. (2021)"; }
+
   [[nodiscard]] Extent extent() const override {
     return {members(), training().methods.size(), solution + 2 * features_};
   }

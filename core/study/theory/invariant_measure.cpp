@@ -124,6 +124,7 @@ class InvariantMeasure final : public TheoryPlan {
                          "Allowing for its finite step, linearised SGD gives a ratio of {:.3f}.",
                          linearised_ / predicted_)
                    : ""});
+      result.claimants[result.claims.back().statement] = "Laplace's method";
     }
     result.summary.push_back({"least_loss", least_loss_});
     result.tables.push_back(std::move(table));
@@ -307,6 +308,7 @@ class InvariantMeasure final : public TheoryPlan {
                              .reported = "exp(−∫2L′/D)/D",
                              .measured = agreement.text(),
                              .verdict = agreement.verdict(members())});
+    result.claimants[result.claims.back().statement] = "the SDE's theory";
     result.claims.push_back(
         {.statement = "On the slice, the WKB density misplaces under 5% of the mass",
          .reported = "exp(S₀/β), for small β",

@@ -55,6 +55,8 @@ class WeakOrder final : public TheoryPlan {
     }
   }
 
+  [[nodiscard]] std::string claimant() const override { return "the SDE's theory"; }
+
   [[nodiscard]] Extent extent() const override {
     return {members(), sizes_.size(), 3 * functions.size()};
   }
@@ -151,6 +153,7 @@ class WeakOrder final : public TheoryPlan {
          .measured = fmt::format("{} and {}", slopes.back()[sde].text(),
                                  slopes.back()[gradient_flow].text()),
          .verdict = exceeds(difference_of(slopes.back()[sde], slopes.back()[gradient_flow]), 0)}};
+    result.claimants[result.claims.front().statement] = "the paper";
     return result;
   }
 
