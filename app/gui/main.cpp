@@ -1,4 +1,5 @@
-// pinnscope: opens the window, or with no display exports a figure or checks a lesson.
+// pinnscope: opens the window, or with no display exports, checks a lesson or marks a class.
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 #include <QApplication>
 #include <QScreen>
@@ -7,7 +8,9 @@
 #include "app/progress_bar.h"
 #include "app/signals.h"
 #include "ui/export/replay.h"
+#include "ui/lessons/answers.h"
 #include "ui/lessons/lesson_check.h"
+#include "ui/lessons/marks.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/studies/study_export.h"
@@ -23,6 +26,7 @@ struct Arguments {
   std::string name;
   std::vector<std::string> overrides;
   std::string export_path;
+  std::string class_folder;
   std::string preset;
   std::vector<std::string> panels;
   int seeds = 5;
@@ -32,7 +36,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option(
       "WHAT", arguments.name,
       "A built-in name (pinnscope-cli list), or the path of an experiment, study, lesson, "
-      "session, checkpoint or exported picture");
+      "session, checkpoint, answer file or exported picture");
   app.add_option("--set", arguments.overrides, "Overrides one key, as training.step_size=0.05")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -55,6 +59,11 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1, 1000))
       ->capture_default_str()
       ->needs(check);
+  app.add_option("--grade", arguments.class_folder,
+                 "Marks the answer files in this folder, with no display; --export saves the marks "
+                 "as .csv. If WHAT is a lesson, only that one is marked")
+      ->type_name("DIR")
+      ->excludes(check);
   app.set_version_flag("--version", PINNSCOPE_VERSION);
 }
 
@@ -87,6 +96,42 @@ int print_checks(const Lesson& lesson, int seeds) {
   return false_ones == 0 && std::cout.flush() ? 0 : 1;
 }
 
+void print_marks(const Marks& marks) {
+  for (const std::string& note : marks.notes) std::cerr << "warning: " << note << '\n';
+  for (const std::string& lesson : marks.lessons) std::cout << "Lesson: " << lesson << '\n';
+  std::cout << "\n   solved  predicted  right  student\n";
+  for (const std::vector<Cell>& row : marks.students.rows) {
+    const auto cell = [&](std::size_t column) { return display(row[column]); };
+    std::cout << fmt::format("{:>9}  {:>9}  {:>5}  {}\n", cell(2) + " of " + cell(3),
+                             cell(4) + " of " + cell(6), cell(5), cell(0));
+  }
+  for (const Poll& poll : marks.polls) {
+    if (poll.voters() == 0) continue;
+    std::cout << '\n' << poll.step << ": " << poll.question << '\n';
+    for (std::size_t choice = 0; choice < poll.choices.size(); ++choice) {
+      std::cout << fmt::format("{:>4.0f}% {:>4}  {}{}\n", 100 * poll.share(choice),
+                               poll.votes[choice], poll.choices[choice],
+                               choice == poll.expected ? " (expected)" : "");
+    }
+  }
+}
+
+int grade(std::optional<Lesson> lesson, const Arguments& arguments) {
+  if (!lesson && !arguments.name.empty())
+    throw InputError(arguments.name, "is no lesson, so --grade cannot mark it");
+  const std::filesystem::path file = path_of(arguments.export_path);
+  if (!file.empty()) check_marks_path(file);
+  const Marks marks = [&] {
+    ProgressBar bar("marking");
+    return mark_folder(
+        path_of(arguments.class_folder),
+        {.only = std::move(lesson), .progress = [&](double share) { bar.show(share); }});
+  }();
+  print_marks(marks);
+  if (!file.empty()) save_marks(marks, file);
+  return std::cout.flush() ? 0 : 1;
+}
+
 int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& arguments) {
   QApplication::setWindowIcon(QIcon(":/pinnscope.svg"));
   MainWindow window;
@@ -103,7 +148,9 @@ int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& ar
   } else {
     window.files().open_study(std::get<StudyToOpen>(opened));
   }
-  window.files().remember(QString::fromStdString(arguments.name));
+  const QString name = QString::fromStdString(arguments.name);
+  is_answer_file(path_of(arguments.name)) ? window.files().open(name)
+                                          : window.files().remember(name);
   window.resize(window.size().boundedTo(window.screen()->availableSize()));
   window.show();
   return QApplication::exec();
@@ -128,9 +175,12 @@ int main(int argc, char** argv) {
       return app.exit(error) == 0 ? 0 : bad_input;
     }
 
-    Opened opened = open_anything(arguments.name, arguments.overrides);
-    const bool exporting = app.count("--export") > 0;
+    const bool grading = app.count("--grade") > 0;
+    const bool exporting = app.count("--export") > 0 && !grading;
     const bool checking = app.count("--check") > 0;
+    const bool windowed = !exporting && !checking && !grading;
+    const bool answers = windowed && is_answer_file(path_of(arguments.name));
+    Opened opened = open_anything(answers ? "" : arguments.name, arguments.overrides);
     std::optional<Lesson> lesson;
     if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
       lesson = parse_lesson(file->source, file->overrides);
@@ -139,14 +189,15 @@ int main(int argc, char** argv) {
     } else if (checking) {
       throw InputError("--check needs the name or the file of a lesson");
     }
-    if (exporting || checking) qputenv("QT_QPA_PLATFORM", "offscreen");
+    if (!windowed) qputenv("QT_QPA_PLATFORM", "offscreen");
     int program_only = 1;
     const QApplication application(program_only, argv);
     QApplication::setOrganizationName("pinnscope");
     QApplication::setApplicationName("pinnscope");
     QApplication::setDesktopFileName("pinnscope");
     if (checking) return print_checks(*lesson, arguments.seeds);
-    if (!exporting) return show_window(std::move(opened), std::move(lesson), arguments);
+    if (grading) return grade(std::move(lesson), arguments);
+    if (windowed) return show_window(std::move(opened), std::move(lesson), arguments);
     export_figure(std::move(opened), arguments);
     return 0;
   } catch (const InputError& error) {

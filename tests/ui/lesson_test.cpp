@@ -2,15 +2,19 @@
 #include <QDropEvent>
 #include <QMimeData>
 #include <QProcess>
+#include <QScrollArea>
+#include <QScrollBar>
 
 #include "core/support/files.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
 #include "ui/lessons/lesson_check.h"
+#include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/quantities.h"
+#include "ui/window/appearance.h"
 
 using namespace pinnscope;
 using testing::refusal;
@@ -53,7 +57,7 @@ class LessonTest : public QObject {
 
   void every_statement_about_a_run_holds_on_several_seeds() {
     const std::vector<Lesson> lessons = built_in_lessons();
-    QCOMPARE(lessons.size(), 7U);
+    QCOMPARE(lessons.at(7).name, "8-momentum");
     for (const Lesson& lesson : lessons) {
       QVERIFY2(lesson.steps.back().solution, lesson.name.c_str());
       std::set<std::size_t> checked_steps;
@@ -109,6 +113,22 @@ class LessonTest : public QObject {
              qPrintable(rich));
   }
 
+  void an_author_has_lists_fractions_and_pictures() {
+    QCOMPARE(plain_line("$frac(2(1 + μ), λ)$, $frac(a - b, 2c)s$ and $frac(1, frac(x, y))$")
+                 .replace(QChar(0xa0), ' '),
+             "(2(1 + μ))/λ, ((a − b)/(2c))s and 1/(x/y)");
+    QCOMPARE(lesson_paragraphs("$η < frac(2, λ)$").count("<td"), 3);
+    QCOMPARE(lesson_paragraphs("Two:\n- one\nmore\n- <b>two").count("<li>"), 2);
+    QVERIFY(!lesson_paragraphs("It is 3\n- 2, so\n1. That is all").contains("<li>"));
+
+    const Lesson lesson = parse_lesson(load_source("lessons", "tests/samples/lesson-2.toml"));
+    QCOMPARE(lesson.pictures.at("lesson-2.svg").format, "svg");
+    QString moved = testing::content_of("tests/samples/lesson-2.toml");
+    VERIFY_CONTAINS(refusal([&] { parsed(moved); }), "has a bad picture: lesson-2.svg");
+    const Lesson old = parsed(sample().replace("The sharpness", "![as typed](none.png)\n\nThe"));
+    VERIFY_CONTAINS(lesson_paragraphs(old.steps[0].text), "![as typed](none.png)");
+  }
+
   void a_file_reads_the_same_however_it_was_saved() {
     const Lesson plain = parsed(sample());
     const Lesson other = parsed(QChar(0xFEFF) + sample()
@@ -139,7 +159,7 @@ class LessonTest : public QObject {
     QTest::addColumn<QString>("right");
     QTest::addColumn<QString>("wrong");
     QTest::addColumn<QString>("cause");
-    QTest::newRow("newer") << "format = 1" << "format = 2" << "format is 2";
+    QTest::newRow("newer") << "format = 1" << "format = 3" << "format is 3";
     QTest::newRow("key") << "speed" << "sped" << "did you mean \"speed\"";
     QTest::newRow("experiment") << "\"parabola\"" << "\"parabol\"" << "did you mean \"parabola\"";
     QTest::newRow("setting") << "step_ratio = 1.2" << "step_ratio = -1"
@@ -215,6 +235,34 @@ class LessonTest : public QObject {
     VERIFY_CONTAINS(text_in(driver, "Lesson review"), "Solved.");
     driver.click("Next step");
     VERIFY_CONTAINS(text_in(driver, "Lesson heading"), "What a PINN is");
+  }
+
+  void a_clicker_runs_each_step_and_the_text_fills_its_column() {
+    const WindowDriver driver(quick_example());
+    driver.window->resize(1366, 768);
+    driver.window->files().open_lesson(built_in_lessons().front());
+    const LessonPlayer& player = driver.window->lessons();
+    driver.window->appearance().set_presenting(true);
+    QVERIFY(settles(driver.lab()));
+    for (std::size_t position = 0; position < 2; ++position) {
+      QCOMPARE(player.position(), position);
+      for (int page = 0; page < 5 && !driver.lab().playing(); ++page)
+        driver.press(Qt::Key_PageDown);
+      driver.press(Qt::Key_PageDown);  // hurries it
+      QTRY_VERIFY_WITH_TIMEOUT(player.review().has_value(), patience);
+      for (int page = 0; page < 5 && player.position() == position; ++page)
+        driver.press(Qt::Key_PageDown);
+      QVERIFY(settles(driver.lab()));
+    }
+    driver.press(Qt::Key_PageUp);
+    QCOMPARE(player.position(), 1U);
+
+    driver.window->appearance().set_presenting(false);
+    driver.window->resize(1366, 768);
+    driver.window->lesson_panel().set_theme(Theme::light().presenting());
+    const auto& column = driver.find<QScrollArea>("Lesson step");
+    QTRY_VERIFY(column.font().pixelSize() > Theme::light().presenting().font_size);
+    QTRY_COMPARE(column.verticalScrollBar()->maximum(), 0);
   }
 
   void a_dropped_lesson_opens_and_a_bad_one_loses_nothing() {

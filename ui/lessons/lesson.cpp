@@ -3,12 +3,17 @@
 
 #include <fmt/format.h>
 
+#include <QBuffer>
+#include <QImageReader>
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/experiment/experiment_file.h"
 #include "core/formula/graph.h"
+#include "core/support/files.h"
 #include "core/support/text.h"
+#include "ui/lessons/lesson_text.h"
 #include "ui/lessons/quantities.h"
 #include "ui/session/lab_files.h"
 
@@ -18,6 +23,7 @@ namespace {
 using Overrides = std::vector<std::string>;
 
 constexpr std::size_t most_steps = 200;
+constexpr std::size_t most_picture_bytes = 2U << 20U;
 
 // In the order of the lab's rows.
 const std::array<std::string, 13> plot_ids{
@@ -30,7 +36,18 @@ std::optional<Detail> detail_with(std::size_t plot) {
   return plot < 8 ? Detail::solution : plot < 11 ? Detail::landscape : Detail::terms;
 }
 
-// Even where the working folder has a file of that name.
+Picture picture_at(const std::filesystem::path& path) {
+  Picture picture{.bytes = read_file(path, most_picture_bytes)};
+  QBuffer buffer;
+  buffer.setData(QByteArray::fromStdString(picture.bytes));
+  QImageReader reader(&buffer);
+  picture.format = reader.format().toStdString();
+  const bool known = picture.format == "png" || picture.format == "jpeg" || picture.format == "svg";
+  if (!known || reader.size().isEmpty())
+    throw InputError(path.string(), "is not a PNG, JPEG or SVG picture");
+  return picture;
+}
+
 // An experiment file, and what the lesson has changed in it so far.
 struct Recipe {
   Source source;
@@ -58,7 +75,14 @@ class Reader {
     if (steps.empty() || steps.size() > most_steps) {
       root.fail("step", fmt::format("must be given from 1 to {} times, as [[step]]", most_steps));
     } else {
-      for (const Section& step : steps) lesson.steps.push_back(read_step(step, shared));
+      std::set<std::string> keys;
+      for (const Section& section : steps) {
+        LessonStep& step = lesson.steps.emplace_back(read_step(section, shared));
+        step.key = step.title;
+        for (int count = 2; !keys.insert(step.key).second; ++count)
+          step.key = fmt::format("{} ({})", step.title, count);
+        read_pictures(section, lesson, root.integer("format") == 1);
+      }
     }
     document_.finish();
     for (LessonStep& step : lesson.steps) {
@@ -129,6 +153,19 @@ class Reader {
     return extended(std::move(recipe), section, "set");
   }
 
+  // Format 1 had no pictures, so there a line that names none stays text.
+  void read_pictures(const Section& section, Lesson& lesson, bool lenient) const {
+    for (const char* key : {"text", "explanation"}) {
+      for (const std::string& file : pictures_in(text(section, key))) {
+        try {
+          lesson.pictures[file] = picture_at(path_of(source_.directory) / path_of(file));
+        } catch (const InputError& error) {
+          if (!lenient) section.fail(key, fmt::format("has a bad picture: {}", error.what()));
+        }
+      }
+    }
+  }
+
   static void read_view(const Section& section, LessonStep& step) {
     std::optional<Detail> detail;
     for (const std::size_t plot :
@@ -190,7 +227,13 @@ class Reader {
         step.expected = step.choices.size();
         ++expected;
       }
-      step.choices.push_back(statement(choice));
+      auto [words, when] = statement(choice);
+      step.choices.push_back(
+          {std::move(words), std::move(when), checked(choice, "hint", text(choice, "hint"))});
+    }
+    for (const Section& hint : section.tables("hint")) {
+      step.hints.push_back({checked(hint, "text", required(hint, "text")),
+                            checked(hint, "when", text(hint, "when"))});
     }
     if (section.has("solution")) step.solution = extended(recipe, section, "solution").experiment;
     check_parts(section, step, expected);
@@ -211,6 +254,9 @@ class Reader {
     if (section.has("solution") && !step.is_exercise()) {
       section.fail("solution", "needs a goal, the condition that it meets");
     }
+    if (section.has("hint") && !step.is_exercise()) {
+      section.fail("hint", "needs a goal; the hint for a wrong prediction goes into its choice");
+    }
   }
 
   Document document_;
@@ -229,6 +275,8 @@ std::vector<Lesson> built_in_lessons() {
   for (const std::string& name : resource_names("lessons")) {
     lessons.push_back(parse_lesson(built_in_source("lessons", name)));
   }
+  // The names begin with a number, and 10 comes after 9.
+  std::ranges::stable_sort(lessons, {}, [](const Lesson& lesson) { return lesson.name.find('-'); });
   return lessons;
 }
 

@@ -1,13 +1,11 @@
-// Drives the same player and lab as the window does, at full speed.
+// Reviews each step as the window would after its run.
 #include "ui/lessons/lesson_check.h"
 
 #include <fmt/format.h>
 
-#include <QEventLoop>
 #include <algorithm>
 
-#include "ui/lessons/lesson_player.h"
-#include "ui/session/lab.h"
+#include "ui/lessons/review.h"
 
 namespace pinnscope {
 namespace {
@@ -19,30 +17,18 @@ bool depends_on_seed(const Experiment& experiment) {
          std::ranges::any_of(training.methods, noisy);
 }
 
-// Plays one step as a lesson of its own, to the end of its run.
-Review review_of(const Lesson& lesson, const LessonStep& step, bool solution) {
-  Lab lab;
-  LessonPlayer player(lab);
-  QEventLoop loop;
-  std::optional<QString> failure;
-  QObject::connect(&lab, &Lab::finished, &loop, &QEventLoop::quit);
-  QObject::connect(&lab, &Lab::failed, &loop, [&](const QString& message) {
-    failure = message;
-    loop.quit();
-  });
-  player.open({.steps = {step}});
-  solution ? player.run_solution() : player.run();
-  loop.exec();
-  if (failure) {
-    throw InputError(lesson.name, fmt::format("the step \"{}\" cannot be run: {}", step.title,
-                                              failure->toStdString()));
+Review reviewed(const Lesson& lesson, const LessonStep& step, const Experiment& experiment) {
+  try {
+    return review_of(step, experiment);
+  } catch (const InputError& error) {
+    throw InputError(lesson.name,
+                     fmt::format("the step \"{}\" cannot be run: {}", step.title, error.what()));
   }
-  return *player.review();
 }
 
 void check_step(const Lesson& lesson, const LessonStep& step,
                 const std::function<void(std::string, bool)>& report) {
-  Review review = review_of(lesson, step, false);
+  Review review = reviewed(lesson, step, step.session.experiment);
   if (!step.choices.empty()) {
     std::string text = "Expected: " + step.choices[step.expected].text;
     if (review.happened != step.expected) {
@@ -54,7 +40,7 @@ void check_step(const Lesson& lesson, const LessonStep& step,
   if (step.is_exercise()) {
     report("As it is set up, the exercise is not yet solved.", review.goal == Review::Goal::missed);
     if (!step.solution) return;
-    review = review_of(lesson, step, true);
+    review = reviewed(lesson, step, *step.solution);
     report("The solution reaches the goal.", review.goal == Review::Goal::reached);
   }
   for (const Review::Finding& finding : review.findings) report(finding.text, finding.holds);
@@ -66,8 +52,7 @@ void check_lesson(const Lesson& lesson, int seeds,
                   const std::function<void(const CheckedStatement&)>& report) {
   for (std::size_t position = 0; position < lesson.steps.size(); ++position) {
     LessonStep step = lesson.steps[position];
-    step.session.speed = unlimited_speed;
-    step.session.view = LabView{};
+
     const bool random = depends_on_seed(step.session.experiment) ||
                         (step.solution && depends_on_seed(*step.solution));
     std::int64_t& seed = step.session.experiment.training.seed;

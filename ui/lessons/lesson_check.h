@@ -16,7 +16,7 @@ struct CheckedStatement {
 
 // Checks each step's expected answer and findings. Of an exercise it checks that the set-up misses
 // the goal, and that the solution reaches it and bears out the findings. A step with any randomness
-// is run on `seeds` seeds, its own first. Needs an application; throws InputError if a run fails.
+// is run on `seeds` seeds, its own first. Throws InputError if a run fails.
 void check_lesson(const Lesson& lesson, int seeds,
                   const std::function<void(const CheckedStatement&)>& report);
 

@@ -1,17 +1,19 @@
 // Shows the player's state, and hands it the student's clicks.
 #include "ui/lessons/lesson_panel.h"
 
-#include <QBoxLayout>
-#include <QButtonGroup>
+#include <QApplication>
+#include <QBuffer>
+#include <QImageReader>
+#include <QPainter>
 #include <QPushButton>
 #include <QRadioButton>
-#include <QScrollArea>
 #include <QScrollBar>
-#include <QTextDocumentFragment>
 #include <QTimer>
 #include <QToolButton>
 #include <algorithm>
 
+#include "ui/lessons/column_parts.h"
+#include "ui/lessons/lesson_list.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/review_text.h"
@@ -20,43 +22,6 @@
 
 namespace pinnscope {
 namespace {
-
-// A button's own text can neither wrap nor hold a formula, so this stands beside or on it.
-class ButtonLabel : public QLabel {
- public:
-  explicit ButtonLabel(QAbstractButton& button) : button_(button) {}
-
- protected:
-  void mousePressEvent(QMouseEvent* /*event*/) override { button_.click(); }
-
- private:
-  QAbstractButton& button_;
-};
-
-QLabel* rich(QLabel* label, const QString& name = {}) {
-  label->setObjectName(name);
-  label->setTextFormat(Qt::RichText);
-  label->setWordWrap(true);
-  label->setAlignment(Qt::AlignLeft | Qt::AlignTop);
-  return label;
-}
-
-QString spoken(const QString& rich_text) {
-  return QTextDocumentFragment::fromHtml(rich_text).toPlainText();
-}
-
-QScrollArea* scrolling(QVBoxLayout* column) {
-  auto* content = new QWidget;
-  content->setLayout(column);
-  content->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  column->setContentsMargins(12, 4, 12, 8);
-  auto* area = new QScrollArea;
-  area->setWidget(content);
-  area->setWidgetResizable(true);
-  area->setFrameShape(QFrame::NoFrame);
-  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  return area;
-}
 
 QPushButton* button(const QString& text, const QString& name, const QString& explanation) {
   auto* made = described(new QPushButton(text), name, explanation);
@@ -72,63 +37,30 @@ QToolButton* flat_button(const QString& text, const QString& explanation) {
 
 }  // namespace
 
-LessonPanel::LessonPanel(Lab& lab, LessonPlayer& player, std::function<void(const Lesson&)> begin,
-                         std::function<void()> open_file)
-    : player_(player),
-      begin_(std::move(begin)),
-      built_in_(std::make_shared<const std::vector<Lesson>>(built_in_lessons())) {
-  addWidget(make_list(std::move(open_file)));
+LessonPanel::LessonPanel(Lab& lab, LessonPlayer& player, std::function<void(const Lesson&)> begin)
+    : lab_(lab), player_(player), begin_(std::move(begin)), list_(new LessonList(player, begin_)) {
+  addWidget(list_);
   addWidget(make_step_page());
+  connect(&player, &LessonPlayer::opened, this, [this] { picture_tags_.clear(); });
   connect(&player, &LessonPlayer::moved, this, &LessonPanel::show_step);
   connect(&player, &LessonPlayer::changed, this, &LessonPanel::show_review);
+  connect(&player, &LessonPlayer::answers_changed, this, &LessonPanel::show_review);
   on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::playing_changed}, this,
          [this] { show_texts(); });
 }
 
-QWidget* LessonPanel::make_list(std::function<void()> open_file) {
-  auto* column = new QVBoxLayout;
-  column->setSpacing(8);
-  QLabel* introduction = rich(new QLabel);
-  introduction->setText(
-      tr("<h3>Lessons</h3>Each step sets up the lab and asks what will happen. Predict, run, and "
-         "see whether the run agrees."));
-  column->addSpacing(4);
-  column->addWidget(introduction);
-  int number = 0;
-  for (const Lesson& lesson : *built_in_) {
-    QToolButton* start = flat_button(tr("Start"), to_qt(lesson.title));
-    describe(*start, tr("Lesson %1").arg(++number), to_qt(lesson.title));
-    QLabel* label = rich(new ButtonLabel(*start));
-    label->setText(
-        QString("<b>%1. %2</b><br>%3")
-            .arg(QString::number(number), lesson_line(lesson.title), lesson_line(lesson.summary)));
-    label->setCursor(Qt::PointingHandCursor);
-    auto* row = new QHBoxLayout;
-    row->addWidget(label, 1);
-    row->addWidget(start, 0, Qt::AlignTop);
-    column->addLayout(row);
-    connect(start, &QToolButton::clicked, this, [this, &lesson] { begin_(lesson); });
-  }
-  QPushButton* own = button(tr("Open a lesson file…"), tr("Open a lesson file"),
-                            tr("A lesson is a TOML file, which anyone can write."));
-  connect(own, &QPushButton::clicked, this, std::move(open_file));
-  column->addStretch();
-  column->addWidget(own);
-  QScrollArea* area = scrolling(column);
-  area->setFocusPolicy(Qt::NoFocus);
-  return area;
-}
-
-LessonPanel::Choice LessonPanel::make_choice(int index) {
+// The buttons form no group, in which Tab would reach only one of them.
+LessonPanel::ChoiceRow LessonPanel::make_choice(std::size_t index) {
   auto* radio = described(new QRadioButton, tr("Prediction %1").arg(index + 1),
                           tr("Your prediction, which is checked against the run."));
-  const Choice choice{new QWidget, radio, rich(new ButtonLabel(*radio))};
+  radio->setAutoExclusive(false);
+  const ChoiceRow choice{new QWidget, radio, new RichLabel({}, radio)};
   auto* row = new QHBoxLayout(choice.row);
   row->setContentsMargins(4, 0, 0, 0);
   row->setSpacing(6);
-  row->addWidget(radio, 0, Qt::AlignTop);
+  row->addWidget(radio);
   row->addWidget(choice.label, 1);
-  group_->addButton(radio, index);
+  connect(radio, &QRadioButton::clicked, this, [this, index] { player_.predict(index); });
   return choice;
 }
 
@@ -141,9 +73,8 @@ QWidget* LessonPanel::make_step_page() {
   heading_->setForegroundRole(QPalette::PlaceholderText);
   heading_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   heading_->setWordWrap(true);
-  text_ = rich(new QLabel, "Lesson text");
-  review_ = rich(new QLabel, "Lesson review");
-  group_ = new QButtonGroup(this);
+  text_ = new RichLabel("Lesson text");
+  review_ = new RichLabel("Lesson review");
   solution_ =
       button(tr("Show a solution"), tr("Show a solution"), tr("Runs one, and explains it."));
   back_ = button(tr("Back"), tr("Previous step"), tr("The step before this one (B)."));
@@ -155,12 +86,13 @@ QWidget* LessonPanel::make_step_page() {
   column->addWidget(heading_);
   column->addWidget(text_);
   for (std::size_t index = 0; index < LessonStep::most_choices; ++index) {
-    column->addWidget(choices_.emplace_back(make_choice(static_cast<int>(index))).row);
+    column->addWidget(choices_.emplace_back(make_choice(index)).row);
   }
   column->addWidget(review_);
   column->addWidget(solution_, 0, Qt::AlignLeft);
   column->addStretch();
   scroll_ = scrolling(column);
+  scroll_->setObjectName("Lesson step");
   scroll_->setAccessibleName(tr("Lesson step"));
   scroll_->setFocusPolicy(Qt::TabFocus);
 
@@ -180,9 +112,7 @@ QWidget* LessonPanel::make_step_page() {
   frame->addLayout(bottom);
 
   connect(all, &QToolButton::clicked, &player_, &LessonPlayer::close);
-  connect(again, &QToolButton::clicked, this, [this] { player_.go_to(player_.position()); });
-  connect(group_, &QButtonGroup::idClicked, this,
-          [this](int choice) { player_.predict(static_cast<std::size_t>(choice)); });
+  connect(again, &QToolButton::clicked, &player_, &LessonPlayer::set_up_again);
   connect(solution_, &QPushButton::clicked, &player_, &LessonPlayer::run_solution);
   connect(back_, &QPushButton::clicked, this, &LessonPanel::go_back);
   connect(run_, &QPushButton::clicked, &player_, &LessonPlayer::run);
@@ -199,23 +129,21 @@ QWidget* LessonPanel::make_step_page() {
 
 void LessonPanel::set_theme(const Theme& theme) {
   theme_ = theme;
-  // Prose wants larger type than a plot's labels do.
-  QFont font = theme.font();
-  font.setPixelSize(std::max(theme.font_size, 14));
-  for (QWidget* text : {widget(0), static_cast<QWidget*>(scroll_)}) text->setFont(font);
+  list_->set_theme(theme);
   show_review();
 }
 
-const Lesson* LessonPanel::following_lesson() const {
-  const auto present = std::ranges::find(*built_in_, player_.lesson()->name, &Lesson::name);
-  return built_in_->end() - present > 1 ? &*std::next(present) : nullptr;
+void LessonPanel::resizeEvent(QResizeEvent* event) {
+  QStackedWidget::resizeEvent(event);
+  show_texts();
+  show_review();
 }
 
 void LessonPanel::go_on() {
   if (!player_.lesson()) return;
   if (player_.position() + 1 < player_.lesson()->steps.size()) {
     player_.go_to(player_.position() + 1);
-  } else if (const Lesson* following = following_lesson()) {
+  } else if (const Lesson* following = list_->after(*player_.lesson())) {
     begin_(*following);
   } else {
     player_.close();
@@ -226,24 +154,62 @@ void LessonPanel::go_back() {
   if (player_.lesson() && player_.position() > 0) player_.go_to(player_.position() - 1);
 }
 
+void LessonPanel::advance() {
+  if (!player_.lesson()) return;
+  QScrollBar& bar = *scroll_->verticalScrollBar();
+  if (bar.value() < bar.maximum()) {
+    bar.triggerAction(QAbstractSlider::SliderPageStepAdd);
+  } else if (player_.review() || player_.step().is_exercise()) {
+    go_on();
+  } else if (lab_.playing()) {
+    lab_.set_speed(unlimited_speed);
+  } else {
+    player_.run();
+  }
+}
+
+// Scaled here, since a label would do it coarsely, and on white, as its author will have seen it.
+QString LessonPanel::picture_tag(const std::string& file) {
+  const auto picture = player_.lesson()->pictures.find(file);
+  if (picture == player_.lesson()->pictures.end()) return {};
+  const QSize room(std::max(width() - 48, 100), std::max(height() / 2, 100));
+  QString& tag = picture_tags_[{file, room.width()}];
+  if (!tag.isEmpty()) return tag;
+  QBuffer stored, scaled;
+  stored.setData(QByteArray::fromStdString(picture->second.bytes));
+  QImageReader reader(&stored);
+  const QSize size =
+      reader.size()
+          .scaled(room.boundedTo(reader.size() * theme_.font_size / 12), Qt::KeepAspectRatio)
+          .expandedTo({1, 1});
+  reader.setScaledSize(size * devicePixelRatioF());
+  QImage image(reader.scaledSize(), QImage::Format_RGB32);
+  image.fill(Qt::white);
+  QPainter(&image).drawImage(0, 0, reader.read());
+  image.save(&scaled, "PNG");
+  return tag = QString("width='%1' height='%2' src='data:image/png;base64,%3'")
+                   .arg(size.width())
+                   .arg(size.height())
+                   .arg(scaled.data().toBase64());
+}
+
 void LessonPanel::show_step() {
   const std::optional<Lesson>& lesson = player_.lesson();
+  // A keyboard's user goes on from the top of the new text.
+  const bool focused = isAncestorOf(QApplication::focusWidget());
+
   setCurrentIndex(lesson ? 1 : 0);
   if (!lesson) return;
+  if (focused && QApplication::focusWidget() != back_) scroll_->setFocus();
   const std::size_t number = player_.position() + 1;
-  heading_->setText(to_qt(lesson->title) +
+  heading_->setText(plain_line(lesson->title) +
                     tr(" · step %1 of %2").arg(number).arg(lesson->steps.size()));
   back_->setEnabled(number > 1);
-  next_->setText(number < lesson->steps.size()   ? tr("Next")
-                 : following_lesson() != nullptr ? tr("Next lesson")
-                                                 : tr("Finish"));
-  // An exclusive group lets nothing uncheck its button.
-  group_->setExclusive(false);
-  for (std::size_t index = 0; index < choices_.size(); ++index) {
-    choices_[index].button->setChecked(false);
+  next_->setText(number < lesson->steps.size()      ? tr("Next")
+                 : list_->after(*lesson) != nullptr ? tr("Next lesson")
+                                                    : tr("Finish"));
+  for (std::size_t index = 0; index < choices_.size(); ++index)
     choices_[index].row->setVisible(index < player_.step().choices.size());
-  }
-  group_->setExclusive(true);
   show_texts();
   show_review();
   scroll_->verticalScrollBar()->setValue(0);
@@ -253,28 +219,52 @@ void LessonPanel::show_texts() {
   if (!player_.lesson()) return;
   const LessonStep& step = player_.step();
   QString text = "<p style='margin: 0 0 6px'><big><b>" + lesson_line(step.title) +
-                 "</b></big></p>" + lesson_paragraphs(player_.filled_in(step.text));
+                 "</b></big></p>" +
+                 lesson_paragraphs(player_.filled_in(step.text),
+                                   std::bind_front(&LessonPanel::picture_tag, this));
   if (!step.question.empty()) {
     text += "<p style='margin: 10px 0 0'><b>" + tr("Predict: ") +
             lesson_line(player_.filled_in(step.question)) + "</b></p>";
   }
-  text_->setText(text);
   for (std::size_t index = 0; index < step.choices.size(); ++index) {
-    const QString choice = lesson_line(player_.filled_in(step.choices[index].text));
-    choices_[index].label->setText(choice);
-    choices_[index].button->setAccessibleName(spoken(choice));
+    const std::string choice = player_.filled_in(step.choices[index].text);
+    choices_[index].label->setText(lesson_line(choice));
+    choices_[index].button->setAccessibleName(plain_line(choice));
   }
+  if (text == text_->text()) return;
+  text_->setText(text);
+  fit_text();
 }
 
 void LessonPanel::show_review() {
   if (!player_.lesson()) return;
   const std::optional<Review>& review = player_.review();
-  review_->setText(review ? review_text(player_, theme_) : QString());
-  review_->setVisible(review.has_value());
-  for (const Choice& choice : choices_) choice.button->setEnabled(!review);
+  const Answer answer = player_.answer();
+  QString text;
+  if (review) {
+    text = review_text(
+        player_.step(), *review,
+        {player_.prediction(), player_.showing_solution(), player_.misses()},
+        {theme_.ink.name(), theme_.good.name(), theme_.caution.name(), theme_.bad.name()},
+        std::bind_front(&LessonPanel::picture_tag, this));
+  } else if (answer.solved || answer.revealed) {
+    text = "<span style='color:" + theme_.faint_ink.name() + "'>✓ " +
+           (answer.solved ? tr("You have solved this one.")
+                          : tr("Your answers keep the prediction that you made first.")) +
+           "</span>";
+  }
+  review_->setText(text);
+  review_->setVisible(!text.isEmpty());
+  for (std::size_t index = 0; index < choices_.size(); ++index) {
+    // The focus would otherwise fall on whatever comes next.
+    if (review && choices_[index].button->hasFocus()) next_->setFocus();
+    choices_[index].button->setChecked(player_.prediction() == index);
+    choices_[index].button->setEnabled(!review);
+  }
   solution_->setVisible(player_.step().solution && !player_.showing_solution() &&
                         !(review && review->goal == Review::Goal::reached));
   run_->setText(review ? tr("Run again") : tr("Run"));
+
   // The button to press next stands out.
   const bool done =
       review && (review->goal == Review::Goal::none || review->goal == Review::Goal::reached);
@@ -283,6 +273,30 @@ void LessonPanel::show_review() {
   run_->setFont(weight);
   weight.setBold(done);
   next_->setFont(weight);
+  fit_text();
+}
+
+// Prose wants larger type than a plot's labels do, and for a room the largest that fits the column.
+void LessonPanel::fit_text() {
+  constexpr int least_letters = 16;  // ems to a line
+  QLayout& content = *scroll_->widget()->layout();
+  const auto fits_in = [&](int size) {
+    QFont font = theme_.font();
+    font.setPixelSize(size);
+    scroll_->setFont(font);
+    content.invalidate();
+    return content.totalHeightForWidth(scroll_->width()) <= scroll_->height() &&
+           content.totalMinimumSize().width() <= scroll_->width();
+  };
+  int size = std::max(theme_.font_size, 14);
+  if (theme_ == theme_.presenting()) {
+    widget(1)->layout()->activate();
+    for (int too_large = scroll_->width() / least_letters + 1; size + 1 < too_large;) {
+      const int between = (size + too_large) / 2;
+      (fits_in(between) ? size : too_large) = between;
+    }
+  }
+  if (scroll_->font().pixelSize() != size) fits_in(size);
 }
 
 }  // namespace pinnscope

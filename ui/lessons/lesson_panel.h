@@ -3,13 +3,12 @@
 
 #include <QStackedWidget>
 #include <functional>
-#include <memory>
+#include <map>
 #include <vector>
 
 #include "ui/plots/theme.h"
 
 class QAbstractButton;
-class QButtonGroup;
 class QLabel;
 class QPushButton;
 class QScrollArea;
@@ -17,45 +16,51 @@ class QScrollArea;
 namespace pinnscope {
 
 class Lab;
+class LessonList;
 class LessonPlayer;
 struct Lesson;
 
 class LessonPanel : public QStackedWidget {
  public:
   // `begin` opens a lesson in the player, unless the user would rather keep what is in the lab.
-  LessonPanel(Lab& lab, LessonPlayer& player, std::function<void(const Lesson&)> begin,
-              std::function<void()> open_file);
+  LessonPanel(Lab& lab, LessonPlayer& player, std::function<void(const Lesson&)> begin);
 
+  [[nodiscard]] LessonList& list() const { return *list_; }
   void set_theme(const Theme& theme);
-
   // The next step, or after the last one the next lesson or the list.
   void go_on();
   void go_back();
+  // For a clicker's one button: shows the rest of the text, or runs the step, or else goes on.
+  void advance();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
-  struct Choice {
+  struct ChoiceRow {
     QWidget* row;
     QAbstractButton* button;
     QLabel* label;
   };
 
-  [[nodiscard]] QWidget* make_list(std::function<void()> open_file);
   [[nodiscard]] QWidget* make_step_page();
-  [[nodiscard]] Choice make_choice(int index);
-  [[nodiscard]] const Lesson* following_lesson() const;
+  [[nodiscard]] ChoiceRow make_choice(std::size_t index);
+  [[nodiscard]] QString picture_tag(const std::string& file);
   void show_step();
   void show_texts();
   void show_review();
+  void fit_text();
 
+  Lab& lab_;
   LessonPlayer& player_;
   std::function<void(const Lesson&)> begin_;
-  std::shared_ptr<const std::vector<Lesson>> built_in_;
   Theme theme_ = Theme::light();
+  std::map<std::pair<std::string, int>, QString> picture_tags_;  // by file and width
 
+  LessonList* list_;
   QScrollArea* scroll_ = nullptr;
   QLabel *heading_ = nullptr, *text_ = nullptr, *review_ = nullptr;
-  QButtonGroup* group_ = nullptr;
-  std::vector<Choice> choices_;
+  std::vector<ChoiceRow> choices_;
   QPushButton *back_ = nullptr, *run_ = nullptr, *next_ = nullptr, *solution_ = nullptr;
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/experiment/experiment_file.h"
 #include "ui/lessons/quantities.h"
 #include "ui/session/lab.h"
 
@@ -20,6 +21,7 @@ LessonPlayer::LessonPlayer(Lab& lab, QObject* parent) : QObject(parent), lab_(la
 
 void LessonPlayer::open(Lesson lesson) {
   lesson_ = std::move(lesson);
+  emit opened();
   go_to(0);
 }
 
@@ -38,24 +40,45 @@ void LessonPlayer::load(const Experiment& experiment) {
 
 void LessonPlayer::go_to(std::size_t position) {
   position_ = std::min(position, lesson_->steps.size() - 1);
+  const auto made = std::ranges::find(step().choices, answer().prediction, &Choice::text);
   prediction_.reset();
+  if (made != step().choices.end()) prediction_ = made - step().choices.begin();
+  misses_ = 0;
   showing_solution_ = false;
   load(step().session.experiment);
   lab_.pause();
   emit moved();
 }
 
-void LessonPlayer::predict(std::size_t choice) {
-  if (review_ || choice >= step().choices.size()) return;
-  prediction_ = choice;
+void LessonPlayer::set_up_again() {
+  go_to(position_);
+  if (answer().revealed) prediction_.reset();
   emit changed();
 }
 
-// Whether the lab has this experiment, with any seed.
+void LessonPlayer::set_answers(Answers answers) {
+  answers_ = std::move(answers);
+  emit answers_changed();
+}
+
+void LessonPlayer::record(Answer answer) {
+  if (answer == this->answer()) return;
+  answers_.put(std::move(answer));
+  emit answers_changed();
+}
+
+void LessonPlayer::predict(std::size_t choice) {
+  if (review_ || choice >= step().choices.size()) return;
+  prediction_ = choice;
+  if (Answer made = answer(); !made.revealed) {
+    made.prediction = step().choices[choice].text;
+    record(std::move(made));
+  }
+  emit changed();
+}
+
 bool LessonPlayer::runs(const Experiment& experiment) const {
-  Experiment reseeded = experiment;
-  reseeded.training.seed = lab_.experiment().training.seed;
-  return reseeded == lab_.experiment();
+  return same_but_for_seed(experiment, lab_.experiment());
 }
 
 void LessonPlayer::run() {
@@ -84,6 +107,9 @@ void LessonPlayer::run() {
 void LessonPlayer::run_solution() {
   if (!step().solution) return;
   showing_solution_ = true;
+  Answer made = answer();
+  made.saw_solution |= !made.solved;
+  record(std::move(made));
   load(*step().solution);
   emit changed();
 }
@@ -100,23 +126,16 @@ void LessonPlayer::make_review() {
   const LessonStep& now = step();
   // The question was about the run as it first ended, not about what a kick or a drag made of it.
   if (review_ && !now.is_exercise()) return;
-  const Quantities run(lab_.scene(), lab_.settings());
-  Review review{.as_set_up = runs(now.session.experiment),
-                .explanation = run.filled_in(now.explanation)};
-  const auto happened = std::ranges::find_if(
-      now.choices, [&](const Statement& choice) { return run.holds(choice.when); });
-  if (happened != now.choices.end()) review.happened = happened - now.choices.begin();
-  for (const Statement& finding : now.findings) {
-    review.findings.push_back({run.filled_in(finding.text), run.holds(finding.when)});
+  Review review = review_of(now, lab_.scene(), lab_.settings());
+  Answer made = answer();
+  made.revealed = !made.prediction.empty();
+  const bool reached = review.goal == Review::Goal::reached;
+  if (!showing_solution_ && !made.solved && (reached || review.goal == Review::Goal::missed)) {
+    made.settings = overrides_between(now.session.experiment, lab_.scene().experiment());
+    made.solved = reached;
   }
-  const std::vector<Change>& changes = lab_.experiment().training.changes;
-  const bool steady = changes.empty() || changes.back().step == 0 ||
-                      changes == now.session.experiment.training.changes || showing_solution_;
-  if (!steady) {
-    review.goal = Review::Goal::changed_on_the_way;
-  } else if (now.is_exercise()) {
-    review.goal = run.holds(now.goal) ? Review::Goal::reached : Review::Goal::missed;
-  }
+  record(std::move(made));
+  if (!review_ && review.goal == Review::Goal::missed) ++misses_;
   // The student's next try starts afresh, so a new step size should not set this run going again.
   if (now.is_exercise() && !review_) lab_.pause();
   review_ = std::move(review);

@@ -1,28 +1,14 @@
-// Takes the lab through a lesson, and holds each run against what the lesson says of it.
+// Takes the lab through a lesson, reviews each run, and keeps the answers.
 #pragma once
 
 #include <QObject>
 
-#include "ui/lessons/lesson.h"
+#include "ui/lessons/answers.h"
+#include "ui/lessons/review.h"
 
 namespace pinnscope {
 
 class Lab;
-
-// What a finished run made of a step. Its texts have the run's numbers filled in.
-struct Review {
-  struct Finding {
-    std::string text;
-    bool holds = false;
-  };
-  enum class Goal : std::uint8_t { none, reached, missed, changed_on_the_way };
-
-  bool as_set_up = true;                // the student changed nothing but the seed
-  std::optional<std::size_t> happened;  // the first choice that is true
-  std::vector<Finding> findings;
-  std::string explanation;
-  Goal goal = Goal::none;
-};
 
 class LessonPlayer : public QObject {
   Q_OBJECT
@@ -33,6 +19,10 @@ class LessonPlayer : public QObject {
   void open(Lesson lesson);  // at its first step
   void close();              // and leaves the lab as it is
 
+  // To every lesson so far.
+  [[nodiscard]] const Answers& answers() const { return answers_; }
+  void set_answers(Answers answers);
+
   // The rest needs an open lesson.
   [[nodiscard]] const std::optional<Lesson>& lesson() const { return lesson_; }
   [[nodiscard]] std::size_t position() const { return position_; }
@@ -40,6 +30,8 @@ class LessonPlayer : public QObject {
 
   // Sets the lab up for that step, and leaves it waiting at the start.
   void go_to(std::size_t position);
+  // The same, and the question is open again. The first prediction stays in the answers.
+  void set_up_again();
   void predict(std::size_t choice);
   // From the start, with whatever the student has changed.
   void run();
@@ -49,17 +41,22 @@ class LessonPlayer : public QObject {
   [[nodiscard]] const std::optional<Review>& review() const { return review_; }
   [[nodiscard]] bool showing_solution() const { return showing_solution_; }
 
+  [[nodiscard]] int misses() const { return misses_; }  // of this exercise's goal
+  [[nodiscard]] Answer answer() const { return answers_.to(lesson_->title, step().key); }
   // With the numbers of the present run.
   [[nodiscard]] std::string filled_in(const std::string& text) const;
 
  signals:
+  void opened();
   void moved();    // to another step or lesson, or out of one
   void changed();  // the prediction or the review
+  void answers_changed();
 
  private:
   void load(const Experiment& experiment);
   [[nodiscard]] bool runs(const Experiment& experiment) const;
   void make_review();
+  void record(Answer answer);
 
   Lab& lab_;
   std::optional<Lesson> lesson_;
@@ -67,6 +64,8 @@ class LessonPlayer : public QObject {
   std::optional<std::size_t> prediction_;
   std::optional<Review> review_;
   bool showing_solution_ = false;
+  int misses_ = 0;
+  Answers answers_;
 };
 
 }  // namespace pinnscope

@@ -54,6 +54,8 @@ struct MethodValues {
 struct RunValues {
   double step_size = not_measured, batch = not_measured, steps = not_measured;
   double runs = not_measured, nudge = not_measured, noise_floor = not_measured;
+  double momentum = not_measured;
+  MethodLimits with_momentum{not_measured, not_measured, not_measured};
   Geometry geometry{.loss = not_measured,
                     .sharpness = not_measured,
                     .limits = {not_measured, not_measured, not_measured, not_measured}};
@@ -72,7 +74,11 @@ struct RunValues {
             {"gd_limit", limits.gd},
             {"mean_square_limit", limits.sgd_mean_square},
             {"typical_limit", limits.sgd_typical},
-            {"sde_limit", limits.sde_mean_square}};
+            {"sde_limit", limits.sde_mean_square},
+            {"momentum", momentum},
+            {"momentum_limit", with_momentum.full_batch},
+            {"momentum_mean_square_limit", with_momentum.mean_square},
+            {"momentum_typical_limit", with_momentum.typical}};
   }
 };
 
@@ -139,6 +145,11 @@ MethodValues method_values(const Scene& scene, std::size_t method) {
   return found;
 }
 
+QStringList chains_of(const std::string& condition) {
+  static const QRegularExpression joint(R"(\band\b)", QRegularExpression::CaseInsensitiveOption);
+  return QString::fromStdString(condition).split(joint);
+}
+
 bool compare(double left, const QString& sign, double right) {
   // A ratio that was typed as 0.95 has been through a multiplication and a division.
   const bool equal = left == right || (std::isfinite(left - right) &&
@@ -168,8 +179,11 @@ Quantities::Quantities(const Scene& scene, const StepSettings& settings)
                 .steps = static_cast<double>(scene.moment().step),
                 .runs = static_cast<double>(training.members),
                 .nudge = training.nudge,
-                .noise_floor = noise_floor(scene, settings).value_or(not_measured)};
+                .noise_floor = noise_floor(scene, settings).value_or(not_measured),
+                .momentum = settings.rule.momentum};
   if (scene.geometry) run.geometry = *scene.geometry;
+  if (run.geometry.method_limits.contains(Method::momentum))
+    run.with_momentum = run.geometry.method_limits.at(Method::momentum);
   for (const auto& [key, value] : run.named()) values_[key] = value;
   for (std::size_t method = 0; method < training.methods.size(); ++method) {
     method_values(scene, method).add_to(values_, training.methods[method]);
@@ -199,11 +213,10 @@ double Quantities::value(std::string_view formula) const {
 }
 
 bool Quantities::holds(const std::string& condition) const {
-  static const QRegularExpression joint(R"(\band\b)", QRegularExpression::CaseInsensitiveOption);
   static const QRegularExpression sign("[<>=]=?|≤|≥");
   // No shortcut, so that a mistake in a later comparison is found too.
   bool all = true;
-  for (const QString& chain : QString::fromStdString(condition).split(joint)) {
+  for (const QString& chain : chains_of(condition)) {
     const QStringList sides = chain.split(sign);
     if (sides.size() < 2 ||
         std::ranges::any_of(sides, [](const QString& side) { return side.trimmed().isEmpty(); })) {
@@ -217,6 +230,23 @@ bool Quantities::holds(const std::string& condition) const {
     }
   }
   return all;
+}
+
+std::string Quantities::shortfall(const std::string& condition) const {
+  static const QRegularExpression word(R"(\b[a-z]\w*)");
+  for (const QString& chain : chains_of(condition)) {
+    if (holds(chain.toStdString())) continue;
+    std::vector<std::string> facts;
+    for (const QRegularExpressionMatch& match : word.globalMatch(chain.toLower())) {
+      const auto found = values_.find(match.captured().toStdString());
+      if (found == values_.end()) continue;
+      const auto& [key, number] = *found;
+      std::string fact = key + " is " + (std::isnan(number) ? "not measured" : number_text(number));
+      if (std::ranges::count(facts, fact) == 0) facts.push_back(std::move(fact));
+    }
+    return chain.simplified().toStdString() + (facts.empty() ? "" : ", but " + listed(facts));
+  }
+  return {};
 }
 
 std::string Quantities::filled_in(const std::string& text) const {

@@ -22,6 +22,9 @@ class Quantities {
   // Comparisons joined by "and", as in "0.9 < ratio < 1 and gd_left = 0". False where one has NaN.
   [[nodiscard]] bool holds(const std::string& condition) const;
 
+  // The first chain of comparisons that is false, with the values of the quantities in it, as in
+  // "gd_loss < 1e-6, but gd_loss is 0.3". Empty if the condition holds.
+  [[nodiscard]] std::string shortfall(const std::string& condition) const;
   // Each {formula} replaced by its value. Braces after _ or ^ belong to a printed formula.
   [[nodiscard]] std::string filled_in(const std::string& text) const;
 

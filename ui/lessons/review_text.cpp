@@ -1,9 +1,7 @@
-// The wording of a review: the verdict, the findings and the explanation.
+// The wording of a review: the verdict, the hints, the findings and the explanation.
 #include "ui/lessons/review_text.h"
 
-#include "ui/lessons/lesson_player.h"
-#include "ui/lessons/lesson_text.h"
-#include "ui/plots/theme.h"
+#include <QObject>
 
 namespace pinnscope {
 namespace {
@@ -14,45 +12,67 @@ QString paragraph(const QString& rich_text) {
   return "<p style='margin: 6px 0'>" + rich_text + "</p>";
 }
 
-QString bold(const QString& text, const QColor& colour) {
-  return QString("<b style='color:%1'>%2</b> ").arg(colour.name(), text);
+QString bold(const QString& text, const QString& colour) {
+  return QString("<b style='color:%1'>%2</b> ").arg(colour, text);
 }
 
-QString prediction_verdict(const LessonPlayer& player, const Theme& theme) {
-  const std::optional<std::size_t> happened = player.review()->happened;
-  if (!happened) return bold(tr("None of these answers fits this run."), theme.caution);
-  const QString answer = lesson_line(player.filled_in(player.step().choices[*happened].text));
+QString hint(const std::string& text, const Inks& inks) {
+  return text.empty() ? "" : paragraph(bold(tr("Hint:"), inks.plain) + lesson_line(text));
+}
+
+QString prediction_verdict(const Review& review, const Attempt& attempt, const Inks& inks) {
+  if (!review.happened)
+    return paragraph(bold(tr("None of these answers fits this run."), inks.caution));
+  const QString answer = lesson_line(review.choices[*review.happened].text);
   // No prediction could have known of a kick or a drag on the way.
-  if (!player.prediction() || player.review()->goal == Review::Goal::changed_on_the_way)
-    return bold(tr("What happened:"), theme.ink) + answer;
-  return player.prediction() == happened
-             ? bold(tr("You predicted it."), theme.good) + answer
-             : bold(tr("Not this time."), theme.bad) + tr("What happened: ") + answer;
+  if (!attempt.prediction || review.goal == Review::Goal::changed_on_the_way)
+    return paragraph(bold(tr("What happened:"), inks.plain) + answer);
+  if (attempt.prediction == review.happened)
+    return paragraph(bold(tr("You predicted it."), inks.good) + answer);
+  return paragraph(bold(tr("Not this time."), inks.bad) + tr("What happened: ") + answer) +
+         (review.as_set_up ? hint(review.choices[*attempt.prediction].hint, inks) : "");
 }
 
-QString goal_verdict(const LessonPlayer& player, const Theme& theme) {
-  switch (player.review()->goal) {
+QString after_miss(const Review& review, const Attempt& attempt, const Inks& inks) {
+  QString text = paragraph(bold(tr("Not yet."), inks.caution) +
+                           tr("Change the settings, and press Run again."));
+  for (int given = 0; given < std::min<qsizetype>(attempt.misses, std::ssize(review.hints));
+       ++given)
+    text += hint(review.hints[static_cast<std::size_t>(given)], inks);
+  if (attempt.misses > std::ssize(review.hints)) {
+    text += paragraph(
+        bold(tr("Hint:"), inks.plain) +
+        tr("The goal needs %1.").arg(QString::fromStdString(review.shortfall).toHtmlEscaped()));
+  }
+  return text;
+}
+
+QString goal_verdict(const Review& review, const Attempt& attempt, const Inks& inks) {
+  switch (review.goal) {
     case Review::Goal::reached:
-      return bold(player.showing_solution() ? tr("This solves it.") : tr("Solved."), theme.good);
+      return paragraph(
+          bold(attempt.is_solution ? tr("This solves it.") : tr("Solved."), inks.good));
     case Review::Goal::changed_on_the_way:
-      return bold(tr("This run was changed on the way."), theme.caution) +
-             tr("Press Run again to try its last settings from the start.");
+      return paragraph(bold(tr("This run was changed on the way."), inks.caution) +
+                       tr("Press Run again to try its last settings from the start."));
+    case Review::Goal::other_problem:
+      return paragraph(bold(tr("This is not the exercise's problem."), inks.caution) +
+                       tr("Press Set up again to go back to it."));
     default:
-      return bold(tr("Not yet."), theme.caution) + tr("Change the settings, and press Run again.");
+      return after_miss(review, attempt, inks);
   }
 }
 
 }  // namespace
 
-QString review_text(const LessonPlayer& player, const Theme& theme) {
-  const Review& review = *player.review();
-  const LessonStep& step = player.step();
+QString review_text(const LessonStep& step, const Review& review, const Attempt& attempt,
+                    const Inks& inks, const PictureTag& picture) {
   QString text = "<hr>";
   if (step.is_exercise()) {
-    text += paragraph(goal_verdict(player, theme));
+    text += goal_verdict(review, attempt, inks);
     if (review.goal != Review::Goal::reached) return text;
   } else {
-    if (!step.choices.empty()) text += paragraph(prediction_verdict(player, theme));
+    if (!step.choices.empty()) text += prediction_verdict(review, attempt, inks);
     if (!review.as_set_up) {
       text +=
           paragraph(tr("<i>You changed this step. The checks are of your run, and the "
@@ -61,13 +81,12 @@ QString review_text(const LessonPlayer& player, const Theme& theme) {
   }
   text += "<table cellspacing='2'>";
   for (const Review::Finding& finding : review.findings) {
-    const QString said = lesson_line(finding.text);
-    text += finding.holds
-                ? "<tr><td>" + bold("✓", theme.good) + "&nbsp;</td><td>" + said + "</td></tr>"
-                : "<tr><td>" + bold("✗", theme.bad) + "&nbsp;</td><td>" +
-                      bold(tr("Not so in this run:"), theme.bad) + said + "</td></tr>";
+    const QString mark = finding.holds ? bold("✓", inks.good) : bold("✗", inks.bad);
+    const QString lead = finding.holds ? "" : bold(tr("Not so in this run:"), inks.bad);
+    text += "<tr><td valign='top'>" + mark.trimmed() + "&nbsp;</td><td>" + lead +
+            lesson_line(finding.text) + "</td></tr>";
   }
-  return text + "</table>" + lesson_paragraphs(review.explanation);
+  return text + "</table>" + lesson_paragraphs(review.explanation, picture);
 }
 
 }  // namespace pinnscope

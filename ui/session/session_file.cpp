@@ -191,6 +191,7 @@ std::vector<Vector> previous_in(const QJsonValue& value, const Experiment& exper
 void read_extras(const QJsonValue& json, Session& session) {
   session.source = text_in(json["source"]);
   session.filling_panel = text_in(json["filling_panel"]);
+  session.answers = text_in(json["answers"]);
   session.history = history_in(json["history"]);
   if (json["view"].isObject()) session.view = view_in(json["view"]);
   if (json["controls"].isObject()) session.controls = controls_in(json["controls"]);
@@ -204,6 +205,7 @@ std::string encode_session(const Session& session) {
                    {"experiment", text_of(to_toml(session.experiment))},
                    {"source", text_of(session.source)},
                    {"filling_panel", text_of(session.filling_panel)}};
+  if (!session.answers.empty()) json["answers"] = text_of(session.answers);
   if (session.view) json["view"] = view_json(*session.view);
   if (session.pins) json["pins"] = array_of(*session.pins, pin_json);
   if (const auto& controls = session.controls) {

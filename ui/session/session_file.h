@@ -30,6 +30,7 @@ struct Session {
   std::optional<int> speed;
   std::optional<std::vector<Pin>> pins;
   std::string filling_panel;
+  std::string answers;  // to lessons, as an answer file has them; may be empty
 
   // A run to go on from.
   std::vector<Track> tracks;

@@ -11,7 +11,7 @@ class MainWindow;
 void add_edit_commands(MainWindow& window, QMenu& menu);
 void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar);
 void add_figure_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar);
-void add_lesson_commands(MainWindow& window, QMenu& menu);
+
 void add_help_commands(MainWindow& window, QMenu& menu);
 
 }  // namespace pinnscope

@@ -22,6 +22,7 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
 #include "ui/window/lab_page.h"
+#include "ui/window/lesson_commands.h"
 #include "ui/window/main_window.h"
 #include "ui/window/message_bar.h"
 
@@ -45,7 +46,7 @@ void FileCommands::add_commands(QMenu& menu) {
       tr("An experiment, study, lesson, session or checkpoint, or an exported PNG or SVG."),
       [this] {
         const QString filter =
-            tr("pinnscope's files (*.toml *%1 *.checkpoint *.png *.svg);;"
+            tr("pinnscope's files (*.toml *%1 *.checkpoint *.json *.png *.svg);;"
                "All files (*)");
         const QString path = ask_to_open(&window_, tr("Open"), filter.arg(session_ending));
         if (!path.isEmpty()) open(path);
@@ -98,6 +99,7 @@ void FileCommands::open(const QString& path) {
       import_weights(path);
       return;
     }
+    if (open_homework(window_, path)) return;
     Opened opened = open_anything(path.toStdString());
     if (const auto* study = std::get_if<StudyToOpen>(&opened)) {
       open_study(*study);
@@ -121,7 +123,10 @@ void FileCommands::open_session(Session session) {
       disconnect(&window_.lab(), &Lab::progressed, this, nullptr);
     }
   });
+  const std::string answers = std::move(session.answers);
   window_.lab().open(std::move(session));
+  if (!answers.empty())
+    window_.messages().attempt([&] { take_answers(window_, answers, "this session"); });
 }
 
 void FileCommands::open_study(const StudyToOpen& study) {
@@ -186,6 +191,7 @@ QString FileCommands::save(const std::string& bytes, const QString& title, const
 bool FileCommands::save_session() {
   Lab& lab = window_.lab();
   Session session = lab.session();
+  session.answers = answers_text(window_);
   session.filling_panel = window_.lab_page().figure_view().filling_panel().toStdString();
   const QString path = save(encode_session(session), tr("Save session"),
                             tr("Sessions (*%1)").arg(session_ending), session_ending);

@@ -26,6 +26,7 @@
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/lab_page.h"
+#include "ui/window/lesson_commands.h"
 #include "ui/window/message_bar.h"
 #include "ui/window/task_status.h"
 
@@ -43,12 +44,10 @@ MainWindow::MainWindow()
       tabs_(described(new QTabBar, tr("Page"),
                       tr("The live lab follows one setting as it trains. The lessons guide you "
                          "through it. A study maps out many settings."))),
-      lesson_panel_(new LessonPanel(
-          *lab_, *lessons_,
-          [this](const Lesson& lesson) {
-            if (files_->may_discard()) files_->open_lesson(lesson);
-          },
-          [this] { files_->ask_for_lesson(); })),
+      lesson_panel_(new LessonPanel(*lab_, *lessons_,
+                                    [this](const Lesson& lesson) {
+                                      if (files_->may_discard()) files_->open_lesson(lesson);
+                                    })),
       lab_page_(new LabPage(
           *lab_, *tasks_, lesson_panel_,
           [this](const QString& name) {

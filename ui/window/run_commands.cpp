@@ -1,4 +1,4 @@
-// The Edit, Run, Lessons and Help menus.
+// The Edit, Run and Help menus.
 #include <QApplication>
 #include <QClipboard>
 #include <QMenu>
@@ -7,8 +7,6 @@
 #include <QToolBar>
 
 #include "ui/editors/lab_panels.h"
-#include "ui/lessons/lesson_panel.h"
-#include "ui/lessons/lesson_player.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
@@ -160,34 +158,6 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       [&lab] { lab.start_from_current_state(); });
   add("&Advise a step size", tr("Ctrl+I"), "Recommends one from short pilot runs.",
       [&window] { window.tasks().advise(); });
-}
-
-void add_lesson_commands(MainWindow& window, QMenu& menu) {
-  LessonPlayer& player = window.lessons();
-  window.add_command(menu, tr("&All lessons"), {}, tr("Lists the built-in lessons."), [&] {
-    player.close();
-    window.show_page(MainWindow::Page::lessons);
-  });
-  window.add_command(menu, tr("&Open a lesson…"), {},
-                     tr("A lesson file of your own or your lecturer's."),
-                     [&window] { window.files().ask_for_lesson(); });
-  menu.addSeparator();
-  const std::array within{
-      window.add_command(menu, tr("&Run the lesson's step"), tr("Ctrl+R"),
-                         tr("From the start, with any changes that you have made."),
-                         [&player] { player.run(); }),
-      window.add_command(menu, tr("&Next in the lesson"), Qt::Key_N, tr("Sets up the next step."),
-                         [&window] { window.lesson_panel().go_on(); }),
-      window.add_command(menu, tr("&Back in the lesson"), Qt::Key_B, tr("Sets up the step before."),
-                         [&window] { window.lesson_panel().go_back(); })};
-  const auto offer = [&window, &player, within] {
-    for (QAction* action : within) {
-      action->setEnabled(window.page() == MainWindow::Page::lessons && player.lesson());
-    }
-  };
-  QObject::connect(&player, &LessonPlayer::moved, &menu, offer);
-  QObject::connect(&window, &MainWindow::page_changed, &menu, offer);
-  offer();
 }
 
 void add_help_commands(MainWindow& window, QMenu& menu) {

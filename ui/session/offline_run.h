@@ -1,0 +1,29 @@
+// The lab's scene with no lab: computed on the calling thread, for checks, marks and exports.
+#pragma once
+
+#include "ui/session/inspect.h"
+
+namespace pinnscope {
+
+// It records and inspects with the lab's own functions, so it has the same numbers. Any function
+// may throw Cancelled.
+class OfflineRun {
+ public:
+  explicit OfflineRun(const Setup& setup, LabView view = {});
+
+  // Does a few milliseconds of the work, or one step. False once it is there, or has ended.
+  bool move_towards(std::int64_t step);
+  // With every part computed. It is good until the next call.
+  [[nodiscard]] const Scene& scene_at(std::int64_t step);
+  [[nodiscard]] const Scene& last_scene();
+
+ private:
+  void add_curvature();
+
+  LiveRun run_;
+  Scene scene_;
+  std::optional<Reach> reach_;  // of the two panels that follow
+  Panel profile_, contours_;
+};
+
+}  // namespace pinnscope
