@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/experiment_commands.h"
+#include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/advice.h"
 #include "core/run/analysis_report.h"
@@ -76,7 +77,8 @@ void print_limits(const AnalysisReport& report, const Setup& setup) {
        "rare bursts make the mean loss grow" + rough},
       {"SGD, typical", brief(limits.sgd_typical, 3), "a typical run leaves" + rough},
       {"SDE, mean square", brief(limits.sde_mean_square), "even the model of SGD grows" + rough}};
-  if (std::ranges::count(training.methods, Method::momentum) > 0) {
+  if (std::ranges::count(training.methods, Stability::heavy_ball,
+                         [](Method method) { return kind_of(method).stability; }) > 0) {
     const auto& [full_batch, mean_square, typical, approximate] = report.momentum;
     table.push_back(
         {"momentum, full batch", brief(full_batch, 10), "it leaves even without batches"});
@@ -85,10 +87,13 @@ void print_limits(const AnalysisReport& report, const Setup& setup) {
     table.push_back({"momentum, typical", brief(typical, 3), "a typical run leaves" + rough});
   }
   print_table(table);
-  if (std::ranges::count(training.methods, Method::adam) > 0)
+  for (const Method method : training.methods) {
+    if (kind_of(method).preconditioner == nullptr) continue;
     print_output(
-        "\nAdam has no limit that the start can tell, and with batches none is known: see "
-        "`advise`.\n");
+        fmt::format("\n{} has no limit that the start can tell, and with batches none is known: "
+                    "see `advise`.\n",
+                    label(method)));
+  }
   if (!report.at_minimizer) {
     print_output(
         "\nThese limits hold only near the start, and sharpness tends to grow in training: see "

@@ -12,6 +12,7 @@
 #include "core/run/array_export.h"
 #include "core/run/explained_run.h"
 #include "core/support/files.h"
+#include "core/support/quantile.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -37,9 +38,7 @@ double median_of(std::span<const RunResult> results, double Measurement::* quant
     if (!std::isnan(value) || result.verdict.outcome == Outcome::diverged)
       values.push_back(std::isnan(value) ? INFINITY : value);
   }
-  if (!known) return NAN;
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+  return known ? median(std::move(values)) : NAN;
 }
 
 std::string outcomes_of(std::span<const RunResult> results) {

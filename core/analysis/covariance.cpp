@@ -2,6 +2,7 @@
 
 #include "core/analysis/covariance_interval.h"
 #include "core/analysis/linear_algebra.h"
+#include "core/dynamics/stepper_parts.h"
 
 #include <algorithm>
 
@@ -73,6 +74,7 @@ double sampling_error(const Matrix& factor) {
 
 Matrix covariance(const Objective& objective, const Vector& parameters,
                   const StepSettings& settings) {
+  check_size(objective, parameters);
   Matrix sum = Matrix::Zero(parameters.size(), parameters.size());
   for (std::size_t i = 0; i < objective.terms().size(); ++i) {
     const Term& term = objective.terms()[i];
@@ -95,6 +97,7 @@ bool covariance_is_estimated(const Objective& objective, const StepSettings& set
 
 CovarianceInterval covariance_interval(const Objective& objective, const Vector& parameters,
                                        const StepSettings& settings) {
+  check_size(objective, parameters);
   CovarianceSize size;
   Matrix joined;
   double bias = 0, error = 0;

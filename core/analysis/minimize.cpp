@@ -6,7 +6,8 @@
 #include "core/analysis/linear_algebra.h"
 #include "core/analysis/spectrum.h"
 #include "core/analysis/stationary.h"
-#include "core/dynamics/stepper_kinds.h"
+#include "core/dynamics/lbfgs.h"
+#include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
 namespace {
@@ -77,6 +78,7 @@ Stop reason_for_stop(const Objective& objective, const Vector& parameters) {
 Minimum minimize(const Objective& objective, const Vector& start, std::int64_t iterations,
                  const Progress& progress) {
   const FlushDenormals flush;
+  check_size(objective, start, "the start");
   const bool small = start.size() <= most_marquardt_parameters;
   if (iterations == 0) {
     iterations =
@@ -128,7 +130,7 @@ bool is_stationary(const Objective& objective, const Vector& parameters, double 
 
 double loss_within_reach(const Objective& objective, const Vector& parameters, double enough) {
   State state{parameters};
-  const std::unique_ptr<Stepper> lbfgs = make_lbfgs_stepper(objective, {});
+  const std::unique_ptr<Stepper> lbfgs = make_stepper(Method::lbfgs, objective, {});
   double loss = lbfgs->advance(state, {0, 0});
   while (state.step <= 10 && loss >= enough && !has_diverged(loss) && !lbfgs_stalled(state))
     loss = lbfgs->advance(state, {0, 0});
@@ -136,6 +138,7 @@ double loss_within_reach(const Objective& objective, const Vector& parameters, d
 }
 
 bool is_near_minimizer(const Objective& objective, const Vector& parameters, double sharpness) {
+  check_size(objective, parameters);
   if (!(sharpness > 0)) return false;
   const double scale = objective.loss_scale();
   if (!is_stationary(objective, parameters, scale)) return false;

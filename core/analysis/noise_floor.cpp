@@ -3,6 +3,7 @@
 #include "core/analysis/covariance.h"
 #include "core/analysis/minimize.h"
 #include "core/analysis/spectrum.h"
+#include "core/dynamics/stepper_parts.h"
 #include "core/support/limits.h"
 
 namespace pinnscope {
@@ -43,6 +44,7 @@ std::optional<int> NoiseModel::smallest_batch(StepSettings settings, double targ
 }
 
 NoiseModel noise_model(const Objective& objective, const Vector& start, double sharpness) {
+  check_size(objective, start, "the start");
   constexpr std::int64_t iterations = 200;
   const auto size = static_cast<double>(start.size());
   Vector parameters = start;

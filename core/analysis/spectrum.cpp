@@ -1,4 +1,5 @@
 #include "core/analysis/spectrum.h"
+#include "core/dynamics/stepper_parts.h"
 
 #include <boost/math/tools/toms748_solve.hpp>
 
@@ -9,6 +10,7 @@ constexpr Index most_dense_parameters = 120;
 constexpr Index quick_basis = 6;
 
 LinearMap curvature_map(const Objective& objective, const Vector& parameters, Curvature curvature) {
+  check_size(objective, parameters);
   return [&objective, &parameters, curvature](const Vector& direction) {
     return objective.curvature_product(parameters, direction, curvature, {});
   };
@@ -40,6 +42,7 @@ Mode sharpest_mode(const Objective& objective, const Vector& parameters) {
 
 Mode quick_mode(const Objective& objective, const Vector& parameters, const Vector& guess,
                 const Vector& preconditioner) {
+  if (preconditioner.size() > 0) check_size(objective, preconditioner, "the preconditioner");
   // P⁻¹H has the eigenvalues of the symmetric P^(−½)·H·P^(−½).
   const Vector root = preconditioner.size() > 0 ? Vector(preconditioner.cwiseSqrt())
                                                 : Vector::Ones(parameters.size());
@@ -61,6 +64,8 @@ double quick_mode_cost(const Objective& objective) {
 
 std::vector<double> sharpness_by_term(const Objective& objective, const Vector& parameters,
                                       const Vector& direction) {
+  check_size(objective, parameters);
+  check_size(objective, direction, "the direction");
   std::vector<double> parts;
   for (std::size_t i = 0; i < objective.terms().size(); ++i) {
     std::vector<Selection> batch(objective.terms().size(), {.skipped = true});
@@ -73,6 +78,8 @@ std::vector<double> sharpness_by_term(const Objective& objective, const Vector& 
 
 Vector displaced(const Objective& objective, const Vector& parameters, const Vector& direction,
                  double size) {
+  check_size(objective, parameters);
+  check_size(objective, direction, "the direction");
   if (size == 0) return parameters;
   const Vector solution = objective.solution(parameters);
   const auto change = [&](double length) {

@@ -6,6 +6,7 @@
 
 #include "core/analysis/random_steps.h"
 #include "core/analysis/spectrum.h"
+#include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
 namespace {
@@ -78,6 +79,7 @@ MethodLimits heavy_ball_limits(const RandomSteps& steps, double momentum, double
 
 Linearisation::Linearisation(const Objective& objective, const Vector& parameters, double sharpness)
     : sharpness_(sharpness) {
+  check_size(objective, parameters);
   if (!(sharpness > 0)) return;
   const Index size = parameters.size();
   // With large residuals a batch's curvature takes either sign along flat directions, and any step
@@ -125,15 +127,17 @@ MethodLimits Linearisation::momentum_limits(const StepRule& rule) const {
 }
 
 double limit_of(Method method, const StepLimits& limits, const StepRule& rule) {
-  if (method == Method::sgd) return limits.sgd_typical;
-  if (method == Method::adam) return undefined;
+  const Stability stability = kind_of(method).stability;
+  if (stability == Stability::sgd) return limits.sgd_typical;
+  if (stability == Stability::none) return undefined;
   return limits.gd * stability_threshold(method, rule) / 2;
 }
 
 MethodLimits limits_of(Method method, const StepLimits& limits, const StepRule& rule) {
-  if (is_continuous(method))
+  const Stability stability = kind_of(method).stability;
+  if (stability == Stability::sde)
     return {infinity, limits.sde_mean_square, undefined, limits.approximate};
-  if (method == Method::sgd)
+  if (stability == Stability::sgd)
     return {limits.gd, limits.sgd_mean_square, limits.sgd_typical, limits.approximate};
   const double limit = limit_of(method, limits, rule);
   const bool sampled =

@@ -1,6 +1,9 @@
 #include "core/dynamics/stepper.h"
 
-#include "core/dynamics/stepper_kinds.h"
+#include <fmt/format.h>
+#include <numbers>
+#include <stdexcept>
+#include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
 
@@ -9,6 +12,12 @@ double StepSettings::step_size_at(std::int64_t step) const {
   if (step < rule.warmup) size *= static_cast<double>(step + 1) / static_cast<double>(rule.warmup);
   if (rule.decay != 1)
     size *= std::pow(rule.decay, static_cast<double>(step) / static_cast<double>(rule.decay_steps));
+  if (rule.schedule == Schedule::cosine && rule.schedule_steps > 0) {
+    constexpr double last_share = 1e-3;  // above 0, so that 2/η stays a number
+    const double done =
+        std::min(static_cast<double>(step) / static_cast<double>(rule.schedule_steps), 1.0);
+    size *= std::lerp(last_share, 1.0, (1 + std::cos(std::numbers::pi * done)) / 2);
+  }
   return size;
 }
 
@@ -38,11 +47,45 @@ void finish_gradient(const StepRule& rule, const Vector& parameters, Vector& gra
   if (const double norm = gradient.norm(); norm > rule.clip) gradient *= rule.clip / norm;
 }
 
-std::unique_ptr<Stepper> make_stepper(Method method, const Objective& objective,
-                                      const StepSettings& settings) {
-  if (method == Method::lbfgs) return make_lbfgs_stepper(objective, settings.rule);
-  if (is_continuous(method)) return make_diffusion_stepper(method, objective, settings);
-  return make_gradient_stepper(method, objective, settings);
+void check_size(const Objective& objective, const Vector& vector, const char* what) {
+  if (vector.size() == objective.parameter_count()) return;
+  throw std::invalid_argument(fmt::format("{} has {} entries, but the model has {} parameters",
+                                          what, vector.size(), objective.parameter_count()));
+}
+
+BatchDrawer::BatchDrawer(const Objective& objective, const StepRule& rule)
+    : terms_(objective.terms()), drawn_(terms_.size()), batch_(terms_.size()) {
+  for (std::size_t i = 0; i < terms_.size(); ++i) {
+    drawn_[i].resize(static_cast<std::size_t>(StepSettings{.rule = rule}.batch_of(terms_[i])));
+    batch_[i].points = drawn_[i];
+  }
+}
+
+Batch BatchDrawer::draw(const RandomStream& random, std::int64_t step) {
+  for (std::size_t i = 0; i < drawn_.size(); ++i) {
+    if (drawn_[i].empty()) continue;
+    random.fill_indices({Purpose::batch, step, 0, static_cast<int>(i)},
+                        static_cast<std::uint32_t>(terms_[i].points), drawn_[i]);
+  }
+  return batch_;
+}
+
+GradientStepper::GradientStepper(const Objective& objective, const StepSettings& settings)
+    : objective_(objective),
+      settings_(settings),
+      rounds_(objective.single_precision()),
+      batches_(objective, settings.rule) {}
+
+double GradientStepper::advance(State& state, const RandomStream& random) {
+  check_size(objective_, state.parameters);
+  const double loss =
+      objective_.gradient(state.parameters, batches_.draw(random, state.step), gradient_);
+  if (has_diverged(loss)) return loss;
+  finish_gradient(settings_.rule, state.parameters, gradient_);
+  update(state, gradient_, settings_.step_size_at(state.step), random);
+  if (rounds_) objective_.round(state.parameters);
+  ++state.step;
+  return loss;
 }
 
 double step_cost(Method method, const Objective& objective, const StepSettings& settings) {
@@ -56,7 +99,7 @@ double step_cost(Method method, const Objective& objective, const StepSettings& 
     cost +=
         points * (objective.point_cost(i) + (sampled && is_continuous(method) ? per_normal : 0));
   }
-  if (method == Method::lbfgs) return 2 * cost;
+  cost *= kind_of(method).gradients_per_step;
   return is_continuous(method) ? std::max(settings.rule.substeps, 1) * cost : cost;
 }
 

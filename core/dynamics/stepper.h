@@ -19,9 +19,10 @@ struct State {
 
 struct StepSettings {
   double step_size = 0.001;  // η
-  StepRule rule;             // here `substeps` is the number itself, and 0 counts as 1
+  StepRule
+      rule;  // here `substeps` is the number itself, and 0 counts as 1; a cosine needs its length
 
-  [[nodiscard]] double step_size_at(std::int64_t step) const;  // after warm-up and decay
+  [[nodiscard]] double step_size_at(std::int64_t step) const;  // after warm-up, decay and schedule
   [[nodiscard]] double injected_diffusion() const;             // v in (ηΣ + vI)^½ dW
 
   // How many points a step draws from this term, or batch_all.
@@ -41,7 +42,8 @@ class Stepper {
   virtual ~Stepper() = default;
 
   // Takes a step and returns the loss of its batch, from before the step and without δ.
-  // If that loss has diverged, `state` stays as it is.
+  // If that loss has diverged, `state` stays as it is. Like every function of the core that takes
+  // θ, it throws std::invalid_argument if that has not the objective's size.
   virtual double advance(State& state, const RandomStream& random) = 0;
 };
 
@@ -57,11 +59,13 @@ void add_regularizer_gradient(const StepRule& rule, const Vector& parameters, Ve
 [[nodiscard]] double step_cost(Method method, const Objective& objective,
                                const StepSettings& settings);
 
-// The diagonal by which Adam divides its step; empty before its first step.
+// The diagonal by which Adam, with its usual β₂ and ε, divides its step; empty before its first
+// step.
 [[nodiscard]] Vector adam_preconditioner(const State& state);
 
 // On a quadratic, the full-batch method is stable while η × sharpness is below this: 2 for GD and
-// SGD, 2(1 + μ) with momentum, and 38 for Adam's preconditioned sharpness. NaN if there is none.
+// SGD, 2(1 + μ) with momentum, and 2(1 + β₁)/(1 − β₁) for Adam's preconditioned sharpness. NaN if
+// there is none.
 [[nodiscard]] double stability_threshold(Method method, const StepRule& rule);
 
 }  // namespace pinnscope

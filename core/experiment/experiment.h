@@ -18,6 +18,7 @@ enum class Layout : std::uint8_t { grid, random, sobol };
 enum class Precision : std::uint8_t { f64, f32 };
 enum class Nudged : std::uint8_t { all, idle, sharpest };
 enum class NoiseScaling : std::uint8_t { step, gradient };
+enum class Schedule : std::uint8_t { constant, cosine };
 
 // A batch size that stands for every point once.
 inline constexpr int batch_all = 0;
@@ -122,7 +123,11 @@ struct StepRule {
   std::int64_t warmup = 0;           // steps over which η rises from 0
   double decay = 1;                  // η shrinks by this factor every `decay_steps`
   std::int64_t decay_steps = 1000;
-  double clip = 0;  // the largest norm of a gradient; 0 is no clipping
+  double clip = 0;                    // the largest norm of a gradient; 0 is no clipping
+  double beta1 = 0.9, beta2 = 0.999;  // the decay rates of Adam's moments
+  double epsilon = 1e-8;              // the least that Adam divides by
+  Schedule schedule = Schedule::constant;
+  std::int64_t schedule_steps = 0;  // over which the cosine falls; 0 is the whole run
   bool operator==(const StepRule&) const = default;
 };
 

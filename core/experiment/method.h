@@ -1,4 +1,4 @@
-// The training methods and their names.
+// The training methods and their names. Each describes itself in core/dynamics.
 #pragma once
 
 #include <cstdint>
@@ -16,9 +16,10 @@ enum class Method : std::uint8_t {
   lbfgs,
   flow,         // the stochastic gradient flow that gives every sample the mean loss
   flow_sample,  // the same with each sample's own loss
+  central,      // the central flow, which follows the middle of GD's oscillation
 };
 
-// As in files, in the order above: "gd", "sgd", … "flow", "flow-sample".
+// As in files, in the order above: "gd", "sgd", … "flow-sample", "central".
 [[nodiscard]] std::span<const std::string> method_names();
 [[nodiscard]] const std::string& name(Method method);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/dynamics/method_kind.h"
 #include "core/run/simulation.h"
 
 namespace pinnscope {
@@ -26,7 +27,7 @@ class Adviser {
     advice_.warnings = setup.coded_warnings();
     advice_.sharpness_at_start = setup.mode().sharpness;
     // A model of SGD is worth its name only at a step that SGD can take.
-    method_ = is_continuous(advice_.method) ? Method::sgd : advice_.method;
+    method_ = kind_of(advice_.method).models.value_or(advice_.method);
     training_.methods = {method_};
     training_.step_ratio.reset();
     training_.changes.clear();

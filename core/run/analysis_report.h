@@ -26,6 +26,7 @@ struct AnalysisReport {
   NoiseModel noise;
   MethodLimits momentum;
   std::vector<Warning> warnings;
+  double batch_sharpness = 0;  // the mean of gᵀH_B·g/|g|² over batches, to 2%
 };
 
 [[nodiscard]] AnalysisReport analyze(const Setup& setup, const Progress& progress = {});

@@ -1,5 +1,6 @@
 #include "core/run/array_export.h"
 
+#include "core/dynamics/stepper_parts.h"
 #include "core/model/points.h"
 #include "core/support/npy.h"
 
@@ -12,6 +13,7 @@ std::string weights_npy(const Vector& parameters) {
 
 std::string solution_npy(const Setup& setup, const Vector& parameters) {
   const Objective& objective = setup.objective();
+  check_size(objective, parameters);
   const auto* pinn = dynamic_cast<const Pinn*>(&objective);
   const Vector solution = objective.solution(parameters);
   const Index dimensions = pinn == nullptr ? 0 : pinn->test_points().cols();

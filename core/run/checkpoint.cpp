@@ -9,6 +9,7 @@
 #include <boost/endian/conversion.hpp>
 #include <utility>
 
+#include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
@@ -152,9 +153,9 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
   const auto members = static_cast<std::size_t>(training.members);
   const Index size = experiment.parameter_count();
   const LossRecord& losses = track.losses;
-  // L-BFGS checks its own memory.
+
   const auto sized = [&](const Vector& vector) {
-    return track.method == Method::lbfgs || vector.size() == size;
+    return kind_of(track.method).checks_memory || vector.size() == size;
   };
   return track.method == training.methods[index / members] &&
          std::cmp_equal(track.member, index % members) && track.state.parameters.size() == size &&

@@ -8,9 +8,12 @@
 #include <cmath>
 
 #include "core/analysis/stationary.h"
+#include "core/dynamics/central_flow.h"
+#include "core/dynamics/method_kind.h"
 #include "core/run/trend.h"
 #include "core/support/number_text.h"
 #include "core/support/parallel.h"
+#include "core/support/quantile.h"
 
 namespace pinnscope {
 namespace {
@@ -56,15 +59,13 @@ class Judge {
       levels_.push_back(std::max(sum / static_cast<double>(stretch_.block_length), rounding_));
     }
     late_ = last_part(levels_, 2);
-    std::vector<double> sorted(late_.begin(), late_.end());
-    std::ranges::sort(sorted);
-    typical_ = sorted[sorted.size() / 2];
+    typical_ = median({late_.begin(), late_.end()});
   }
 
   Finding finding() {
     for (const auto test :
          {&Judge::frozen, &Judge::leaping, &Judge::too_early, &Judge::growing, &Judge::lost,
-          &Judge::catapulted, &Judge::burst, &Judge::solved, &Judge::descending,
+          &Judge::catapulted, &Judge::burst, &Judge::solved, &Judge::edge, &Judge::descending,
           &Judge::held_by_noise, &Judge::oscillating, &Judge::level}) {
       if (Test result = (this->*test)()) return *result;
     }
@@ -79,14 +80,12 @@ class Judge {
   [[nodiscard]] bool sampled() const {
     return settings_.rule.batch != batch_all || settings_.rule.boundary_batch != batch_all;
   }
-  [[nodiscard]] bool stochastic() const {
-    const bool injects = method_ == Method::sgd || method_ == Method::sde;
-    return (sampled() && (draws_batches(method_) || is_continuous(method_))) ||
-           (injects && settings_.rule.noise > 0);
-  }
+  [[nodiscard]] bool stochastic() const { return is_stochastic(method_, settings_.rule); }
+
   [[nodiscard]] bool has_step_limit() const {
-    return method_ != Method::adam && std::isfinite(stability_threshold(method_, settings_.rule));
+    return kind_of(method_).threshold != nullptr && kind_of(method_).preconditioner == nullptr;
   }
+
   [[nodiscard]] double step_size() const { return settings_.step_size_at(track_.state.step); }
 
   double sharpness() {
@@ -102,6 +101,20 @@ class Judge {
       return step_size() * sharpness() > stability_threshold(method_, settings_.rule);
     return step_size() * sharpness() >
            setup_.limits(method_, settings_.rule).typical * setup_.mode().sharpness;
+  }
+
+  [[nodiscard]] State next_state() const {
+    State next = track_.state;
+    make_stepper(method_, objective_, settings_)->advance(next, {0, 0});
+    return next;
+  }
+
+  // Both ends of a swing may have the same loss, but then each step reverses the gradient.
+  [[nodiscard]] bool overshoots(const State& next) const {
+    Vector here, there;
+    objective_.gradient(track_.state.parameters, {}, here);
+    objective_.gradient(next.parameters, {}, there);
+    return here.dot(there) < -0.5 * here.squaredNorm() && step_size() * here.squaredNorm() > blur();
   }
 
   // ---- The losses ----
@@ -256,6 +269,40 @@ class Judge {
                  text(start_), text(now_), since());
   }
 
+  // The means of the blocks are what falls, since the loss itself may swing by more.
+  Test edge() {
+    const Trend last = last_trend();
+    if (stochastic() || !Trend(late_, false).falls_by(0.005) || levels_.back() >= start_ ||
+        last.change - 4 * last.error > -0.001)
+      return {};
+    const std::string fall = fmt::format("loss fell from {} to {} in the last {} steps",
+                                         text(late_.front()), text(levels_.back()), late_steps());
+    if (kind_of(method_).models == Method::gd) {
+      const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
+      if (oscillation.modes == 0) return {};
+      return found(Outcome::edge,
+                   "an oscillation of {} in θ holds the sharpness at 2/η, and lifts GD's mean loss "
+                   "to {}; the flow's own {}",
+                   text(oscillation.size), text(oscillation.mean_loss), fall);
+    }
+    const double threshold = stability_threshold(method_, settings_.rule);
+    if (std::isnan(threshold)) return {};
+    const State next = next_state();
+    const bool swung = swinging();
+    if (!swung && !overshoots(next)) return {};
+    // The sharpness swings with θ, so it is taken in the middle of a step.
+    const double ratio =
+        step_size() / threshold *
+        quick_mode(setup_.analysis_objective(), (track_.state.parameters + next.parameters) / 2, {},
+                   preconditioner_of(method_, next, settings_.rule))
+            .sharpness;
+    if (!(ratio > (swung ? 0.85 : 0.99))) return {};
+    return found(Outcome::edge,
+                 "it oscillates with its {}sharpness at {} × {}/η, while the mean {}",
+                 kind_of(method_).preconditioner == nullptr ? "" : "preconditioned ",
+                 ratio_text(ratio), text(threshold), fall);
+  }
+
   Test descending() { return falling() && !at_rest() ? Test(still_falling()) : Test(); }
 
   // What the loss does next, on a copy of the run with its noise switched off.
@@ -325,18 +372,10 @@ class Judge {
   }
 
   Test oscillating() {
-    if (stochastic() || method_ == Method::lbfgs) return {};
+    if (stochastic() || !kind_of(method_).has_step_size) return {};
     if (swinging()) return going_up_and_down();
     if (!has_step_limit()) return {};
-    // Both ends of a swing may have the same loss, but then each step reverses the gradient.
-    State next = track_.state;
-    Vector here, there;
-    objective_.gradient(next.parameters, {}, here);
-    make_stepper(method_, objective_, settings_)->advance(next, {0, 0});
-    objective_.gradient(next.parameters, {}, there);
-    if (!(here.dot(there) < -0.5 * here.squaredNorm()) ||
-        step_size() * here.squaredNorm() <= blur())
-      return {};
+    if (!overshoots(next_state())) return {};
     return found(Outcome::oscillating, "each step overshoots, to and fro, at a loss of {}",
                  text(now_));
   }

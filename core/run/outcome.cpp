@@ -62,8 +62,8 @@ const std::string& name(Status status) {
 
 const std::string& name(Outcome outcome) {
   static const std::array<std::string, outcome_count> names{
-      "converged", "descending", "burst",   "oscillating", "catapulted", "lost",
-      "diverged",  "frozen",     "growing", "noisy",       "stalled",    "undecided"};
+      "converged", "descending", "burst", "oscillating", "catapulted", "lost", "diverged",
+      "frozen",    "growing",    "noisy", "stalled",     "undecided",  "edge"};
   return names[static_cast<std::size_t>(outcome)];
 }
 
@@ -81,7 +81,8 @@ const std::string& explanation(Outcome outcome) {
       "the loss is rising",
       "noise holds the loss at a floor",
       "the run has settled, but not on the solution",
-      "it is too early to tell"};
+      "it is too early to tell",
+      "the run oscillates at its step limit, while its mean loss still falls"};
   return explanations[static_cast<std::size_t>(outcome)];
 }
 

@@ -71,8 +71,9 @@ enum class Outcome : std::uint8_t {
   noisy,
   stalled,
   undecided,
+  edge,
 };
-inline constexpr std::size_t outcome_count = 12;
+inline constexpr std::size_t outcome_count = 13;
 
 [[nodiscard]] const std::string& name(Status status);
 [[nodiscard]] const std::string& name(Outcome outcome);

@@ -18,9 +18,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The number of steps may differ, so that a finished run can be taken further.
+// The number of steps may differ, so that a finished run can be taken further, unless a schedule
+// spans them.
 void check_same_experiment(Experiment saved, const Experiment& wanted, const std::string& name) {
-  saved.training.steps = wanted.training.steps;
+  const StepRule& rule = saved.training.rule;
+  if (rule.schedule != Schedule::cosine || rule.schedule_steps > 0)
+    saved.training.steps = wanted.training.steps;
   std::vector<std::string> keys = overrides_between(saved, wanted);
   for (std::string& key : keys) key.resize(key.find('='));
   if (keys.size() > 4) keys = {keys[0], keys[1], keys[2], "more"};

@@ -8,6 +8,7 @@
 
 #include "core/analysis/minimize.h"
 #include "core/analysis/stationary.h"
+#include "core/dynamics/method_kind.h"
 #include "core/experiment/validate.h"
 #include "core/model/diagonal_network.h"
 #include "core/model/layers.h"
@@ -177,12 +178,14 @@ StepLimits Setup::limits(const StepRule& rule) const {
 }
 
 MethodLimits Setup::limits(Method method, const StepRule& rule) const {
-  if (method == Method::momentum) {
+  const Stability stability = kind_of(method).stability;
+  if (stability == Stability::heavy_ball) {
     return geometry_->momentum_limits.get({rule.batch, rule.boundary_batch, rule.momentum}, [&] {
       return geometry_->linearised(*this).momentum_limits(rule);
     });
   }
-  if (method == Method::sgd || is_continuous(method)) return limits_of(method, limits(rule), rule);
+  if (stability == Stability::sgd || stability == Stability::sde)
+    return limits_of(method, limits(rule), rule);
   const double sharpness = mode().sharpness;
   return limits_of(method,
                    {.gd = sharpness > 0 ? 2 / sharpness : std::numeric_limits<double>::quiet_NaN()},
@@ -261,6 +264,8 @@ StepSettings Setup::settings(std::size_t changes) const {
     settings.step_size = change.step_size.value_or(settings.step_size);
     settings.rule.batch = change.batch.value_or(settings.rule.batch);
   }
+  if (settings.rule.schedule == Schedule::cosine && settings.rule.schedule_steps == 0)
+    settings.rule.schedule_steps = training().steps;
   if (settings.rule.substeps == 0 && std::ranges::any_of(training().methods, is_continuous)) {
     settings.rule.substeps =
         static_cast<int>(std::min<double>(wanted_substeps(settings.step_size), most_substeps));

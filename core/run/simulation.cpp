@@ -1,51 +1,13 @@
 #include "core/run/simulation.h"
 
 #include "core/analysis/covariance.h"
-#include "core/dynamics/stepper_kinds.h"
+#include "core/dynamics/lbfgs.h"
+#include "core/dynamics/stepper_parts.h"
+#include "core/run/trainer.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {
-
-void apply_changes(const Setup& setup, Track& track) {
-  const std::vector<Change>& changes = setup.training().changes;
-  for (; track.changes_applied < changes.size() &&
-         changes[track.changes_applied].step <= track.state.step;
-       ++track.changes_applied) {
-    track.stretch = {};
-    const double kick = changes[track.changes_applied].kick.value_or(0);
-    if (kick == 0) continue;
-    const Objective& objective = setup.analysis_objective();
-    Vector& parameters = track.state.parameters;
-    parameters =
-        displaced(objective, parameters, quick_mode(objective, parameters).direction, kick);
-    setup.objective().round(parameters);
-    track.losses.least = std::numeric_limits<double>::infinity();  // the kick itself is no burst
-  }
-}
-
-void take_steps(const Setup& setup, Track& track, std::int64_t step) {
-  const std::vector<Change>& changes = setup.training().changes;
-  const RandomStream random = setup.random(track.member);
-  while (track.state.step < step && !track.diverged) {
-    apply_changes(setup, track);
-    if (track.stretch.count == 0) track.stretch = {track.state.step, track.state.parameters};
-    const std::int64_t until = track.changes_applied < changes.size()
-                                   ? std::min(step, changes[track.changes_applied].step)
-                                   : step;
-    const auto stepper =
-        make_stepper(track.method, setup.objective(), setup.settings(track.changes_applied));
-    while (track.state.step < until && !track.diverged) {
-      const double loss = stepper->advance(track.state, random);
-      track.diverged = has_diverged(loss);
-      if (track.diverged) break;
-      track.losses.add(loss);
-      track.stretch.add(loss);
-      track.least_lately = std::min(track.least_lately, loss);
-      track.peak_lately = std::max(track.peak_lately, loss);
-    }
-  }
-}
 
 std::size_t changes_up_to(const Setup& setup, std::int64_t step) {
   const std::vector<Change>& changes = setup.training().changes;
@@ -64,11 +26,11 @@ void advance_track(const Setup& setup, Track& track, std::int64_t step) {
   const FlushDenormals flush;
   track.least_lately = std::numeric_limits<double>::infinity();
   track.peak_lately = 0;
-  if (step - track.state.step < 100) return take_steps(setup, track, step);
+  if (step - track.state.step < 100) return Trainer(setup, track).advance_to(step);
   // On a copy, since neighbouring tracks share cache lines and other threads are stepping them.
   Track own = track;
   try {
-    take_steps(setup, own, step);
+    Trainer(setup, own).advance_to(step);
   } catch (const Cancelled&) {
     track = own;
     throw;
@@ -121,7 +83,10 @@ Simulation::Simulation(Setup setup) : setup_(std::move(setup)) {
 }
 
 Simulation::Simulation(Setup setup, std::vector<Track> tracks)
-    : setup_(std::move(setup)), tracks_(std::move(tracks)) {}
+    : setup_(std::move(setup)), tracks_(std::move(tracks)) {
+  for (const Track& track : tracks_)
+    check_size(setup_.objective(), track.state.parameters, "a track's θ");
+}
 
 std::int64_t Simulation::step() const {
   std::optional<std::int64_t> running;
@@ -180,6 +145,9 @@ void Simulation::change(Change change) {
 
 void Simulation::set_steps(std::int64_t steps) {
   Training training = setup_.training();
+  // The steps so far keep the sizes that they had.
+  if (training.rule.schedule == Schedule::cosine && step() > 0)
+    training.rule.schedule_steps = settings().rule.schedule_steps;
   training.steps = steps;
   setup_ = setup_.with_training(std::move(training));
   for (Track& track : tracks_) track.polished &= track.state.step >= steps;

@@ -84,8 +84,8 @@ StudySetting experiment_setting(const std::string& value, const std::string& hel
 
 class Reader {
  public:
-  Reader(const Source& source, std::span<const std::string> overrides)
-      : source_(source), document_(source), overrides_(overrides) {
+  Reader(const Source& source, std::span<const std::string> overrides, const Experiment* given)
+      : source_(source), document_(source), overrides_(overrides), given_(given) {
     for (const std::string& assignment : overrides) {
       if (key_of(assignment).starts_with("study.")) {
         document_.set(assignment);
@@ -134,6 +134,7 @@ class Reader {
 
   [[nodiscard]] std::string experiment_in(const Section& study, const char* fallback) const {
     const std::string name = study.text("experiment").value_or(fallback);
+    if (given_ != nullptr) return "experiment";
     return sets(overrides_, "study.experiment") ? name : beside(source_, "experiments", name);
   }
 
@@ -155,10 +156,11 @@ class Reader {
   void read_single(const Kind& kind, const Section& study) {
     // A saved study carries its experiment, with every default already applied.
     const auto text = study.text("experiment_text");
-    const bool carried = text && !study.has("experiment");
+    const bool carried = text && !study.has("experiment") && given_ == nullptr;
     const std::string name = carried ? source_.name : experiment_in(study, kind.experiment);
     const Source source =
-        carried ? Source{name + " (study.experiment_text)", *text, source_.directory}
+        given_ != nullptr ? Source{name, to_toml(*given_)}
+        : carried         ? Source{name + " (study.experiment_text)", *text, source_.directory}
         : is_resource("studies", source_.name) && !sets(overrides_, "study.experiment")
             ? built_in_source("experiments", name)
             : load_source("experiments", name);
@@ -248,7 +250,7 @@ class Reader {
       if (!entry.experiment.empty()) {
         overrides.push_back("study.experiment=" + toml_text(entry.experiment));
       }
-      Part part = std::move(Reader(entry.study, overrides).read(false).parts.front());
+      Part part = std::move(Reader(entry.study, overrides, given_).read(false).parts.front());
       part.recipe.name = name_of(entry);
       const auto same_name = [&](const Part& other) {
         return other.recipe.name == part.recipe.name;
@@ -270,14 +272,16 @@ class Reader {
   const Source& source_;
   Document document_;
   std::span<const std::string> overrides_;
+  const Experiment* given_;          // in place of the one that is named, or null
   Overrides from_file_, from_user_;  // for the experiment
   Study::Data data_;
 };
 
 }  // namespace
 
-Study::Data read_study(const Source& source, std::span<const std::string> overrides) {
-  return Reader(source, overrides).read(true);
+Study::Data read_study(const Source& source, std::span<const std::string> overrides,
+                       const Experiment* experiment) {
+  return Reader(source, overrides, experiment).read(true);
 }
 
 Part part_from(const Recipe& recipe, const std::string& file) {

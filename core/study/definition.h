@@ -29,7 +29,8 @@ struct Study::Data {
 };
 
 // Both throw InputError.
-[[nodiscard]] Study::Data read_study(const Source& source, std::span<const std::string> overrides);
+[[nodiscard]] Study::Data read_study(const Source& source, std::span<const std::string> overrides,
+                                     const Experiment* experiment = nullptr);
 [[nodiscard]] Part part_from(const Recipe& recipe, const std::string& file);
 
 }  // namespace pinnscope

@@ -19,6 +19,7 @@ std::vector<double> Units::of(std::size_t cell, std::size_t field) const {
 
 StepSettings settings_for(const Setup& setup, double step_size) {
   StepSettings settings{.step_size = step_size, .rule = setup.training().rule};
+  if (settings.rule.schedule_steps == 0) settings.rule.schedule_steps = setup.training().steps;
   if (settings.rule.substeps == 0) {
     const double wanted = std::fmax(1, setup.wanted_substeps(step_size));
     settings.rule.substeps = static_cast<int>(std::fmin(wanted, Setup::most_substeps));

@@ -56,16 +56,6 @@ std::string Estimate::text() const {
   return fmt::format("{} [{}, {}]", display(value), display(low), display(high));
 }
 
-double quantile(std::vector<double> values, double share) {
-  sort_numbers(values);
-  if (values.empty()) return not_a_number;
-  const double place = share * static_cast<double>(values.size() - 1);
-  const double below = values[static_cast<std::size_t>(std::floor(place))];
-  const double above = values[static_cast<std::size_t>(std::ceil(place))];
-  if (below == above || std::isinf(below)) return below;
-  return below + (place - std::floor(place)) * (above - below);
-}
-
 double correlation(std::span<const double> x, std::span<const double> y) {
   const auto constant = [](std::span<const double> values) {
     return std::ranges::min(values) == std::ranges::max(values);

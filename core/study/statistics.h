@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/study/result.h"
+#include "core/support/quantile.h"
 
 namespace pinnscope {
 
@@ -25,8 +26,6 @@ struct Estimate {
   [[nodiscard]] std::string text() const;  // "0.947 [0.921, 0.973]"
 };
 
-// Linear between the sorted values, which may be infinite. Leaves out NaN.
-[[nodiscard]] double quantile(std::vector<double> values, double share);
 [[nodiscard]] double correlation(std::span<const double> x, std::span<const double> y);
 
 [[nodiscard]] Estimate mean_of(std::span<const double> values);  // Student's interval

@@ -124,6 +124,10 @@ Shard parse_shard(const std::string& text) {
 Study::Study(const Source& source, std::span<const std::string> overrides)
     : data_(std::make_shared<Data>(read_study(source, overrides))) {}
 
+Study::Study(const Source& source, const Experiment& experiment,
+             std::span<const std::string> overrides)
+    : data_(std::make_shared<Data>(read_study(source, overrides, &experiment))) {}
+
 const std::string& Study::name() const { return data_->name; }
 const std::string& Study::title() const { return data_->title; }
 const std::string& Study::description() const { return data_->description; }

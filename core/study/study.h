@@ -57,6 +57,10 @@ class Study {
   // the study and any other key to its experiment. Throws InputError.
   explicit Study(const Source& source, std::span<const std::string> overrides = {});
 
+  // The same, of this experiment in place of the one that the study names.
+  Study(const Source& source, const Experiment& experiment,
+        std::span<const std::string> overrides = {});
+
   [[nodiscard]] const std::string& name() const;  // the built-in name, or the path
   [[nodiscard]] const std::string& title() const;
   [[nodiscard]] const std::string& description() const;  // a few sentences for a newcomer

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/run/outcome.h"
 #include "core/study/statistics.h"
 #include "core/support/limits.h"
 
@@ -15,31 +14,20 @@ Trial::Trial(const Setup& setup, Method method, const StepSettings& settings, in
 Trial::Trial(const Setup& setup, Method method, const StepSettings& settings, Vector start,
              int stream)
     : objective_(setup.objective()),
-      stepper_(make_stepper(method, objective_, settings)),
-      random_(setup.random(stream)),
-      state_{.parameters = std::move(start)},
-      leaving_loss_(leaving_loss(objective_.loss(state_.parameters), setup.loss_scale())) {}
+      track_{.method = method, .member = stream, .state = {std::move(start)}},
+      trainer_(setup, track_, settings),
+      leaving_loss_(leaving_loss(objective_.loss(parameters()), setup.loss_scale())) {}
 
-bool Trial::advance() {
-  if (diverged()) return false;
-  const double loss = stepper_->advance(state_, random_);
-  peak_ = has_diverged(loss) ? infinity : std::max(peak_, loss);
-  return !diverged();
-}
-
-void Trial::advance_to(std::int64_t step) {
-  while (state_.step < step && advance()) {
-  }
-}
+double Trial::peak() const { return diverged() ? infinity : track_.losses.peak; }
 
 double Trial::loss() const {
-  const double loss = diverged() ? infinity : objective_.loss(state_.parameters);
+  const double loss = diverged() ? infinity : objective_.loss(parameters());
   return has_diverged(loss) ? infinity : loss;
 }
 
 void Trial::append_end(std::vector<double>& numbers) const {
   const bool sound = std::isfinite(loss());
-  for (const double value : state_.parameters) numbers.push_back(sound ? value : not_a_number);
+  for (const double value : parameters()) numbers.push_back(sound ? value : not_a_number);
 }
 
 double epsilon_of(const Setup& setup) {

@@ -1,7 +1,7 @@
-// One run inside a study. It keeps no history, so its memory does not grow with its length.
+// One run inside a study: a track with settings of its own.
 #pragma once
 
-#include "core/run/setup.h"
+#include "core/run/trainer.h"
 
 namespace pinnscope {
 
@@ -12,28 +12,29 @@ class Trial {
   // From any start, with the random numbers of member `stream`.
   Trial(const Setup& setup, Method method, const StepSettings& settings, Vector start, int stream);
 
-  bool advance();  // false once it has diverged
-  void advance_to(std::int64_t step);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
 
-  [[nodiscard]] std::int64_t step() const { return state_.step; }
-  [[nodiscard]] const Vector& parameters() const { return state_.parameters; }
-  [[nodiscard]] Vector& parameters() { return state_.parameters; }
+  bool advance() { return trainer_.advance(); }  // false once it has diverged
+  void advance_to(std::int64_t step) { trainer_.advance_to(step); }
 
-  [[nodiscard]] double loss() const;                   // the full L; infinite once it has diverged
-  [[nodiscard]] double peak() const { return peak_; }  // of the batch losses
-  [[nodiscard]] bool left() const { return peak_ > leaving_loss_; }
-  [[nodiscard]] bool diverged() const { return has_diverged(peak_); }
+  [[nodiscard]] const Track& track() const { return track_; }
+  [[nodiscard]] std::int64_t step() const { return track_.state.step; }
+  [[nodiscard]] const Vector& parameters() const { return track_.state.parameters; }
+  [[nodiscard]] Vector& parameters() { return track_.state.parameters; }
+  [[nodiscard]] double loss() const;  // the full L; infinite once it has diverged
+  [[nodiscard]] double peak() const;  // of the batch losses; likewise
+  [[nodiscard]] bool left() const { return peak() > leaving_loss_; }
+  [[nodiscard]] bool diverged() const { return track_.diverged; }
 
   // Adds θ to a unit's numbers, or NaN if the run has diverged.
   void append_end(std::vector<double>& numbers) const;
 
  private:
   const Objective& objective_;
-  std::unique_ptr<Stepper> stepper_;
-  RandomStream random_;
-  State state_;
+  Track track_;
+  Trainer trainer_;
   double leaving_loss_;
-  double peak_ = 0;
 };
 
 // The machine epsilon of the experiment's precision.

@@ -99,6 +99,8 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
              objective.relative_error(end) < 0.1;
     case Outcome::descending:
       return last < first && last < high;
+    case Outcome::edge:
+      return !random && last < peak && course.late().front() + course.late()[1] > 2 * low;
     case Outcome::growing:
       return last > std::ranges::min(course.losses) && (last > first || last > low);
     case Outcome::oscillating:
@@ -164,7 +166,8 @@ class OutcomeTest : public QObject {
       QVERIFY2(outcome_of(Setup(in_other_units(experiment, 0x1p-20))) == name(outcome),
                told.c_str());
     }
-    QCOMPARE(counts.size(), outcome_count);
+    counts.erase(Outcome::edge);  // which edge_test reaches from a random start
+    QCOMPARE(counts.size(), outcome_count - 1);
   }
 
   void plain_cases_get_their_word_data() {

@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <algorithm>
 
+#include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
@@ -83,9 +84,10 @@ class SettingRows {
   QFormLayout* form_;
 };
 
-QCheckBox* method_box(Lab& lab, Method method, const char* explanation) {
-  auto* box = described(new QCheckBox(to_qt(label(method))), to_qt(label(method)), tr(explanation));
-  const bool diagonal_only = method == Method::flow || method == Method::flow_sample;
+QCheckBox* method_box(Lab& lab, Method method) {
+  auto* box = described(new QCheckBox(to_qt(label(method))), to_qt(label(method)),
+                        to_qt(kind_of(method).help));
+  const bool diagonal_only = kind_of(method).diagonal_only;
   box->setHidden(diagonal_only);
   QObject::connect(&lab, &Lab::settings_changed, box, [&lab, box, method, diagonal_only] {
     const Experiment& experiment = lab.experiment();
@@ -124,24 +126,17 @@ QString floor_text(const Lab& lab) {
 }  // namespace
 
 QWidget* training_panel(Lab& lab) {
-  const std::array<std::pair<Method, const char*>, 8> methods{{
-      {Method::gd, "Gradient descent: every step uses all the points."},
-      {Method::sgd, "Stochastic gradient descent: every step uses a random batch of the points."},
-      {Method::sde, "The stochastic differential equation that models SGD at small step sizes."},
-      {Method::momentum, "SGD with heavy-ball momentum μ, which moves GD's limit to 2(1 + μ)/λ."},
-      {Method::adam, "Adam, which scales each weight's step by its recent gradients."},
-      {Method::lbfgs, "A quasi-Newton method on all the points, with a line search."},
-      {Method::flow, "The stochastic gradient flow that gives every sample the mean loss."},
-      {Method::flow_sample, "The stochastic gradient flow with each sample's own loss."},
-  }};
   auto* panel = new QWidget;
   QFormLayout* form = tight_form(panel);
   auto* boxes = new QGridLayout;
   boxes->setSpacing(3);
-  for (int index = 0; const auto& [method, explanation] : methods) {
-    boxes->addWidget(method_box(lab, method, explanation), index / 3, index % 3, 1,
-                     method == Method::flow_sample ? 2 : 1);
-    ++index;
+  // Three to a row, where a long label takes two places.
+  for (int place = 0, index = 0; index < std::ssize(method_names()); ++index) {
+    const auto method = static_cast<Method>(index);
+    const int width = label(method).size() > 9 ? 2 : 1;
+    if (place % 3 + width > 3) ++place;
+    boxes->addWidget(method_box(lab, method), place / 3, place % 3, 1, width);
+    place += width;
   }
   form->addRow(boxes);
 

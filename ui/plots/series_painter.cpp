@@ -296,8 +296,10 @@ void draw_symbol(QPainter& painter, QPointF centre, const Look& look, const Them
     double first_corner;  // in turns, clockwise from the top
     double radius;        // for about equal areas
   };
-  constexpr Outline outlines[] = {{0, 0, 1},     {4, 0.125, 1.25}, {3, 0, 1.4},    {4, 0, 1.25},
-                                  {3, 0.5, 1.4}, {5, 0, 1.15},     {3, 0.75, 1.4}, {3, 0.25, 1.4}};
+  constexpr Outline outlines[] = {{0, 0, 1},      {4, 0.125, 1.25}, {3, 0, 1.4},
+                                  {4, 0, 1.25},   {3, 0.5, 1.4},    {5, 0, 1.15},
+                                  {3, 0.75, 1.4}, {3, 0.25, 1.4},   {6, 0, 1.1},
+                                  {5, 0.5, 1.15}, {6, 0.25, 1.1},   {4, 0.0625, 1.25}};
   const Outline& outline = outlines[static_cast<std::size_t>(look.symbol)];
   const double radius = 0.21 * theme.font_size * outline.radius;
   painter.setPen(QPen(look.pen.color(), 0.6 * theme.line_width));

@@ -9,25 +9,29 @@
 namespace pinnscope {
 namespace {
 
-// In the order of Method.
-constexpr std::array<QRgb, 8> on_light{0x0072b2, 0xd55e00, 0x009e73, 0xb8569a,
-                                       0xc98a00, 0x3d9fd6, 0x44338f, 0x882255};
-constexpr std::array<QRgb, 8> on_dark{0x56b4e9, 0xff8c42, 0x2fd0a0, 0xe59ac4,
-                                      0xf0e442, 0xb5e0f7, 0xa99bff, 0xe0708f};
+// The methods take their looks in the order of their list.
+constexpr std::array<QRgb, 12> on_light{0x0072b2, 0xd55e00, 0x009e73, 0xb8569a, 0xc98a00, 0x3d9fd6,
+                                        0x44338f, 0x882255, 0xc2185b, 0x5f7a00, 0x7a4b1e, 0x00666b};
+constexpr std::array<QRgb, 12> on_dark{0x56b4e9, 0xff8c42, 0x2fd0a0, 0xe59ac4, 0xf0e442, 0xb5e0f7,
+                                       0xa99bff, 0xe0708f, 0xff6f9c, 0xb5d334, 0xd9a877, 0x7fe3e8};
 
 // Categories start with the colours that GD, SGD and the SDE do not have.
 constexpr std::array<std::size_t, 8> category_order{6, 4, 5, 3, 7, 2, 1, 0};
 
 // In line widths; the first is solid.
 QList<qreal> dashes(std::size_t index) {
-  static const std::array<QList<qreal>, 8> patterns{{{},
-                                                     {4, 2},
-                                                     {6, 1.5, 1.2, 1.5},
-                                                     {1.2, 1.6},
-                                                     {8, 3},
-                                                     {4, 1.5, 1.2, 1.5, 1.2, 1.5},
-                                                     {2.4, 2.4},
-                                                     {7, 1.5, 3, 1.5}}};
+  static const std::array<QList<qreal>, 12> patterns{{{},
+                                                      {4, 2},
+                                                      {6, 1.5, 1.2, 1.5},
+                                                      {1.2, 1.6},
+                                                      {8, 3},
+                                                      {4, 1.5, 1.2, 1.5, 1.2, 1.5},
+                                                      {2.4, 2.4},
+                                                      {7, 1.5, 3, 1.5},
+                                                      {12, 2},
+                                                      {3, 1},
+                                                      {9, 1.5, 1.2, 1.5, 1.2, 1.5},
+                                                      {1.2, 1.2, 1.2, 4}}};
   return patterns[index % patterns.size()];
 }
 
@@ -94,7 +98,7 @@ Look Theme::look(const Style& style) const {
   switch (style.role) {
     case Style::Role::method: {
       const auto method = static_cast<std::size_t>(style.method);
-      colour = colours[method];
+      colour = colours[method % colours.size()];
       dash = method + 2 * index;
       symbol = method + 3 * index;
       if (index > 0) width *= 0.75;
@@ -102,7 +106,7 @@ Look Theme::look(const Style& style) const {
     }
     case Style::Role::category:
       colour = colours[category_order[index % category_order.size()]];
-      dash = index + index / category_order.size();
+      dash = (index + index / category_order.size()) % 8;
       break;
     case Style::Role::reference:
       width *= 0.75;
@@ -115,7 +119,7 @@ Look Theme::look(const Style& style) const {
   if (style.faded) colour.setAlphaF(0.4F);
   QPen pen(colour, width, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
   if (const auto pattern = dashes(dash); !pattern.isEmpty()) pen.setDashPattern(pattern);
-  return {pen, static_cast<Symbol>(symbol % 8)};
+  return {pen, static_cast<Symbol>(symbol % 12)};
 }
 
 QFont Theme::font() const {

@@ -21,6 +21,10 @@ enum class Symbol : std::uint8_t {
   pentagon,
   triangle_left,
   triangle_right,
+  hexagon,
+  pentagon_down,
+  hexagon_flat,
+  square_tilted,
 };
 
 struct Look {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/support/quantile.h"
 #include "core/support/random.h"
 
 namespace pinnscope {
@@ -35,9 +36,7 @@ Spread spread_of(std::vector<double> values) {
   std::ranges::sort(values);
   const std::size_t last = values.size() - 1;
   const std::size_t tenth = values.size() / 10;
-  return {.middle = (values[last / 2] + values[(last + 1) / 2]) / 2,
-          .low = values[tenth],
-          .high = values[last - tenth]};
+  return {.middle = median(values), .low = values[tenth], .high = values[last - tenth]};
 }
 
 std::string reading::name(std::size_t reading) {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/analysis/covariance_interval.h"
+#include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "ui/session/curves.h"
@@ -180,9 +181,12 @@ class Timeline {
 
   [[nodiscard]] Panel sharpness() const {
     Panel panel = curves("sharpness", "Sharpness", {.label = "λ"}, reading::sharpness);
-    if (std::ranges::count(methods_, Method::adam) > 0) {
-      panel.title =
-          methods_.size() == 1 ? "Preconditioned sharpness" : "Sharpness (Adam: preconditioned)";
+    const auto preconditioned = std::ranges::find_if(
+        methods_, [](Method method) { return kind_of(method).preconditioner != nullptr; });
+    if (preconditioned != methods_.end()) {
+      panel.title = methods_.size() == 1
+                        ? "Preconditioned sharpness"
+                        : fmt::format("Sharpness ({}: preconditioned)", label(*preconditioned));
     }
     if (const int members = scene_.experiment().training.members; members > members_with_sharpness)
       panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
@@ -202,12 +206,13 @@ class Timeline {
 
     const double step_size = scene_.moment().settings.step_size_at(scene_.moment().step);
     // Adam's moves over decades, and says nothing of a blow-up.
-    double scale = std::ranges::count(methods_, Method::adam) > 0 ? greatest_in(panel) : first;
+    double scale = preconditioned != methods_.end() ? greatest_in(panel) : first;
     std::vector<double> drawn;
     for (const Method method : methods_) {
-      const double threshold = stability_threshold(is_continuous(method) ? Method::gd : method,
+      const double threshold = stability_threshold(kind_of(method).models.value_or(method),
                                                    scene_.moment().settings.rule);
-      const bool unknown = method == Method::adam && is_sampled(scene_.moment().settings.rule);
+      const bool unknown =
+          kind_of(method).preconditioner != nullptr && is_sampled(scene_.moment().settings.rule);
       if (std::isnan(threshold) || unknown || std::ranges::count(drawn, threshold) > 0) continue;
       drawn.push_back(threshold);
       panel.series.push_back(threshold_line(method, threshold, step_size));
@@ -332,11 +337,11 @@ class Timeline {
 
   // Along the step sizes that were taken, and on from now with the present one.
   [[nodiscard]] Series threshold_line(Method method, double threshold, double step_size) const {
-    const bool own = method == Method::momentum || method == Method::adam;
+    const bool own = threshold != 2;
     Series line{
         .label = own ? fmt::format("{}/η, full-batch {}", number_text(threshold, 3), label(method))
                      : "2/η",
-        .style = Style::reference(own ? (method == Method::adam ? 3 : 2) : 1)};
+        .style = Style::reference(own ? (kind_of(method).preconditioner != nullptr ? 3 : 2) : 1)};
     const auto extend = [&](std::int64_t step, double size) {
       const std::size_t count = line.y.size();
       if (count >= 2 && line.y[count - 1] == threshold / size &&
@@ -393,7 +398,7 @@ std::string caption_of(const Scene& scene) {
   const std::vector<Method>& methods = training.methods;
   const StepRule& rule = moment.settings.rule;
   std::vector<std::string> parts;
-  if (methods != std::vector{Method::lbfgs}) {
+  if (std::ranges::any_of(methods, [](Method method) { return kind_of(method).has_step_size; })) {
     const double step_size = moment.settings.step_size_at(moment.step);
     parts.push_back("η = " + number_text(step_size));
     if (step_size != moment.settings.step_size) {
@@ -430,7 +435,9 @@ std::string caption_of(const Scene& scene) {
 }  // namespace
 
 std::optional<double> noise_floor(const Scene& scene, const StepSettings& settings) {
-  const auto noisy = [](Method method) { return method == Method::sgd || is_continuous(method); };
+  const auto noisy = [](Method method) {
+    return kind_of(method).models.value_or(method) == Method::sgd;
+  };
   if (!scene.noise || !scene.noise->at_minimizer ||
       std::ranges::none_of(scene.experiment().training.methods, noisy)) {
     return {};

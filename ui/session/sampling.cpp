@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/analysis/covariance_interval.h"
+#include "core/dynamics/method_kind.h"
 #include "core/model/diagonal_network.h"
 #include "core/support/parallel.h"
 
@@ -51,10 +52,9 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
         covariance_interval(objective, parameters, setup.settings(track.changes_applied));
     values[reading::covariance] = {size.norm, low, high};
   }
-  const bool adam = track.method == Method::adam;
+  const Vector preconditioner = preconditioner_of(track.method, track.state, setup.training().rule);
   if (extras.sharpness && track.member < members_with_sharpness &&
-      !(adam && track.state.step == 0)) {
-    const Vector preconditioner = adam ? adam_preconditioner(track.state) : Vector();
+      (kind_of(track.method).preconditioner == nullptr || preconditioner.size() > 0)) {
     Mode mode = quick_mode(setup.analysis_objective(), parameters, direction, preconditioner);
     values[reading::sharpness] = exactly(mode.sharpness);
     direction = std::move(mode.direction);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {
@@ -14,11 +15,16 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
              std::size_t index) {
   const Method method = sentence.method;
   const double scale = scene.moment().setup.loss_scale();
-  if (method == Method::lbfgs) {
+  const MethodKind& kind = kind_of(method);
+  if (kind.models == Method::gd) {
+    sentence.prediction = "follows the middle of GD's oscillation, and has no limit of its own.";
+    return;
+  }
+  if (!kind.has_step_size) {
     sentence.prediction = "finds its own step by a line search.";
     return;
   }
-  if (method == Method::adam) {
+  if (kind.preconditioner != nullptr) {
     const bool full = settings.rule.batch == batch_all && settings.rule.boundary_batch == batch_all;
     sentence.prediction =
         full ? fmt::format("is stable while its preconditioned sharpness is below {}/η.",
@@ -157,6 +163,7 @@ Tone tone_of(Outcome outcome) {
     case Outcome::frozen:
     case Outcome::noisy:
     case Outcome::stalled:
+    case Outcome::edge:
     case Outcome::catapulted:
       return Tone::caution;
     default:

@@ -10,7 +10,6 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QTemporaryDir>
 #include <QTimer>
 #include <QVBoxLayout>
 #include <cmath>
@@ -68,7 +67,7 @@ struct StudiesPage::Parts {
     return std::ranges::count(entry().overrides, experiment_key + '=' + lab_choice) > 0;
   }
 
-  // A study reads its experiment by name, so the lab's goes through a file.
+  // For a command, which has to name the lab's experiment by a file.
   [[nodiscard]] Overrides overrides_with(const std::string& lab_file) {
     Overrides overrides = entry().overrides;
     std::ranges::replace(overrides, experiment_key + '=' + lab_choice,
@@ -80,13 +79,11 @@ struct StudiesPage::Parts {
   bool reload() {
     study.reset();
     const bool read = status->attempt([&] {
-      std::string lab_file;
       if (uses_lab()) {
-        if (!folder) folder.emplace();
-        lab_file = folder->filePath("live-lab.toml").toStdString();
-        write_file(lab_file, to_toml(*lab_experiment));
+        study.emplace(entry().source, *lab_experiment, entry().overrides);
+      } else {
+        study.emplace(entry().source, entry().overrides);
       }
-      study.emplace(entry().source, overrides_with(lab_file));
     });
     if (read) show_study();
     return read;
@@ -268,7 +265,7 @@ struct StudiesPage::Parts {
   std::vector<Entry> entries;
   std::optional<Study> study;  // none while a setting is wrong
   std::optional<Experiment> lab_experiment;
-  std::optional<QTemporaryDir> folder;
+
   QTimer timer;
   QElapsedTimer clock;
   bool cancelled = false;

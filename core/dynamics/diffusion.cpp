@@ -2,7 +2,7 @@
 // No matrix root is needed: with standard normals ξ, the gradient in which point i counts
 // 1 + √(mN/n)·(ξᵢ − mean ξ) times has the mean ∇L and the covariance mΣ.
 // The flows leave ξ uncentred, and the uniform one gives every point the rms residual as its noise.
-#include "core/dynamics/stepper_kinds.h"
+#include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
 namespace {
@@ -27,6 +27,7 @@ class DiffusionStepper final : public Stepper {
   }
 
   double advance(State& state, const RandomStream& random) override {
+    check_size(objective_, state.parameters);
     const double size = settings_.step_size_at(state.step);
     // On a copy, since a stop request may come between substeps.
     moving_ = state.parameters;
@@ -90,11 +91,44 @@ class DiffusionStepper final : public Stepper {
   Vector moving_, gradient_, noise_;
 };
 
-}  // namespace
-
-std::unique_ptr<Stepper> make_diffusion_stepper(Method method, const Objective& objective,
-                                                const StepSettings& settings) {
+template <Method method>
+std::unique_ptr<Stepper> diffusion(const Objective& objective, const StepSettings& settings) {
   return std::make_unique<DiffusionStepper>(method, objective, settings);
 }
 
+}  // namespace
+
+namespace methods {
+
+MethodKind sde() {
+  return {.name = "sde",
+          .label = "SDE",
+          .help = "The stochastic differential equation that models SGD at small step sizes.",
+          .stepper = diffusion<Method::sde>,
+          .injects_noise = true,
+          .models = Method::sgd,
+          .stability = Stability::sde};
+}
+
+MethodKind flow() {
+  return {.name = "flow",
+          .label = "Flow",
+          .help = "The stochastic gradient flow that gives every sample the mean loss.",
+          .stepper = diffusion<Method::flow>,
+          .diagonal_only = true,
+          .models = Method::sgd,
+          .stability = Stability::sde};
+}
+
+MethodKind flow_sample() {
+  return {.name = "flow-sample",
+          .label = "Flow (per sample)",
+          .help = "The stochastic gradient flow with each sample's own loss.",
+          .stepper = diffusion<Method::flow_sample>,
+          .diagonal_only = true,
+          .models = Method::sgd,
+          .stability = Stability::sde};
+}
+
+}  // namespace methods
 }  // namespace pinnscope

@@ -1,7 +1,9 @@
 // L-BFGS on the full L_δ, with a line search for the weak Wolfe conditions. It has no step size.
+#include "core/dynamics/lbfgs.h"
+
 #include <optional>
 
-#include "core/dynamics/stepper_kinds.h"
+#include "core/dynamics/stepper_parts.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -19,6 +21,7 @@ class LbfgsStepper final : public Stepper {
 
   double advance(State& state, const RandomStream& /*random*/) override {
     throw_if_cancelled();
+    check_size(objective_, state.parameters);
     std::vector<Vector>& memory = state.memory;
     if (!remembers(state)) {
       const Point here = evaluate(state.parameters);
@@ -136,9 +139,23 @@ class LbfgsStepper final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_lbfgs_stepper(const Objective& objective, const StepRule& rule) {
-  return std::make_unique<LbfgsStepper>(objective, rule, usual_pairs);
+namespace methods {
+
+MethodKind lbfgs() {
+  return {.name = "lbfgs",
+          .label = "L-BFGS",
+          .help = "A quasi-Newton method on all the points, with a line search.",
+          .stepper = [](const Objective& objective,
+                        const StepSettings& settings) -> std::unique_ptr<Stepper> {
+            return std::make_unique<LbfgsStepper>(objective, settings.rule, usual_pairs);
+          },
+          .gradients_per_step = 2,
+          .has_step_size = false,
+          .memory_vectors = first_pair + 2 * usual_pairs,
+          .checks_memory = true};
 }
+
+}  // namespace methods
 
 std::unique_ptr<Stepper> make_polisher(const Objective& objective, const StepRule& rule) {
   const auto size = static_cast<std::size_t>(objective.parameter_count());

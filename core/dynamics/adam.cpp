@@ -1,0 +1,60 @@
+// Adam (Kingma and Ba, 2015). State::memory holds its two moments.
+#include <cmath>
+
+#include "core/dynamics/stepper_parts.h"
+
+namespace pinnscope {
+namespace {
+
+bool has_moments(const State& state) {
+  const std::vector<Vector>& memory = state.memory;
+  return memory.size() == 2 && memory[0].size() == state.parameters.size() &&
+         memory[1].size() == state.parameters.size();
+}
+
+auto divisor(const Vector& second_moment, std::int64_t steps, const StepRule& rule) {
+  const double unbiasing = 1 / (1 - std::pow(rule.beta2, static_cast<double>(steps)));
+  return (unbiasing * second_moment.array()).sqrt() + rule.epsilon;
+}
+
+Vector preconditioner(const State& state, const StepRule& rule) {
+  if (!has_moments(state)) return {};
+  return divisor(state.memory[1], state.step, rule);
+}
+
+class Adam final : public GradientStepper {
+ public:
+  using GradientStepper::GradientStepper;
+
+ private:
+  void update(State& state, const Vector& gradient, double step_size,
+              const RandomStream& /*random*/) override {
+    if (!has_moments(state)) state.memory.assign(2, Vector::Zero(gradient.size()));
+    const double beta1 = rule().beta1, beta2 = rule().beta2;
+    Vector &first = state.memory[0], &second = state.memory[1];
+    first = beta1 * first + (1 - beta1) * gradient;
+    second = beta2 * second + (1 - beta2) * gradient.cwiseAbs2();
+    const double unbiased = step_size / (1 - std::pow(beta1, static_cast<double>(state.step + 1)));
+    state.parameters.array() -= unbiased * first.array() / divisor(second, state.step + 1, rule());
+  }
+};
+
+}  // namespace
+
+Vector adam_preconditioner(const State& state) { return preconditioner(state, {}); }
+
+namespace methods {
+
+MethodKind adam() {
+  return {.name = "adam",
+          .label = "Adam",
+          .help = "Adam, which scales each weight's step by its recent gradients.",
+          .stepper = stepper_of<Adam>,
+          .memory_vectors = 2,
+          // It averages its gradients where the heavy ball sums them.
+          .threshold = [](const StepRule& rule) { return 2 * (1 + rule.beta1) / (1 - rule.beta1); },
+          .preconditioner = preconditioner};
+}
+
+}  // namespace methods
+}  // namespace pinnscope

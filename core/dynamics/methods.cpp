@@ -1,0 +1,60 @@
+// The list of methods.
+#include <array>
+#include <limits>
+
+#include "core/dynamics/method_kind.h"
+
+namespace pinnscope {
+
+namespace methods {
+MethodKind gd(), sgd(), sde(), momentum(), adam(), lbfgs(), flow(), flow_sample(), central();
+}
+
+namespace {
+
+std::span<const MethodKind> kinds() {
+  using namespace methods;
+  // In the order of Method.
+  static const std::array all{gd(),    sgd(),  sde(),         momentum(), adam(),
+                              lbfgs(), flow(), flow_sample(), central()};
+  return all;
+}
+
+}  // namespace
+
+const MethodKind& kind_of(Method method) { return kinds()[static_cast<std::size_t>(method)]; }
+
+std::span<const std::string> method_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const MethodKind& kind : kinds()) all.push_back(kind.name);
+    return all;
+  }();
+  return names;
+}
+
+const std::string& name(Method method) { return kind_of(method).name; }
+const std::string& label(Method method) { return kind_of(method).label; }
+
+std::unique_ptr<Stepper> make_stepper(Method method, const Objective& objective,
+                                      const StepSettings& settings) {
+  return kind_of(method).stepper(objective, settings);
+}
+
+double stability_threshold(Method method, const StepRule& rule) {
+  const auto threshold = kind_of(method).threshold;
+  return threshold == nullptr ? std::numeric_limits<double>::quiet_NaN() : threshold(rule);
+}
+
+Vector preconditioner_of(Method method, const State& state, const StepRule& rule) {
+  const auto preconditioner = kind_of(method).preconditioner;
+  return preconditioner == nullptr ? Vector() : preconditioner(state, rule);
+}
+
+bool is_stochastic(Method method, const StepRule& rule) {
+  const bool sampled = rule.batch != batch_all || rule.boundary_batch != batch_all;
+  return (sampled && (draws_batches(method) || is_continuous(method))) ||
+         (kind_of(method).injects_noise && rule.noise > 0);
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,57 @@
+// What the steppers share.
+#pragma once
+
+#include "core/dynamics/method_kind.h"
+
+namespace pinnscope {
+
+// Throws std::invalid_argument, naming `what`, unless the vector has one entry for each parameter.
+void check_size(const Objective& objective, const Vector& vector, const char* what = "θ");
+
+// Adds the regularizer's gradient, and then clips.
+void finish_gradient(const StepRule& rule, const Vector& parameters, Vector& gradient);
+
+// The standard deviation of the noise that one step of size η injects.
+[[nodiscard]] double injected_noise(const StepRule& rule, double step_size);
+
+inline std::span<double> span_of(Vector& vector) {
+  return {vector.data(), static_cast<std::size_t>(vector.size())};
+}
+
+// The points that each term gives to a step.
+class BatchDrawer {
+ public:
+  BatchDrawer(const Objective& objective, const StepRule& rule);
+  [[nodiscard]] Batch draw(const RandomStream& random, std::int64_t step);  // until the next draw
+
+ private:
+  std::span<const Term> terms_;
+  std::vector<std::vector<std::uint32_t>> drawn_;
+  std::vector<Selection> batch_;
+};
+
+// A method that takes one gradient a step, of a batch. It supplies the update.
+class GradientStepper : public Stepper {
+ public:
+  GradientStepper(const Objective& objective, const StepSettings& settings);
+  double advance(State& state, const RandomStream& random) final;
+
+ protected:
+  virtual void update(State& state, const Vector& gradient, double step_size,
+                      const RandomStream& random) = 0;
+  [[nodiscard]] const StepRule& rule() const { return settings_.rule; }
+
+ private:
+  const Objective& objective_;
+  StepSettings settings_;
+  bool rounds_;
+  BatchDrawer batches_;
+  Vector gradient_;
+};
+
+template <class Kind>
+std::unique_ptr<Stepper> stepper_of(const Objective& objective, const StepSettings& settings) {
+  return std::make_unique<Kind>(objective, settings);
+}
+
+}  // namespace pinnscope

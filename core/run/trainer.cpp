@@ -1,0 +1,51 @@
+#include "core/run/trainer.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace pinnscope {
+
+Trainer::Trainer(const Setup& setup, Track& track, const std::optional<StepSettings>& fixed)
+    : setup_(setup), track_(track), fixed_(fixed), random_(setup.random(track.member)) {}
+
+void Trainer::apply_changes() {
+  const std::vector<Change>& changes = setup_.training().changes;
+  for (; track_.changes_applied < changes.size() &&
+         changes[track_.changes_applied].step <= track_.state.step;
+       ++track_.changes_applied) {
+    stepper_.reset();
+    track_.stretch = {};
+    const double kick = changes[track_.changes_applied].kick.value_or(0);
+    if (kick == 0) continue;
+    const Objective& objective = setup_.analysis_objective();
+    Vector& parameters = track_.state.parameters;
+    parameters =
+        displaced(objective, parameters, quick_mode(objective, parameters).direction, kick);
+    setup_.objective().round(parameters);
+    track_.losses.least = std::numeric_limits<double>::infinity();  // the kick itself is no burst
+  }
+}
+
+bool Trainer::advance() {
+  if (track_.diverged) return false;
+  apply_changes();
+  if (track_.stretch.count == 0) track_.stretch = {track_.state.step, track_.state.parameters};
+  if (!stepper_)
+    stepper_ = make_stepper(track_.method, setup_.objective(),
+                            fixed_ ? *fixed_ : setup_.settings(track_.changes_applied));
+  const double loss = stepper_->advance(track_.state, random_);
+  track_.diverged = has_diverged(loss);
+  if (track_.diverged) return false;
+  track_.losses.add(loss);
+  track_.stretch.add(loss);
+  track_.least_lately = std::min(track_.least_lately, loss);
+  track_.peak_lately = std::max(track_.peak_lately, loss);
+  return true;
+}
+
+void Trainer::advance_to(std::int64_t step) {
+  while (track_.state.step < step && advance()) {
+  }
+}
+
+}  // namespace pinnscope
