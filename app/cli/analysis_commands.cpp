@@ -1,13 +1,17 @@
-// list, analyze and advise.
+// list, analyze, advise and diagnose.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 
 #include "app/cli/experiment_commands.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/advice.h"
 #include "core/run/analysis_report.h"
+#include "core/run/density_report.h"
+#include "core/run/diagnosis.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -16,6 +20,7 @@ using Table = std::vector<std::vector<std::string>>;
 
 struct AnalyzeOptions : ExperimentOptions {
   std::optional<double> target_loss;
+  bool density = false;
 };
 
 void list() {
@@ -53,6 +58,7 @@ void print_geometry(const AnalysisReport& report) {
                                        (measured.covariance_estimated ? " (estimate)" : "")},
                {"relative error", brief(measured.relative_error)},
                {"sharpness", brief(report.eigenvalues.front(), 10)},
+               {"batch sharpness", brief(report.batch_sharpness, 3)},
                {"eigenvalues", fmt::format("{}", fmt::join(eigenvalues, "  "))},
                {}});
   Table terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
@@ -128,6 +134,22 @@ void print_noise_floor(const AnalysisReport& report, std::optional<double> targe
       batch ? fmt::format("a batch of at least {}", *batch) : "no batch will do"));
 }
 
+void print_densities(std::span<const NamedDensity> densities, double sharpness) {
+  Table table{{},
+              {"SPECTRAL DENSITY", "LEAST", "MEAN", "GREATEST", "ABOVE λ/100", "ABOVE λ/10⁴",
+               "BELOW −λ/10⁴"}};
+  for (const auto& [name, density] : densities) {
+    if (density.nodes.empty()) continue;
+    const auto percent = [](double share) { return brief(100 * std::max(share, 0.0), 2) + "%"; };
+    table.push_back(
+        {name, brief(density.nodes.front(), 3), brief(density.mean(), 2),
+         brief(density.nodes.back(), 4), percent(density.share_above(sharpness / 100)),
+         percent(density.share_above(sharpness / 1e4)),
+         percent(density.share_above(-INFINITY) - density.share_above(-sharpness / 1e4))});
+  }
+  if (!densities.empty()) print_table(table);
+}
+
 void analyze_command(const AnalyzeOptions& options) {
   if (options.target_loss && !(*options.target_loss > 0)) {
     throw InputError(fmt::format("--target-loss is {}, but must be above 0", *options.target_loss));
@@ -136,11 +158,14 @@ void analyze_command(const AnalyzeOptions& options) {
   const Setup setup = prepare(options);
   ProgressBar bar("analyzing");
   const AnalysisReport report = analyze(setup, [&](double share) { bar.show(share); });
+  std::vector<NamedDensity> densities;
+  if (options.density) densities = densities_of(setup, [&](double share) { bar.show(share); });
   bar.clear();
-  if (options.json) return print_output(to_json(report, options.target_loss));
+  if (options.json) return print_output(to_json(report, options.target_loss, densities));
   print_geometry(report);
   print_limits(report, setup);
   print_noise_floor(report, options.target_loss);
+  print_densities(densities, report.eigenvalues.front());
 }
 
 void advise_command(const ExperimentOptions& options) {
@@ -156,8 +181,31 @@ void advise_command(const ExperimentOptions& options) {
                      fmt::format("{} of {}", pilot.failed, pilot.runs)});
   }
   if (!advice.pilots.empty()) print_table(table);
+  if (std::isnan(advice.step_size)) return print_output("\n" + advice.reason + "\n");
   print_output(fmt::format("\nAdvised step size for {}: {:.3g}\n{}\n", label(advice.method),
                            advice.step_size, advice.reason));
+}
+
+void diagnose_command(const ExperimentOptions& options) {
+  const CancelScope scope(interrupt_token());
+  const Setup setup = prepare(options);
+  ProgressBar bar("training and trying");
+  const Diagnosis diagnosis = diagnose(setup, [&](double share) { bar.show(share); });
+  bar.clear();
+  if (options.json) return print_output(to_json(diagnosis));
+  Table lines{{diagnosis.summary}};
+  for (const Diagnosis::Finding& finding : diagnosis.findings) {
+    lines.insert(lines.end(), {{}, {finding.code + ": " + finding.message}});
+    for (const Remedy& remedy : finding.remedies) {
+      std::string flags = "   ";
+      for (const std::string& assignment : remedy.set) flags += " --set " + shell_word(assignment);
+      lines.push_back({"  " + describe(remedy)});
+      lines.push_back({flags});
+    }
+    for (const Remedy& remedy : finding.did_not_help)
+      lines.push_back({"  Did not help. " + describe(remedy)});
+  }
+  print_table(lines);
 }
 
 }  // namespace
@@ -190,12 +238,21 @@ void add_analysis_commands(CLI::App& app) {
   command->add_option(
       "--target-loss", analysis->target_loss,
       "Also give the largest step size and the smallest batch that reach this loss");
+  command->add_flag("--density", analysis->density,
+                    "Also give the Hessian's spectral density, whole and by term");
   command->callback([analysis] { analyze_command(*analysis); });
 
   const auto advice = std::make_shared<ExperimentOptions>();
-  add_experiment_command(
-      app, "advise", "Recommend a step size for the first method, from short pilot runs", *advice)
+  add_experiment_command(app, "advise",
+                         "Recommend a step size for the first method, from a race of pilot runs",
+                         *advice)
       ->callback([advice] { advise_command(*advice); });
+
+  const auto diagnosis = std::make_shared<ExperimentOptions>();
+  add_experiment_command(app, "diagnose",
+                         "Say why the first method's run is stuck or spiky, and try what to change",
+                         *diagnosis)
+      ->callback([diagnosis] { diagnose_command(*diagnosis); });
 }
 
 }  // namespace pinnscope

@@ -16,7 +16,7 @@ CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
 // Loads it, and prints its notices and warnings.
 [[nodiscard]] Setup prepare(const ExperimentOptions& options);
 
-void add_analysis_commands(CLI::App& app);  // list, analyze and advise
+void add_analysis_commands(CLI::App& app);  // list, analyze, advise and diagnose
 void add_training_commands(CLI::App& app);  // run and minimize
 
 }  // namespace pinnscope

@@ -20,6 +20,7 @@ namespace {
 
 struct RunCommandOptions : ExperimentOptions {
   std::string csv, checkpoint, weights, solution;
+  std::vector<std::string> measures;
 };
 
 struct MinimizeOptions : ExperimentOptions {
@@ -95,6 +96,8 @@ void warn_of_few_substeps(const Setup& setup) {
 }
 
 void run_command(const RunCommandOptions& options) {
+  if (!options.measures.empty() && options.csv.empty())
+    throw InputError("--measure needs --csv FILE, to write its columns to");
   const CancelScope scope(interrupt_token());
   const Setup setup = prepare(options);
   std::vector<std::string> inputs = setup.experiment().input_files;
@@ -110,7 +113,7 @@ void run_command(const RunCommandOptions& options) {
                                               {.record = !options.csv.empty(),
                                                .checkpoint = options.checkpoint,
                                                .progress = [&](double share) { bar.show(share); }},
-                                              attempt);
+                                              attempt, options.measures);
   bar.clear();
 
   const CancelScope shield({});
@@ -121,7 +124,8 @@ void run_command(const RunCommandOptions& options) {
   for (const Warning& warning : std::span(warnings).subspan(setup.coded_warnings().size()))
     print_note("warning: " + warning.message);
   const Vector& trained = report.simulation.tracks().front().state.parameters;
-  if (!options.csv.empty()) attempt([&] { write_file(options.csv, to_csv(report.rows)); });
+  if (!options.csv.empty())
+    attempt([&] { write_file(options.csv, to_csv(report.rows, report.columns)); });
   if (!options.weights.empty()) attempt([&] { write_file(options.weights, weights_npy(trained)); });
   if (!options.solution.empty())
     attempt([&] { write_file(options.solution, solution_npy(setup, trained)); });
@@ -198,6 +202,11 @@ void add_training_commands(CLI::App& app) {
       ->add_option("--csv", run->csv,
                    "Write the loss, covariance norm and error at each recorded step")
       ->type_name("FILE");
+  command
+      ->add_option("--measure", run->measures, "Add columns to the CSV: " + listed(measure_names()))
+      ->type_name("NAME,NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command
       ->add_option("--checkpoint", run->checkpoint,
                    "Save here as it goes, and go on from here if the file exists")

@@ -5,6 +5,9 @@
 
 namespace pinnscope {
 
+// A prediction that is off by more than this share has lost track.
+inline constexpr double tracking_tolerance = 0.25;
+
 struct Oscillation {
   double mean_loss = 0;  // L(θ) + tr X/η: GD's loss, averaged over time
   double size = 0;       // √tr X: GD's root-mean-square distance from θ

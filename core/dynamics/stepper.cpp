@@ -12,7 +12,7 @@ double StepSettings::step_size_at(std::int64_t step) const {
   if (step < rule.warmup) size *= static_cast<double>(step + 1) / static_cast<double>(rule.warmup);
   if (rule.decay != 1)
     size *= std::pow(rule.decay, static_cast<double>(step) / static_cast<double>(rule.decay_steps));
-  if (rule.schedule == Schedule::cosine && rule.schedule_steps > 0) {
+  if (rule.schedule == StepSchedule::cosine && rule.schedule_steps > 0) {
     constexpr double last_share = 1e-3;  // above 0, so that 2/η stays a number
     const double done =
         std::min(static_cast<double>(step) / static_cast<double>(rule.schedule_steps), 1.0);

@@ -18,7 +18,7 @@ enum class Layout : std::uint8_t { grid, random, sobol };
 enum class Precision : std::uint8_t { f64, f32 };
 enum class Nudged : std::uint8_t { all, idle, sharpest };
 enum class NoiseScaling : std::uint8_t { step, gradient };
-enum class Schedule : std::uint8_t { constant, cosine };
+enum class StepSchedule : std::uint8_t { constant, cosine };
 
 // A batch size that stands for every point once.
 inline constexpr int batch_all = 0;
@@ -126,7 +126,7 @@ struct StepRule {
   double clip = 0;                    // the largest norm of a gradient; 0 is no clipping
   double beta1 = 0.9, beta2 = 0.999;  // the decay rates of Adam's moments
   double epsilon = 1e-8;              // the least that Adam divides by
-  Schedule schedule = Schedule::constant;
+  StepSchedule schedule = StepSchedule::constant;
   std::int64_t schedule_steps = 0;  // over which the cosine falls; 0 is the whole run
   bool operator==(const StepRule&) const = default;
 };

@@ -1,186 +1,250 @@
+// Successive halving (Jamieson and Talwalkar, 2016): many step sizes start, and the better half
+// goes on.
 #include "core/run/advice.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
 #include "core/dynamics/method_kind.h"
-#include "core/run/simulation.h"
+#include "core/run/collapse.h"
+#include "core/run/look_ahead.h"
+#include "core/support/number_text.h"
+#include "core/support/quantile.h"
 
 namespace pinnscope {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double rung_budget = 1.2e11;  // operations for the pilots at one step size
-constexpr int most_rungs = 40;
-constexpr int safe_rungs = 5;  // how many to try from the first at which nothing failed
-constexpr int long_runs = 2;
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
-template <class Value>
-Value median_of(std::vector<Value> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
+struct Round {
+  std::size_t entrants;
+  double share;  // of the run, up to which they go on
+};
+// Together they take 3.4 runs. The first step sizes span a factor of 16,384.
+constexpr std::array<Round, 4> rounds{{{15, 1.0 / 24}, {7, 1.0 / 8}, {4, 1.0 / 3}, {2, 1}}};
+constexpr double longest_run = 2e13, spare_work = 1e11;  // operations
 
-class Adviser {
+// The pilots at one step size.
+struct Entrant {
+  Setup setup;
+  std::vector<Track> tracks;
+  Pilot pilot;
+  int unstable = 0;  // diverged, or ended above their start
+
+  [[nodiscard]] double step_size() const { return setup.training().step_size; }
+};
+
+std::string text(double value) { return number_text(value, 3); }
+
+class Race {
  public:
-  explicit Adviser(const Setup& setup) : setup_(setup), training_(setup.training()) {
+  Race(const Setup& setup, const Progress& progress)
+      : setup_(setup), progress_(progress), training_(setup.training()) {
     advice_.method = training_.methods.front();
     advice_.warnings = setup.coded_warnings();
     advice_.sharpness_at_start = setup.mode().sharpness;
-    // A model of SGD is worth its name only at a step that SGD can take.
+    advice_.sharpness_after_pilot = undefined;
+    // A model of a method is worth its name only at a step that the method can take.
     method_ = kind_of(advice_.method).models.value_or(advice_.method);
     training_.methods = {method_};
     training_.step_ratio.reset();
     training_.changes.clear();
-    const double affordable =
-        rung_budget / step_cost(method_, setup.objective(), {.rule = training_.rule});
-    const double wanted = std::clamp(static_cast<double>(training_.steps), 100.0, 20000.0);
-    runs_ = static_cast<int>(std::clamp(affordable / wanted, affordable < 1000 ? 2.0 : 6.0, 12.0));
-    advice_.pilot_steps =
-        static_cast<std::int64_t>(std::min(wanted, std::max(affordable / runs_, 100.0)));
-    long_steps_ =
-        static_cast<std::int64_t>(std::min(static_cast<double>(training_.steps), 2 * affordable));
+    const double cost = step_cost(method_, setup.objective(), {.rule = training_.rule});
+    length_ = std::max<std::int64_t>(
+        std::min<std::int64_t>(training_.steps, std::llround(longest_run / cost)), 100);
+    // A method with a limit fails all at once, at a step that differs from seed to seed.
+    has_limit_ = kind_of(method_).stability != Stability::none;
+    if (has_limit_)
+      runs_ = static_cast<int>(
+          std::clamp(spare_work / (cost * static_cast<double>(length_)), 1.0, 6.0));
   }
 
-  Advice advise(const Progress& progress) {
-    if (method_ == Method::lbfgs) {
+  Advice run() {
+    if (!kind_of(method_).has_step_size) {
       advice_.step_size = setup_.step_size();
-      advice_.sharpness_after_pilot = std::numeric_limits<double>::quiet_NaN();
-      advice_.pilot_steps = 0;
       advice_.reason =
-          "L-BFGS finds the length of each step by a line search, so the step size does not "
-          "matter.";
+          fmt::format("{} finds the length of each step itself, so the step size does not matter.",
+                      label(method_));
       return advice_;
     }
-    // Adam's steps do not scale with the curvature.
-    const bool by_curvature = method_ != Method::adam && advice_.sharpness_at_start > 0;
-    const double ratio = by_curvature ? std::sqrt(2.0) : 2;
-    double size = by_curvature ? ratio * stability_threshold(method_, training_.rule) /
-                                     advice_.sharpness_at_start
-                               : 0.128;
-    int safe = 0;
-    for (int rung = 0; rung < most_rungs && safe < safe_rungs; ++rung) {
-      if (progress) progress(safe / double{safe_rungs});
-      const Pilot pilot = fly(size, runs_, advice_.pilot_steps);
-      safe = pilot.failed == 0 ? safe + 1 : 0;
-      size /= pilot.failed == pilot.runs ? 2 : ratio;
-    }
-    if (safe == 0) give_up();
-    const Vector* end = choose(advice_.pilots.size() - static_cast<std::size_t>(safe));
-    if (long_steps_ > advice_.pilot_steps) end = outlast();
-    explain_sharpness(*end);
-    return advice_;
-  }
-
- private:
-  [[noreturn]] void give_up() const {
     for (const Warning& warning : advice_.warnings) {
       if (warning.code == "not-finite")
         throw InputError("no step size can be advised, since " + warning.message);
     }
-    throw InputError(setup_.experiment().origin.file,
-                     "no step size brought the loss below its start, so none can be advised");
+    const double largest = has_limit_ && advice_.sharpness_at_start > 0
+                               ? std::numbers::sqrt2 *
+                                     stability_threshold(method_, training_.rule) /
+                                     advice_.sharpness_at_start
+                               : 0.256;
+    for (std::size_t i = 0; i < rounds[0].entrants; ++i)
+      entrants_.push_back(enter(std::ldexp(largest, -static_cast<int>(i))));
+    advice_.reason = fmt::format(
+        "{} step sizes of {}, from {} to {}, were raced in {} rounds, with {} each. ",
+        entrants_.size(), label(method_), text(entrants_.back().step_size()), text(largest),
+        rounds.size(), runs_ == 1 ? "one run" : fmt::format("{} runs", runs_));
+    for (const Round& round : rounds) {
+      const auto field = std::span(entrants_).first(round.entrants);
+      advance(field,
+              std::max<std::int64_t>(std::llround(round.share * static_cast<double>(length_)), 10));
+      rank(field, round.share == 1);
+    }
+    advice_.pilot_steps = advice_.pilots.front().steps;
+    replace_unstable_winner();
+    const Entrant& winner = entrants_.front();
+    if (2 * winner.pilot.failed > runs_ || winner.unstable > 0) return nothing_learnt(winner);
+    advice_.step_size = winner.step_size();
+    advice_.reason +=
+        fmt::format("After {} steps {} did best, with a loss of {}. ", count_text(length_),
+                    text(winner.step_size()), text(winner.pilot.median_loss));
+    if (has_limit_) keep_margin();
+    explain_sharpness(winner.tracks.front().state.parameters);
+    return advice_;
   }
 
-  Pilot fly(double size, int runs, std::int64_t steps) {
-    training_.step_size = size;
-    const Setup setup = setup_.with_training(training_);
-    const Objective& objective = setup.objective();
-    std::vector<double> losses(static_cast<std::size_t>(runs));
-    std::vector<int> failed(losses.size());
-    std::vector<Vector> ends(losses.size());
-    // Near a minimizer a run may rest at its noise floor above a start that was nearly exact.
-    const bool resting = setup_.at_minimizer();
-    parallel_for(losses.size(), [&](std::size_t member) {
-      Track track = start_track(setup, method_, static_cast<int>(member));
-      const double start = objective.loss(track.state.parameters);
-      advance_track(setup, track, steps);
-      const double end = objective.loss(track.state.parameters);
-      losses[member] = track.diverged || has_diverged(end) ? infinity : end;
-      failed[member] =
-          losses[member] < (resting ? leaving_loss(start, setup.loss_scale()) : start) ? 0 : 1;
-      ends[member] = std::move(track.state.parameters);
+ private:
+  Entrant enter(double step_size) {
+    training_.step_size = step_size;
+    Entrant entrant{setup_.with_training(training_)};
+    for (int member = 0; member < runs_; ++member)
+      entrant.tracks.push_back(start_track(entrant.setup, method_, member));
+    while (std::ssize(first_losses_) < runs_)
+      first_losses_.push_back(
+          setup_.objective().loss(entrant.tracks[first_losses_.size()].state.parameters));
+    return entrant;
+  }
+
+  void advance(std::span<Entrant> field, std::int64_t step) {
+    std::ranges::sort(field, std::greater{}, &Entrant::step_size);
+    const auto runs = static_cast<std::size_t>(runs_);
+    const std::int64_t from = field.front().pilot.steps;
+    // In slices, to tell the progress.
+    for (std::int64_t slice = 1; slice <= 8; ++slice) {
+      if (progress_)
+        progress_(std::min(advice_.cost / (runs_ * (has_limit_ ? 4.4 : 3.4)) *
+                               static_cast<double>(std::max<std::int64_t>(training_.steps, 1)) /
+                               static_cast<double>(length_),
+                           0.99));
+      advice_.cost -= runs_taken(field);
+      parallel_for(field.size() * runs, [&](std::size_t i) {
+        Entrant& entrant = field[i / runs];
+        advance_track(entrant.setup, entrant.tracks[i % runs], from + (step - from) * slice / 8);
+      });
+      advice_.cost += runs_taken(field);
+    }
+    for (Entrant& entrant : field) assess(entrant, step);
+  }
+
+  [[nodiscard]] double runs_taken(std::span<const Entrant> field) const {
+    std::int64_t steps = 0;
+    for (const Entrant& entrant : field) {
+      for (const Track& track : entrant.tracks) steps += track.state.step;
+    }
+    return static_cast<double>(steps) /
+           static_cast<double>(std::max<std::int64_t>(training_.steps, 1));
+  }
+
+  void assess(Entrant& entrant, std::int64_t step) {
+    std::vector<double> losses;
+    int failed = entrant.unstable = 0;
+    for (const Track& track : entrant.tracks) {
+      const double loss = losses.emplace_back(late_loss(track)),
+                   first = first_losses_[static_cast<std::size_t>(track.member)];
+      // Near a minimizer a run may rest at its noise floor above a start that was nearly exact.
+      const bool resting = setup_.at_minimizer();
+      const bool unstable = !(loss < (resting ? leaving_loss(first, setup_.loss_scale()) : first));
+      entrant.unstable += unstable ? 1 : 0;
+      failed += unstable || (!resting && collapse_of(setup_, track.state.parameters, loss)) ? 1 : 0;
+    }
+    entrant.pilot = {entrant.step_size(), median(losses), runs_, failed, step};
+    advice_.pilots.push_back(entrant.pilot);
+  }
+
+  // A run may pass through a trivial solution on its way, so that counts only at the end. Among
+  // losses that are all negligible the larger step wins.
+  void rank(std::span<Entrant> field, bool last) const {
+    std::ranges::stable_sort(field, {}, [&](const Entrant& entrant) {
+      return std::tuple(entrant.unstable, last ? entrant.pilot.failed : 0,
+                        std::max(entrant.pilot.median_loss, 1e-12 * setup_.loss_scale()));
     });
-    const double median = median_of(losses);
-    advice_.pilots.push_back(
-        {size, median, runs, static_cast<int>(std::ranges::count(failed, 1)), steps});
-    median_ends_.push_back(
-        ends[static_cast<std::size_t>(std::ranges::find(losses, median) - losses.begin())]);
-    return advice_.pilots.back();
   }
 
-  // The largest step that did about as well as the best, a rung or more below the edge of failure.
-  // Returns where its median run ended.
-  const Vector* choose(std::size_t edge) {
-    const std::vector<Pilot>& pilots = advice_.pilots;
-    const auto margin = std::span(pilots).subspan(std::min(edge + 1, pilots.size() - 1));
-    const double best = std::ranges::min(margin, {}, &Pilot::median_loss).median_loss;
-    const double good = 1.5 * best + 1e-12 * setup_.loss_scale();
-    const Pilot& chosen = *std::ranges::find_if(
-        margin, [&](const Pilot& pilot) { return pilot.median_loss <= good; });
-    advice_.step_size = chosen.step_size;
+  // Sharpness can go on growing, and throw off both finalists late.
+  void replace_unstable_winner() {
+    double size = std::min(entrants_[0].step_size(), entrants_[1].step_size());
+    for (int tries = 0; tries < 4 && has_limit_ && entrants_.front().unstable > 0; ++tries) {
+      size /= 2;
+      entrants_.front() = enter(size);
+      advance(std::span(entrants_).first(1), length_);
+    }
+  }
 
-    advice_.reason =
-        fmt::format("{} pilot runs of {} were taken for {} steps at each of {} step sizes. ", runs_,
-                    label(method_), advice_.pilot_steps, pilots.size());
-    if (edge > 0) {
-      advice_.reason +=
-          fmt::format("At {:.3g}, {} of them diverged or did not improve on their start. ",
-                      pilots[edge - 1].step_size, pilots[edge - 1].failed);
+  void keep_margin() {
+    Entrant bolder = enter(std::numbers::sqrt2 * advice_.step_size);
+    advance({&bolder, 1}, length_);
+    if (bolder.unstable == 0) {
+      advice_.reason += fmt::format("Runs lasted even at {}. ", text(bolder.step_size()));
+      return;
+    }
+    advice_.step_size /= std::numbers::sqrt2;
+    advice_.reason +=
+        fmt::format("But {} of {} failed at {}, so the advice keeps a margin, at {}. ",
+                    bolder.unstable, runs_, text(bolder.step_size()), text(advice_.step_size));
+  }
+
+  Advice nothing_learnt(const Entrant& best) {
+    advice_.step_size = undefined;
+    std::string why = "did not end below its start";
+    for (const Track& track : best.tracks) {
+      if (const auto collapse = collapse_of(setup_, track.state.parameters, late_loss(track)))
+        why = "ended at a trivial solution: " + *collapse;
     }
     advice_.reason += fmt::format(
-        "{:.3g} is the largest step that keeps a margin below failure and ends near the best loss, "
-        "at a median of {:.3g}. ",
-        chosen.step_size, chosen.median_loss);
-    return &median_ends_[static_cast<std::size_t>(&chosen - pilots.data())];
-  }
-
-  // Sharpness can go on growing long after the pilots end. So a few runs have to last much longer,
-  // at a step above the advised one. Returns where they ended.
-  const Vector* outlast() {
-    const double first_choice = advice_.step_size, margin = std::sqrt(2.0);
-    for (int rung = 0; fly(margin * advice_.step_size, long_runs, long_steps_).failed > 0; ++rung) {
-      if (rung == most_rungs) give_up();
-      advice_.step_size /= 2;
-    }
-    advice_.reason +=
-        advice_.step_size < first_choice
-            ? fmt::format(
-                  "But runs of {} steps failed later on, and lasted only at {:.3g}, so the "
-                  "advice is {:.3g}. ",
-                  long_steps_, margin * advice_.step_size, advice_.step_size)
-            : fmt::format("Runs of {} steps lasted even at {:.3g}. ", long_steps_,
-                          margin * advice_.step_size);
-    return &median_ends_.back();
+        "No pilot learnt anything, so no step size is advised. The best, at {}, {}. A diagnosis "
+        "tries other changes.",
+        text(best.step_size()), why);
+    return advice_;
   }
 
   void explain_sharpness(const Vector& end) {
-    advice_.sharpness_after_pilot = quick_mode(setup_.analysis_objective(), end).sharpness;
-    if (!std::isfinite(advice_.sharpness_at_start + advice_.sharpness_after_pilot)) return;
-    advice_.reason += fmt::format("The sharpness went from {:.3g} to {:.3g} on the way",
-                                  advice_.sharpness_at_start, advice_.sharpness_after_pilot);
-    advice_.reason += advice_.sharpness_after_pilot > 1.2 * advice_.sharpness_at_start
-                          ? ", so the limit at the start would have been too bold."
-                          : ".";
-    if (training_.steps > advice_.pilots.back().steps) {
+    const double before = advice_.sharpness_at_start,
+                 after = advice_.sharpness_after_pilot =
+                     quick_mode(setup_.analysis_objective(), end).sharpness;
+    if (std::isfinite(before + after)) {
       advice_.reason +=
-          fmt::format(" The whole run has {} steps, more than any pilot, and may sharpen further.",
-                      training_.steps);
+          fmt::format("The sharpness went from {} to {} on the way{}. ", text(before), text(after),
+                      has_limit_ && after > 1.2 * before
+                          ? ", so the limit at the start would have been too bold"
+                          : "");
     }
+    if (training_.steps > length_)
+      advice_.reason +=
+          fmt::format("The whole run has {} steps, more than any pilot, and may sharpen further. ",
+                      count_text(training_.steps));
+    advice_.reason.pop_back();
   }
 
   const Setup& setup_;
+  const Progress& progress_;
   Training training_;
   Method method_ = Method::sgd;
-  int runs_ = 0;
-  std::int64_t long_steps_ = 0;
+  bool has_limit_ = false;
+  int runs_ = 1;
+  std::int64_t length_ = 0;           // of the last round
+  std::vector<double> first_losses_;  // by member
+  std::vector<Entrant> entrants_;     // the best first
   Advice advice_;
-  std::vector<Vector> median_ends_;  // one for each pilot
 };
 
 }  // namespace
 
 Advice advise(const Setup& setup, const Progress& progress) {
-  return Adviser(setup).advise(progress);
+  const FlushDenormals flush;
+  return Race(setup, progress).run();
 }
 
 }  // namespace pinnscope

@@ -1,6 +1,8 @@
 #include "core/run/analysis_report.h"
 
 #include "core/analysis/covariance.h"
+#include "core/analysis/curvature_measures.h"
+#include "core/run/density_report.h"
 
 namespace pinnscope {
 
@@ -36,7 +38,21 @@ AnalysisReport analyze(const Setup& setup, const Progress& progress) {
   for (std::size_t i = 0; i < losses.size(); ++i)
     report.terms.push_back({objective.terms()[i].name, losses[i], parts[i]});
   report.noise = setup.noise();
+  report.batch_sharpness = batch_sharpness(objective, centre, report.settings.rule);
   return report;
+}
+
+std::vector<NamedDensity> densities_of(const Setup& setup, const Progress& progress) {
+  const FlushDenormals flush;
+  const Objective& objective = setup.analysis_objective();
+  std::vector<NamedDensity> all{{"whole loss", spectral_density(objective, setup.centre())}};
+  for (std::size_t i = 0; i < objective.terms().size(); ++i) {
+    if (progress)
+      progress(static_cast<double>(i + 1) / static_cast<double>(objective.terms().size() + 1));
+    all.push_back(
+        {objective.terms()[i].name, spectral_density(objective, setup.centre(), {.term = i})});
+  }
+  return all;
 }
 
 }  // namespace pinnscope

@@ -11,6 +11,7 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
+#include "core/run/measures.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
 
@@ -116,6 +117,16 @@ void transfer(Archive& archive, Saved& checkpoint, std::uint64_t format) {
   });
 }
 
+// They follow only where something was measured.
+template <class Archive, class Saved>
+void transfer_columns(Archive& archive, Saved& columns) {
+  const auto items = [&](auto& list) {
+    archive.list(list, 1, [&](auto& item) { archive.field(item); });
+  };
+  archive.list(columns.names, 1, items);
+  archive.list(columns.rows, 1, items);
+}
+
 std::uint64_t checksum(std::string_view bytes) {
   boost::crc_32_type crc;
   crc.process_bytes(bytes.data(), bytes.size());
@@ -170,12 +181,17 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
 }  // namespace
 
 std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  return encode_checkpoint(checkpoint, {});
+}
+
+std::string encode_checkpoint(const Checkpoint& checkpoint, const Columns& columns) {
   Writer writer;
   const std::string experiment = to_toml(checkpoint.experiment);
   writer.field(checkpoint_format);
   writer.field(experiment.size());
   writer.bytes += experiment;
   transfer(writer, checkpoint, checkpoint_format);
+  if (!columns.names.empty()) transfer_columns(writer, columns);
   writer.field(checksum(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -183,6 +199,11 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
 bool looks_like_checkpoint(std::string_view bytes) { return bytes.starts_with(magic); }
 
 Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
+  Columns ignored;
+  return decode_checkpoint(bytes, name, ignored);
+}
+
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name, Columns& columns) {
   if (!looks_like_checkpoint(bytes)) throw InputError(name, "is not a pinnscope checkpoint");
   Reader reader(bytes.substr(magic.size()), name);
   const std::uint64_t format = reader.word();
@@ -195,6 +216,12 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
   reader.require(Reader(bytes.substr(sealed), name).word() == checksum(bytes.substr(0, sealed)));
   Checkpoint checkpoint{parse_experiment({name, std::string(reader.take(reader.word()))})};
   transfer(reader, checkpoint, format);
+  if (format > 1 && reader.left() > field_bytes) {
+    transfer_columns(reader, columns);
+    reader.require(columns.rows.size() == checkpoint.rows.size());
+    for (const std::vector<double>& row : columns.rows)
+      reader.require(row.size() == columns.names.size());
+  }
   const Training& training = checkpoint.experiment.training;
   reader.require(reader.left() == field_bytes &&
                  checkpoint.tracks.size() ==

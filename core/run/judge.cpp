@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/analysis/stationary.h"
 #include "core/dynamics/central_flow.h"
@@ -436,6 +437,21 @@ class Judge {
   std::optional<double> sharpness_;
 };
 
+// The flow takes the loss for a parabola across the oscillation, which it can check by itself.
+std::optional<Warning> oscillation_too_large(const Setup& setup, const Track& track) {
+  if (track.method != Method::central || track.polished) return {};
+  const Oscillation oscillation =
+      predicted_oscillation(setup.objective(), track.state, setup.settings(track.changes_applied));
+  if (std::abs(oscillation.probed_loss - oscillation.mean_loss) <=
+      tracking_tolerance * oscillation.mean_loss + setup.rounding_loss())
+    return {};
+  return Warning{
+      "lost-track",
+      fmt::format("the central flow no longer models GD: it takes the loss across its oscillation "
+                  "for {}, where it is {}; a smaller step size oscillates less",
+                  text(oscillation.mean_loss), text(oscillation.probed_loss))};
+}
+
 Judgement of_divergence(const Setup& setup, const Track& track, double loss) {
   Judgement judgement{{track.diverged ? Status::diverged : Status::finished, Outcome::diverged}};
   const std::string step = count_text(track.state.step);
@@ -469,7 +485,9 @@ Judgement judgement_of(const Setup& setup, const Track& track) {
   }
   auto [outcome, reason] = Judge(setup, track, loss).finding();
   const bool never_moved = outcome == Outcome::frozen && track.losses.peak <= setup.rounding_loss();
-  return {{never_moved ? Status::frozen : Status::finished, outcome}, std::move(reason)};
+  return {{never_moved ? Status::frozen : Status::finished, outcome},
+          std::move(reason),
+          oscillation_too_large(setup, track)};
 }
 
 Verdict judge(const Setup& setup, const Track& track) { return judgement_of(setup, track).verdict; }
@@ -482,6 +500,34 @@ std::vector<Warning> with_those_of_runs(std::vector<Warning> warnings,
       warnings.push_back(*judgement.warning);
   }
   return warnings;
+}
+
+std::optional<Warning> lost_track(std::span<const Track> tracks) {
+  for (const Track& flow : tracks) {
+    if (flow.method != Method::central) continue;
+    const auto gd = std::ranges::find_if(tracks, [&](const Track& track) {
+      return track.method == Method::gd && track.member == flow.member;
+    });
+    if (gd == tracks.end() || gd->polished) continue;
+    if (gd->diverged != flow.diverged) {
+      return Warning{"lost-track",
+                     fmt::format("the central flow has lost track of GD: only {} diverged",
+                                 gd->diverged ? "GD" : "the flow")};
+    }
+    // The flow gives a mean over GD's swings, so fewer steps cannot judge it.
+    const std::vector<double>& recent = gd->losses.recent;
+    if (gd->diverged || gd->state.step != flow.state.step || recent.size() < LossRecord::window)
+      continue;
+    const double mean = std::accumulate(recent.begin(), recent.end(), 0.0) / LossRecord::window;
+    const double predicted = recent_predicted_loss(flow.state, LossRecord::window);
+    if (!(std::abs(predicted - mean) > tracking_tolerance * mean + 1e-10 * gd->losses.peak))
+      continue;
+    return Warning{"lost-track",
+                   fmt::format("the central flow has lost track of GD: over the last {} steps it "
+                               "predicts a mean loss of {}, where GD has {}",
+                               LossRecord::window, text(predicted), text(mean))};
+  }
+  return {};
 }
 
 }  // namespace pinnscope

@@ -18,4 +18,7 @@ struct Judgement {
 [[nodiscard]] std::vector<Warning> with_those_of_runs(std::vector<Warning> warnings,
                                                       std::span<const Judgement> judgements);
 
+// If GD and the central flow both run, and lately its predicted loss was far from GD's mean.
+[[nodiscard]] std::optional<Warning> lost_track(std::span<const Track> tracks);
+
 }  // namespace pinnscope

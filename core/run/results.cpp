@@ -6,6 +6,8 @@
 
 #include "core/run/advice.h"
 #include "core/run/analysis_report.h"
+#include "core/run/density_report.h"
+#include "core/run/diagnosis.h"
 #include "core/run/explained_run.h"
 #include "core/support/text.h"
 
@@ -75,19 +77,27 @@ std::vector<RunResult> results_of(const Simulation& simulation) {
   return results;
 }
 
-std::string to_csv(std::span<const Row> rows) {
+std::string to_csv(std::span<const Row> rows) { return to_csv(rows, {}); }
+
+std::string to_csv(std::span<const Row> rows, const Columns& columns) {
   const bool estimates = std::ranges::any_of(
       rows, [](const Row& row) { return row.measurement.covariance_estimated; });
-  std::string text = fmt::format("step,time,method,member,loss,covariance_norm,relative_error{}\n",
+  std::string text = fmt::format("step,time,method,member,loss,covariance_norm,relative_error{}",
                                  estimates ? ",covariance_estimated" : "");
-  for (const Row& row : rows) {
+  for (const std::string& name : columns.names) text += "," + csv_text(name);
+  text += '\n';
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Row& row = rows[i];
     const Measurement& measured = row.measurement;
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}{}\n", row.step,
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}{}", row.step,
                    csv_number(row.time), name(row.method), row.member, csv_number(measured.loss),
                    csv_number(measured.covariance_norm), csv_number(measured.relative_error),
                    !estimates                      ? ""
                    : measured.covariance_estimated ? ",1"
                                                    : ",0");
+    for (std::size_t k = 0; k < columns.names.size(); ++k)
+      text += "," + csv_number(columns.rows[i][k]);
+    text += '\n';
   }
   return text;
 }
@@ -99,21 +109,36 @@ std::string to_json(const Setup& setup, std::span<const RunResult> results, bool
 std::string to_json(const ExplainedRun& run) {
   Json json = json_of(run.simulation.setup(), run.results, run.interrupted);
   json["warnings"] = json_of(run.warnings());
-  for (std::size_t i = 0; i < run.results.size(); ++i)
-    json["runs"][i]["reason"] = run.judgements[i].reason;
+  for (std::size_t i = 0; i < run.results.size(); ++i) {
+    Json& entry = json["runs"][i];
+    entry["reason"] = run.judgements[i].reason;
+    entry["held_out_loss"] = run.held_out_losses[i];
+    if (run.results[i].method == Method::central) entry["predicted_loss"] = run.predicted_losses[i];
+  }
   return text_of(json);
 }
 
 std::string to_json(const AnalysisReport& report, std::optional<double> target_loss) {
+  return to_json(report, target_loss, {});
+}
+
+std::string to_json(const AnalysisReport& report, std::optional<double> target_loss,
+                    std::span<const NamedDensity> densities) {
   Json json{{"format", results_format}, {"parameters", report.parameters}};
   add_measurement(report.measurement, json);
   json["gradient_norm"] = report.gradient_norm;
   json["at_minimizer"] = report.at_minimizer;
   json["sharpness"] = report.eigenvalues.front();
   json["eigenvalues"] = report.eigenvalues;
+  json["batch_sharpness"] = report.batch_sharpness;
   for (const TermReport& term : report.terms) {
     json["terms"].push_back(
         {{"name", term.name}, {"loss", term.loss}, {"sharpness", term.sharpness}});
+  }
+  for (std::size_t i = 0; i < densities.size(); ++i) {
+    const SpectralDensity& density = densities[i].density;
+    (i == 0 ? json : json["terms"][i - 1])["spectral_density"] = {{"nodes", density.nodes},
+                                                                  {"weights", density.weights}};
   }
   const StepSettings& settings = report.settings;
   const StepLimits& limits = report.limits;
@@ -163,6 +188,7 @@ std::string to_json(const Advice& advice) {
             {"sharpness_at_start", advice.sharpness_at_start},
             {"sharpness_after_pilot", advice.sharpness_after_pilot},
             {"pilot_steps", advice.pilot_steps},
+            {"cost", advice.cost},
             {"warnings", json_of(advice.warnings)},
             {"pilots", Json::array()}};
   for (const Pilot& pilot : advice.pilots) {
@@ -171,6 +197,38 @@ std::string to_json(const Advice& advice) {
                               {"steps", pilot.steps},
                               {"runs", pilot.runs},
                               {"failed", pilot.failed}});
+  }
+  return text_of(json);
+}
+
+std::string to_json(const Diagnosis& diagnosis) {
+  Json json{{"format", results_format},
+            {"method", name(diagnosis.method)},
+            {"outcome", name(diagnosis.outcome)},
+            {"healthy", diagnosis.healthy},
+            {"summary", diagnosis.summary},
+            {"loss", diagnosis.loss},
+            {"held_out_loss", diagnosis.held_out_loss},
+            {"runs", diagnosis.runs},
+            {"warnings", json_of(diagnosis.warnings)},
+            {"findings", Json::array()}};
+  const auto list_of = [](std::span<const Remedy> remedies) {
+    Json list = Json::array();
+    for (const Remedy& remedy : remedies) {
+      list.push_back({{"set", remedy.set},
+                      {"description", remedy.description},
+                      {"held_out_loss", remedy.held_out_loss},
+                      {"gain", remedy.gain},
+                      {"cost", remedy.cost},
+                      {"trivial", remedy.trivial}});
+    }
+    return list;
+  };
+  for (const Diagnosis::Finding& finding : diagnosis.findings) {
+    json["findings"].push_back({{"code", finding.code},
+                                {"message", finding.message},
+                                {"remedies", list_of(finding.remedies)},
+                                {"did_not_help", list_of(finding.did_not_help)}});
   }
   return text_of(json);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/covariance.h"
+#include "core/dynamics/central_flow.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/explained_run.h"
 #include "core/support/files.h"
@@ -22,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 // spans them.
 void check_same_experiment(Experiment saved, const Experiment& wanted, const std::string& name) {
   const StepRule& rule = saved.training.rule;
-  if (rule.schedule != Schedule::cosine || rule.schedule_steps > 0)
+  if (rule.schedule != StepSchedule::cosine || rule.schedule_steps > 0)
     saved.training.steps = wanted.training.steps;
   std::vector<std::string> keys = overrides_between(saved, wanted);
   for (std::string& key : keys) key.resize(key.find('='));
@@ -73,6 +74,8 @@ void assess(ExplainedRun& report) {
     report.results.push_back(
         {track.method, track.member, track.state.step, verdict, {unknown, unknown, unknown}});
     report.judgements.push_back({verdict, "it was stopped before it could be judged"});
+    report.held_out_losses.push_back(unknown);
+    report.predicted_losses.push_back(unknown);
   }
   if (report.interrupted) {
     parallel_for(tracks.size(), [&](std::size_t i) {
@@ -85,15 +88,30 @@ void assess(ExplainedRun& report) {
     report.judgements[i] = judgement_of(setup, tracks[i]);
     report.results[i].verdict = report.judgements[i].verdict;
   });
+  const HeldOut held_out(setup);
+  parallel_for(tracks.size(), [&](std::size_t i) {
+    const Track& track = tracks[i];
+    report.held_out_losses[i] = held_out.loss(track.state.parameters);
+    if (track.method != Method::central || track.diverged || track.polished) return;
+    report.predicted_losses[i] =
+        predicted_oscillation(setup.objective(), track.state, setup.settings(track.changes_applied))
+            .mean_loss;
+  });
 }
+
+struct MeasuredRow : Row {
+  std::vector<double> columns;
+};
 
 class Runner {
  public:
-  Runner(const Setup& setup, const RunOptions& options, Attempts& saving)
+  Runner(const Setup& setup, const RunOptions& options, Attempts& saving,
+         std::span<const std::string> measures)
       : setup_(setup),
         saving_(saving),
         training_(setup.training()),
         options_(options),
+        measures_(setup, measures),
         record_(options.record),
         stride_(training_.record_every > 0
                     ? training_.record_every
@@ -106,11 +124,15 @@ class Runner {
     ExplainedRun report{{.simulation = begin()}};
     Simulation& simulation = report.simulation;
     report.resumed_at = simulation.step();
+    std::vector<std::vector<double>> last(rows_.size(), unmeasured());
     try {
       save(simulation);  // at once, so that another run sees that the file is taken
       train(simulation);
       save(simulation);
       assess(report);
+      if (record_)
+        parallel_for(last.size(),
+                     [&](std::size_t i) { last[i] = measures_.of(simulation.tracks()[i]); });
     } catch (const Cancelled&) {
       report.interrupted = true;
       save(simulation);
@@ -124,16 +146,25 @@ class Runner {
       // The last row is the result, also where polishing has moved θ since that step was recorded.
       const RunResult& result = report.results[i];
       if (!rows_[i].empty() && rows_[i].back().step == result.steps) rows_[i].pop_back();
-      rows_[i].push_back({result.steps, setup_.time_at(result.steps), result.method, result.member,
-                          result.measurement});
+      rows_[i].push_back({{result.steps, setup_.time_at(result.steps), result.method, result.member,
+                           result.measurement},
+                          last[i]});
     }
-    report.rows = joined_rows();
+    report.rows = joined_rows(report.columns);
     return report;
   }
 
  private:
+  [[nodiscard]] std::vector<double> unmeasured() const {
+    std::vector<double> values(measures_.columns().size(),
+                               std::numeric_limits<double>::quiet_NaN());
+    return values;
+  }
+
   void check_row_memory() const {
-    constexpr double bytes_per_row = 3 * sizeof(Row) + 200;  // with its copies, and its text
+    // With its copies, and its text.
+    const auto bytes_per_row =
+        static_cast<double>(3 * sizeof(MeasuredRow) + 200 + 50 * measures_.columns().size());
     const std::int64_t per_run = training_.steps / stride_ + 2;
     const double rows = static_cast<double>(per_run) * static_cast<double>(rows_.size());
     if (!record_ || rows * bytes_per_row <= limits::memory()) return;
@@ -147,13 +178,23 @@ class Runner {
     if (path.empty()) return Simulation(setup_);
     check_writable(path);
     if (!std::filesystem::exists(path)) return Simulation(setup_);
-    Checkpoint checkpoint = load_checkpoint(path);
+    Columns columns;
+    Checkpoint checkpoint =
+        decode_checkpoint(read_file(path, limits::binary_file_bytes), path.string(), columns);
     check_same_run(checkpoint, setup_.experiment(), path.string());
     record_ |= !checkpoint.rows.empty();
-    for (const Row& row : checkpoint.rows) {
+    if (!columns.rows.empty() && columns.names != measures_.columns()) {
+      throw InputError(path.string(),
+                       fmt::format("has measured {}; give the same --measure as before to go on",
+                                   listed(columns.names)));
+    }
+    columns.rows.resize(checkpoint.rows.size(), unmeasured());
+    for (std::size_t i = 0; i < checkpoint.rows.size(); ++i) {
+      const Row& row = checkpoint.rows[i];
       const auto method =
           std::ranges::find(training_.methods, row.method) - training_.methods.begin();
-      rows_[static_cast<std::size_t>(method * training_.members + row.member)].push_back(row);
+      rows_[static_cast<std::size_t>(method * training_.members + row.member)].push_back(
+          {row, columns.rows[i]});
     }
     return {setup_, std::move(checkpoint.tracks)};
   }
@@ -162,10 +203,10 @@ class Runner {
   [[nodiscard]] std::int64_t slice_steps(const Simulation& simulation) const {
     const Objective& objective = setup_.objective();
     const StepSettings settings = simulation.settings();
-    const double measuring =
-        record_ ? (covariance_size_cost(objective, settings) + 5 * objective.full_cost()) /
-                      static_cast<double>(stride_)
-                : 0;
+    const double measuring = record_ ? (covariance_size_cost(objective, settings) +
+                                        5 * objective.full_cost() + measures_.cost()) /
+                                           static_cast<double>(stride_)
+                                     : 0;
     double cost = 0;
     for (const Method method : training_.methods)
       cost += step_cost(method, objective, settings) + measuring;
@@ -190,22 +231,27 @@ class Runner {
     }
   }
 
-  void record_until(std::int64_t until, Track& track, std::vector<Row>& rows) const {
+  void record_until(std::int64_t until, Track& track, std::vector<MeasuredRow>& rows) const {
     while (!track.diverged && track.state.step < until) {
       const std::int64_t step = track.state.step;
       if (step % stride_ == 0 && (rows.empty() || rows.back().step < step)) {
         rows.push_back(
-            {step, setup_.time_at(step), track.method, track.member, measure(setup_, track)});
+            {{step, setup_.time_at(step), track.method, track.member, measure(setup_, track)},
+             measures_.of(track)});
       }
       advance_track(setup_, track, std::min(until, (step / stride_ + 1) * stride_));
     }
   }
 
-  [[nodiscard]] std::vector<Row> joined_rows() const {
-    std::vector<Row> all;
-    for (const std::vector<Row>& rows : rows_) all.insert(all.end(), rows.begin(), rows.end());
+  [[nodiscard]] std::vector<Row> joined_rows(Columns& columns) const {
+    std::vector<MeasuredRow> all;
+    for (const auto& rows : rows_) all.insert(all.end(), rows.begin(), rows.end());
     std::ranges::stable_sort(all, {}, &Row::step);
-    return all;
+    if (record_) columns.names = measures_.columns();
+    for (MeasuredRow& row : all) {
+      if (!columns.names.empty()) columns.rows.push_back(std::move(row.columns));
+    }
+    return {all.begin(), all.end()};
   }
 
   void save(const Simulation& simulation) const {
@@ -215,8 +261,9 @@ class Runner {
       // Two runs that began together have both found no file.
       if (std::filesystem::is_regular_file(path))
         check_same_experiment(load_checkpoint(path).experiment, setup_.experiment(), path.string());
-      write_file(path,
-                 encode_checkpoint({setup_.experiment(), simulation.tracks(), joined_rows()}));
+      Columns columns;
+      const Checkpoint checkpoint{setup_.experiment(), simulation.tracks(), joined_rows(columns)};
+      write_file(path, encode_checkpoint(checkpoint, columns));
     });
   }
 
@@ -224,9 +271,10 @@ class Runner {
   Attempts& saving_;
   const Training& training_;
   const RunOptions& options_;
+  Measures measures_;
   bool record_;
   std::int64_t stride_;
-  std::vector<std::vector<Row>> rows_;  // of each track
+  std::vector<std::vector<MeasuredRow>> rows_;  // of each track
 };
 
 }  // namespace
@@ -238,12 +286,15 @@ RunReport run_experiment(const Setup& setup, const RunOptions& options) {
   return report;
 }
 
-ExplainedRun run_and_explain(const Setup& setup, const RunOptions& options, Attempts& saving) {
-  return Runner(setup, options, saving).run();
+ExplainedRun run_and_explain(const Setup& setup, const RunOptions& options, Attempts& saving,
+                             std::span<const std::string> measures) {
+  return Runner(setup, options, saving, measures).run();
 }
 
 std::vector<Warning> ExplainedRun::warnings() const {
-  return with_those_of_runs(simulation.setup().coded_warnings(), judgements);
+  std::vector<Warning> all = simulation.setup().coded_warnings();
+  if (const auto lost = lost_track(simulation.tracks())) all.push_back(*lost);
+  return with_those_of_runs(std::move(all), judgements);
 }
 
 }  // namespace pinnscope

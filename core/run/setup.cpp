@@ -264,7 +264,7 @@ StepSettings Setup::settings(std::size_t changes) const {
     settings.step_size = change.step_size.value_or(settings.step_size);
     settings.rule.batch = change.batch.value_or(settings.rule.batch);
   }
-  if (settings.rule.schedule == Schedule::cosine && settings.rule.schedule_steps == 0)
+  if (settings.rule.schedule == StepSchedule::cosine && settings.rule.schedule_steps == 0)
     settings.rule.schedule_steps = training().steps;
   if (settings.rule.substeps == 0 && std::ranges::any_of(training().methods, is_continuous)) {
     settings.rule.substeps =

@@ -146,7 +146,7 @@ void Simulation::change(Change change) {
 void Simulation::set_steps(std::int64_t steps) {
   Training training = setup_.training();
   // The steps so far keep the sizes that they had.
-  if (training.rule.schedule == Schedule::cosine && step() > 0)
+  if (training.rule.schedule == StepSchedule::cosine && step() > 0)
     training.rule.schedule_steps = settings().rule.schedule_steps;
   training.steps = steps;
   setup_ = setup_.with_training(std::move(training));

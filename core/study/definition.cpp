@@ -25,6 +25,8 @@ constexpr std::array kinds{
     Kind{"covariance-tracking", "poisson-1d", read_covariance_tracking},
     Kind{"sharp-regime", "poisson-1d", read_sharp_regime},
     Kind{"stability-map", "poisson-1d", read_stability_map},
+    Kind{"edge-of-stability", "ripple", read_edge_of_stability},
+    Kind{"sweep", "ripple", read_sweep},
     Kind{"collection", "", nullptr},
     Kind{"weak-order", "one-neuron", read_weak_order},
     Kind{"exit-time", "one-neuron", read_exit_time},
@@ -172,8 +174,8 @@ class Reader {
     part.experiment = carried ? plain : parse(source, keys.preferred());
     Experiment& experiment = part.experiment;
     if (experiment.title.empty()) experiment.title = std::filesystem::path(name).stem().string();
-    experiment.training.changes.clear();
-    experiment.training.polish = 0;
+    if (keys.ignores("training.changes")) experiment.training.changes.clear();
+    if (keys.ignores("training.polish")) experiment.training.polish = 0;
     part.recipe = {.title = data_.title,
                    .kind = kind.name,
                    .assignments = keys.assignments(),

@@ -1,4 +1,5 @@
 #include "core/study/keys.h"
+#include "core/support/toml_items.h"
 
 #include <fmt/format.h>
 
@@ -92,6 +93,28 @@ std::size_t Keys::choice(const Key& key, const std::vector<std::string>& names) 
   const std::size_t index = section_.choice(key.name, names).value_or(0);
   record(key, names[index], names);
   return index;
+}
+
+std::vector<std::string> Keys::choices(const Key& key, std::span<const std::string> names) {
+  std::vector<std::string> chosen, quoted;
+  for (const std::size_t index :
+       section_.choices(key.name, names).value_or(std::vector<std::size_t>{}))
+    quoted.push_back(toml_text(chosen.emplace_back(names[index])));
+  record(key, fmt::format("[{}]", fmt::join(quoted, ", ")));
+  return chosen;
+}
+
+std::vector<Variation> Keys::variations(const Key& key) {
+  std::vector<Variation> all;
+  std::vector<std::string> entries;
+  for (const std::string& assignment : section_.as_overrides(key.name)) {
+    const std::size_t equals = assignment.find('=');
+    all.push_back({assignment.substr(0, equals), toml_items(assignment.substr(equals + 1))});
+    entries.push_back(
+        fmt::format("{} = [{}]", toml_text(all.back().key), fmt::join(all.back().values, ", ")));
+  }
+  record(key, fmt::format("{{ {} }}", fmt::join(entries, ", ")));
+  return all;
 }
 
 std::vector<double> Keys::numbers(const Key& key, const std::vector<double>& fallback,

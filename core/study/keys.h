@@ -15,6 +15,12 @@ struct Bounds {
   double least = 0, greatest = 0;
 };
 
+// The values that one key of the experiment takes in turn.
+struct Variation {
+  std::string key;                  // dotted
+  std::vector<std::string> values;  // as TOML
+};
+
 // A value that is not allowed is reported to the Document, and the fallback takes its place.
 class Keys {
  public:
@@ -25,6 +31,9 @@ class Keys {
   [[nodiscard]] std::size_t count(const Key& key, std::size_t fallback, Bounds bounds);
   [[nodiscard]] bool flag(const Key& key, bool fallback);
   [[nodiscard]] std::size_t choice(const Key& key, const std::vector<std::string>& names);
+  [[nodiscard]] std::vector<std::string> choices(const Key& key,
+                                                 std::span<const std::string> names);
+  [[nodiscard]] std::vector<Variation> variations(const Key& key);  // a table of lists
   // Ascending, and without repeats.
   [[nodiscard]] std::vector<double> numbers(const Key& key, const std::vector<double>& fallback,
                                             Bounds bounds);

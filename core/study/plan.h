@@ -97,6 +97,9 @@ struct Unsuitable : std::runtime_error {
 [[nodiscard]] Prepare read_covariance_tracking(Keys& keys);
 [[nodiscard]] Prepare read_sharp_regime(Keys& keys);
 [[nodiscard]] Prepare read_stability_map(Keys& keys);
+[[nodiscard]] Prepare read_edge_of_stability(Keys& keys);
+[[nodiscard]] Prepare read_sweep(Keys& keys);
+
 [[nodiscard]] Prepare read_weak_order(Keys& keys);
 [[nodiscard]] Prepare read_exit_time(Keys& keys);
 [[nodiscard]] Prepare read_moments(Keys& keys);

@@ -24,6 +24,7 @@
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
+#include "core/support/toml_items.h"
 
 namespace pinnscope {
 
@@ -560,6 +561,15 @@ std::string toml_text(std::string_view text) {
 std::string toml_number(double value) {
   // "-0" would read back as the integer 0.
   return value == 0 && std::signbit(value) ? "-0.0" : fmt::format("{}", value);
+}
+
+std::vector<std::string> toml_items(std::string_view list) {
+  const toml::table holder = override_value(list);
+  const toml::node& value = *holder.get("value");
+  if (!value.is_array()) return {literal(value)};
+  std::vector<std::string> items;
+  for (const toml::node& item : *value.as_array()) items.push_back(literal(item));
+  return items;
 }
 
 }  // namespace pinnscope

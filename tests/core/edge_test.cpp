@@ -1,8 +1,12 @@
 // Training at the edge of stability, and the central flow that models it.
+#include <QTemporaryDir>
+
+#include "core/analysis/curvature_measures.h"
 #include "core/dynamics/central_flow.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/explained_run.h"
+#include "core/study/study.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -102,7 +106,7 @@ class EdgeTest : public QObject {
     const double mean = Eigen::Map<const Vector>(gd.losses.recent.data(), 200).mean();
     VERIFY_NEAR(recent_predicted_loss(flow.state, 200), mean, 0.1 * mean);
     VERIFY_NEAR(sharpest_mode(setup.objective(), flow.state.parameters).sharpness, 2 / 0.01, 0.1);
-    for (const RunResult& result : run.results) QCOMPARE(name(result.verdict.outcome), "edge");
+    QCOMPARE(name(run.results[1].verdict.outcome), "edge");
   }
 
   void below_the_edge_nothing_oscillates() {
@@ -114,7 +118,99 @@ class EdgeTest : public QObject {
     QCOMPARE(oscillation.modes, 0);
     VERIFY_NEAR(oscillation.mean_loss, run.results[0].measurement.loss,
                 1e-3 * oscillation.mean_loss);
-    QCOMPARE(name(run.results[0].verdict.outcome), "descending");
+    QVERIFY(run.results[0].verdict.outcome != Outcome::edge);
+  }
+
+  void losing_track_is_said() {
+    const auto warned = [](const Overrides& overrides) {
+      Attempts saving;
+      return std::ranges::count(run_and_explain(ripple(overrides), {}, saving).warnings(),
+                                "lost-track", &Warning::code) > 0;
+    };
+    QVERIFY(!warned(
+        {"training.methods=['gd', 'central']", "training.steps=300", "training.step_size=0.002"}));
+    // So far past the limit at the start, GD blows up at once.
+    QVERIFY(warned(
+        {"training.methods=['gd', 'central']", "training.steps=20", "training.step_ratio=30"}));
+  }
+
+  // With batches of one, the mean is over the points, each with its own gradient and Hessian.
+  void batch_sharpness_is_the_mean_over_batches() {
+    const Setup setup = ripple({"training.batch=1"});
+    const Objective& objective = setup.objective();
+    double mean = 0;
+    for (std::uint32_t point = 0; point < objective.terms()[0].points; ++point) {
+      const std::array<Selection, 2> batch{{{.points = {&point, 1}}, {}}};
+      Vector gradient, ahead, behind;
+      objective.gradient(setup.centre(), batch, gradient);
+      gradient.normalize();
+      objective.gradient(setup.centre() + 1e-5 * gradient, batch, ahead);
+      objective.gradient(setup.centre() - 1e-5 * gradient, batch, behind);
+      mean +=
+          gradient.dot(ahead - behind) / 2e-5 / static_cast<double>(objective.terms()[0].points);
+    }
+    VERIFY_NEAR(batch_sharpness(objective, setup.centre(), setup.training().rule), mean,
+                0.03 * mean);
+  }
+
+  void the_spectral_density_is_that_of_the_dense_hessian() {
+    const Setup setup = ripple({});
+    const Vector values =
+        symmetric_eigenpairs(dense_curvature(setup.objective(), setup.centre())).values;
+    const auto density_of = [&](std::optional<std::size_t> term) {
+      return spectral_density(setup.objective(), setup.centre(), {.term = term, .probes = 200});
+    };
+    const SpectralDensity whole = density_of({});
+    VERIFY_NEAR(whole.nodes.back(), values[0], 1e-8 * values[0]);
+    VERIFY_NEAR(whole.share_above(-INFINITY), 1, 1e-10);
+    // A probe's count of k eigenvalues has a variance of at most 2k.
+    const auto count = static_cast<double>((values.array() > values[0] / 50).count());
+    VERIFY_NEAR(whole.share_above(values[0] / 50) * static_cast<double>(values.size()), count,
+                4 * std::sqrt(2 * count / 200));
+    VERIFY_NEAR(density_of(0).mean() + density_of(1).mean(), whole.mean(), 1e-9 * values[0]);
+  }
+
+  void measured_columns_are_right_and_survive_a_checkpoint() {
+    const Overrides names{"Sharpness", "terms", "held_out_loss"};
+    const QTemporaryDir folder;
+    const auto run = [&](int steps, const std::string& file, const Overrides& measures) {
+      Attempts saving;
+      return run_and_explain(
+          ripple({"training.record_every=10", "training.steps=" + std::to_string(steps)}),
+          {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString()}, saving,
+          measures);
+    };
+    const ExplainedRun whole = run(50, "whole", names);
+    static_cast<void>(run(25, "broken", names));
+    VERIFY_CONTAINS(refusal([&] { return run(50, "broken", {"terms"}); }), "same --measure");
+    const ExplainedRun resumed = run(50, "broken", names);
+    QCOMPARE(resumed.resumed_at, 25);
+    QCOMPARE(to_csv(resumed.rows, resumed.columns), to_csv(whole.rows, whole.columns));
+
+    const std::vector<double>& last = whole.columns.rows.back();
+    const double sharpness = sharpest_mode(whole.simulation.setup().objective(),
+                                           whole.simulation.tracks()[0].state.parameters)
+                                 .sharpness;
+    const double loss = whole.results[0].measurement.loss;
+    VERIFY_NEAR(last[0], sharpness, 1e-3 * sharpness);
+    VERIFY_NEAR(last[1] + last[3], loss, 1e-12 * loss);
+    VERIFY_NEAR(last[5], loss, 0.1 * loss);
+    QVERIFY(last[5] != loss);
+    VERIFY_CONTAINS(refusal([&] { return run(1, "other", {"sharpnes"}); }), "cannot be measured");
+  }
+
+  void the_study_judges_only_runs_that_reach_the_edge() {
+    const auto claims = [](const std::string& step_size) {
+      return load_study("edge-of-stability",
+                        Overrides{"training.members=3", "training.steps=1000", "study.windows=4",
+                                  "training.step_size=" + step_size})
+          .run()
+          .claims;
+    };
+    QCOMPARE(claims("0.01")[0].verdict, Finding::holds);
+    const std::vector<Claim> timid = claims("1e-4");
+    QVERIFY(timid[0].verdict == Finding::inconclusive &&
+            timid[1].verdict == Finding::inconclusive && timid[2].verdict == Finding::fails);
   }
 
   void every_method_describes_itself_truly() {

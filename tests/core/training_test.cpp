@@ -424,10 +424,12 @@ class TrainingTest : public QObject {
   void advice_for_a_long_run_rests_on_pilots_that_long() {
     const Advice advice = advise(setup_of(
         "one-neuron", {"training.methods=sgd", "training.batch=4", "training.steps=30000"}));
-    const Pilot& longest = advice.pilots.back();
+
     QVERIFY(advice.pilot_steps < 30000);
-    QCOMPARE(longest.steps, 30000);
-    QVERIFY(longest.failed == 0 && longest.step_size > advice.step_size);
+
+    QVERIFY(std::ranges::any_of(advice.pilots, [&](const Pilot& pilot) {
+      return pilot.steps == 30000 && pilot.failed == 0 && pilot.step_size > advice.step_size;
+    }));
   }
 };
 

@@ -2,6 +2,7 @@
 #include "ui/session/lab_tasks.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include "core/analysis/minimize.h"
 #include "core/run/advice.h"
@@ -73,7 +74,8 @@ void LabTasks::advise() {
   begin(tr("Trying step sizes"), [this, setup, training](const Progress& progress) {
     return [this, setup, advice = pinnscope::advise(setup.with_training(training), progress)] {
       if (!lab_.experiment().same_model(setup.experiment())) return;
-      emit advised(advice.step_size, QString::fromStdString(advice.reason));
+      const QString reason = QString::fromStdString(advice.reason);
+      std::isnan(advice.step_size) ? emit informed(reason) : emit advised(advice.step_size, reason);
     };
   });
 }

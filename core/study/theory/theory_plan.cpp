@@ -26,7 +26,8 @@ double advance_on_slice(Trial& trial, const Vector& centre, Index parameter) {
 
 TheoryPlan::TheoryPlan(const Setup& setup) : Plan(setup) {
   const StepRule& rule = training().rule;
-  if (rule.warmup > 0 || rule.decay != 1 || rule.schedule != Schedule::constant || rule.clip > 0) {
+  if (rule.warmup > 0 || rule.decay != 1 || rule.schedule != StepSchedule::constant ||
+      rule.clip > 0) {
     notices_.emplace_back(
         "The theory assumes a constant step size and no clipping, so its predictions do not allow "
         "for this experiment's warm-up, decay or clipping.");

@@ -31,6 +31,8 @@ Overrides small(const std::string& study) {
       {"sharpness-map", {"study.rows=3", "study.columns=5", "training.steps=200"}},
       {"paper",
        {"study.experiment=poisson-1d", "training.steps=5", "points.grid=[40]", "points.test=50"}},
+      {"edge-of-stability", {"training.steps=20", "study.windows=2"}},
+      {"sweep", {"training.steps=20", "study.samples=4"}},
       {"weak-order", {}},
       {"exit-time", {"study.time=0.2"}},
       {"moments", {"study.step_count=3", "study.time=0.02"}},

@@ -1,0 +1,220 @@
+#include "core/run/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/dynamics/method_kind.h"
+#include "core/experiment/experiment_file.h"
+#include "core/run/collapse.h"
+#include "core/run/judge.h"
+#include "core/run/symptoms.h"
+#include "core/run/trainer.h"
+#include "core/support/number_text.h"
+#include "core/support/quantile.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double least_gain = 1.25;
+constexpr double cheap_run = 1e11;  // operations, below which each trial has three seeds
+constexpr std::size_t most_trials = 6;
+
+std::string text(double value) { return number_text(value, 3); }
+
+double run_cost(const Setup& setup) {
+  const Training& training = setup.training();
+  return static_cast<double>(training.steps) *
+             step_cost(training.methods.front(), setup.objective(), setup.settings()) +
+         static_cast<double>(training.polish) * step_cost(Method::lbfgs, setup.objective(), {});
+}
+
+Setup first_method_of(const Setup& setup) {
+  Training training = setup.training();
+  training.methods.resize(1);
+  training.members = 1;
+  return setup.with_training(std::move(training));
+}
+
+class Diagnoser {
+ public:
+  Diagnoser(const Setup& setup, const Progress& progress)
+      : setup_(first_method_of(setup)), progress_(progress), held_out_(setup_) {}
+
+  Diagnosis run() {
+    const WatchedRun watched = watch();
+    const Judgement judgement = judgement_of(setup_, watched.track);
+    diagnosis_ = {.method = watched.track.method,
+                  .outcome = judgement.verdict.outcome,
+                  .loss = setup_.objective().loss(watched.track.state.parameters),
+                  .held_out_loss = score(watched.track),
+                  .findings = symptoms_of(setup_, watched, held_out_),
+                  .warnings = with_those_of_runs(setup_.coded_warnings(), {&judgement, 1})};
+    if (!diagnosis_.findings.empty()) try_remedies();
+    summarize(judgement);
+    return diagnosis_;
+  }
+
+ private:
+  [[nodiscard]] WatchedRun watch() const {
+    WatchedRun run{start_track(setup_, setup_.training().methods.front(), 0)};
+    const std::int64_t steps = setup_.training().steps,
+                       group = std::max<std::int64_t>(4, steps / 8000);
+    Track& track = run.track;
+    Trainer trainer(setup_, track);
+    for (double sum = 0; track.state.step < steps && trainer.advance();) {
+      sum += track.losses
+                 .recent[static_cast<std::size_t>(track.losses.count - 1) % LossRecord::window];
+      if (track.state.step % group != 0) continue;
+      run.levels.push_back(std::max(std::exchange(sum, 0) / static_cast<double>(group),
+                                    1e-10 * setup_.loss_scale()));
+      if (progress_)
+        progress_(0.2 * static_cast<double>(track.state.step) / static_cast<double>(steps));
+    }
+    run.unpolished = track;
+    polish_track(setup_, track);
+    return run;
+  }
+
+  // A model without other points is judged on its own.
+  [[nodiscard]] double score(const Track& track) const {
+    const Objective* fresh = held_out_.objective();
+    const double loss =
+        (fresh == nullptr ? setup_.objective() : *fresh).loss(track.state.parameters);
+    return track.diverged || has_diverged(loss) ? infinity : loss;
+  }
+
+  // The findings take turns, so that each gets its most promising change tried.
+  [[nodiscard]] std::vector<Remedy> candidates() const {
+    std::vector<Remedy> chosen;
+    for (std::size_t rank = 0; rank < most_trials; ++rank) {
+      for (const Diagnosis::Finding& finding : diagnosis_.findings) {
+        if (rank >= finding.remedies.size() ||
+            std::ranges::count(chosen, finding.remedies[rank].set, &Remedy::set) > 0)
+          continue;
+        if (chosen.size() < most_trials || &finding == diagnosis_.findings.data())
+          chosen.push_back(finding.remedies[rank]);
+      }
+    }
+    return chosen;
+  }
+
+  void try_remedies() {
+    diagnosis_.runs = run_cost(setup_) < cheap_run ? 3 : 1;
+    const auto runs = static_cast<std::size_t>(diagnosis_.runs);
+    std::vector<Remedy> tried;
+    std::vector<Setup> setups;
+    for (Remedy& remedy : candidates()) {
+      try {
+        setups.push_back(setup_.changed_to(with_overrides(setup_.experiment(), remedy.set)));
+        tried.push_back(std::move(remedy));
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): this experiment does not allow
+                                     // the change
+      }
+    }
+    // The experiment itself comes last, and its first run is done.
+    setups.push_back(setup_);
+    std::vector<Track> tracks;
+    for (const Setup& setup : setups) {
+      for (int member = &setup == &setups.back() ? 1 : 0; member < diagnosis_.runs; ++member)
+        tracks.push_back(start_track(setup, diagnosis_.method, member));
+    }
+    constexpr std::int64_t slices = 16;  // to tell the progress
+    for (std::int64_t slice = 1; slice <= slices; ++slice) {
+      if (progress_) progress_(0.2 + 0.8 * static_cast<double>(slice - 1) / slices);
+      parallel_for(tracks.size(), [&](std::size_t i) {
+        advance_track(setups[i / runs], tracks[i], setup_.training().steps * slice / slices);
+        if (slice == slices) polish_track(setups[i / runs], tracks[i]);
+      });
+    }
+
+    std::vector<double> own{diagnosis_.held_out_loss};
+    for (const Track& track : std::span(tracks).last(runs - 1)) own.push_back(score(track));
+    diagnosis_.held_out_loss = median(own);
+    for (std::size_t i = 0; i < tried.size(); ++i)
+      assess(tried[i], setups[i], std::span(tracks).subspan(i * runs, runs));
+    std::ranges::stable_sort(tried, {}, &Remedy::held_out_loss);
+    for (Diagnosis::Finding& finding : diagnosis_.findings) {
+      const std::vector<Remedy> proposed = std::exchange(finding.remedies, {});
+      for (const Remedy& remedy : tried) {
+        if (std::ranges::count(proposed, remedy.set, &Remedy::set) == 0) continue;
+        (remedy.gain >= least_gain && !remedy.trivial ? finding.remedies : finding.did_not_help)
+            .push_back(remedy);
+      }
+    }
+  }
+
+  void assess(Remedy& remedy, const Setup& setup, std::span<const Track> tracks) const {
+    std::vector<double> losses;
+    std::size_t collapsed = 0;
+    for (const Track& track : tracks)
+      collapsed +=
+          collapse_of(setup_, track.state.parameters, losses.emplace_back(score(track))) ? 1U : 0U;
+    remedy.held_out_loss = median(losses);
+    remedy.gain =
+        std::isinf(remedy.held_out_loss) ? 0 : diagnosis_.held_out_loss / remedy.held_out_loss;
+    remedy.cost = run_cost(setup_) > 0 ? run_cost(setup) / run_cost(setup_) : 1;
+    remedy.trivial = 2 * collapsed > tracks.size();
+  }
+
+  void summarize(const Judgement& judgement) {
+    const std::vector<Diagnosis::Finding>& findings = diagnosis_.findings;
+    const std::string& method = label(diagnosis_.method);
+    if (findings.empty()) {
+      const Outcome outcome = diagnosis_.outcome;
+      diagnosis_.healthy = outcome != Outcome::diverged && outcome != Outcome::frozen &&
+                           outcome != Outcome::stalled && outcome != Outcome::lost &&
+                           diagnosis_.held_out_loss < 0.1 * setup_.loss_scale();
+      diagnosis_.summary =
+          fmt::format(fmt::runtime(diagnosis_.healthy ? "The run of {} is healthy: {}."
+                                                      : "The run of {} has not solved the problem, "
+                                                        "but shows none of the known faults: {}."),
+                      method, judgement.reason);
+      return;
+    }
+    const bool helped = std::ranges::any_of(
+        findings, [](const auto& finding) { return !finding.remedies.empty(); });
+    diagnosis_.summary = fmt::format(
+        "{} {}. {}", method,
+        std::isinf(diagnosis_.held_out_loss)
+            ? "diverges"
+            : fmt::format("ends with a held-out loss of {}{}", text(diagnosis_.held_out_loss),
+                          diagnosis_.runs > 1
+                              ? fmt::format(", the median of {} runs", diagnosis_.runs)
+                              : ""),
+        helped ? "Each remedy was tried for the whole run." : "Nothing that was tried helped.");
+  }
+
+  Setup setup_;
+  const Progress& progress_;
+  HeldOut held_out_;
+  Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Setup& setup, const Progress& progress) {
+  const FlushDenormals flush;
+  return Diagnoser(setup, progress).run();
+}
+
+std::string describe(const Remedy& remedy) {
+  if (std::isinf(remedy.held_out_loss))
+    return fmt::format("With {}, it diverged.", remedy.description);
+  const std::string change = std::isinf(remedy.gain) ? ""
+                             : remedy.gain >= 1
+                                 ? fmt::format(", {} times lower", number_text(remedy.gain, 2))
+                                 : ", which is higher";
+  return fmt::format("With {}, the held-out loss was {}{}{}{}.", remedy.description,
+                     text(remedy.held_out_loss), change,
+                     std::abs(remedy.cost - 1) > 0.05
+                         ? fmt::format(", at {} times the cost", number_text(remedy.cost, 2))
+                         : "",
+                     remedy.trivial ? ", at a trivial solution" : "");
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,163 @@
+#include "core/run/measures.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/analysis/curvature_measures.h"
+#include "core/dynamics/central_flow.h"
+#include "core/dynamics/method_kind.h"
+#include "core/support/text.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+using Values = std::vector<double>;
+using Names = std::vector<std::string>;
+
+struct Subject {
+  const Setup& setup;
+  const Track& track;
+  const Objective& objective;
+  const Vector& parameters;
+  StepSettings settings;
+  const std::optional<HeldOut>& held_out;
+};
+
+struct Measure {
+  const char* name;
+  double gradients;  // about what it costs
+  Values (*values)(const Subject&);
+  Names (*columns)(const Setup&) = nullptr;  // null for one, of its own name
+};
+
+Values preconditioned_sharpness(const Subject& of) {
+  const Vector preconditioner =
+      preconditioner_of(of.track.method, of.track.state, of.settings.rule);
+  if (kind_of(of.track.method).preconditioner != nullptr && preconditioner.size() == 0)
+    return {undefined};
+  return {measured_sharpness(of.objective, of.parameters, preconditioner)};
+}
+
+Values gradient_norm(const Subject& of) {
+  Vector gradient;
+  of.objective.gradient(of.parameters, {}, gradient);
+  return {gradient.norm()};
+}
+
+Values terms(const Subject& of) {
+  Values values;
+  for (std::size_t i = 0; i < of.objective.terms().size(); ++i) {
+    std::vector<Selection> batch(of.objective.terms().size(), {.skipped = true});
+    batch[i].skipped = false;
+    Vector gradient;
+    values.push_back(of.objective.gradient(of.parameters, batch, gradient));
+    values.push_back(gradient.norm());
+  }
+  return values;
+}
+
+Names term_columns(const Setup& setup) {
+  Names names;
+  for (const Term& term : setup.objective().terms()) {
+    for (const char* quantity : {"loss", "gradient_norm"})
+      names.push_back(fmt::format("{}[{}]", quantity, term.name));
+  }
+  return names;
+}
+
+Values prediction(const Subject& of) {
+  if (of.track.method != Method::central) return {undefined, undefined};
+  const Oscillation oscillation =
+      predicted_oscillation(of.setup.objective(), of.track.state, of.settings);
+  return {oscillation.mean_loss, oscillation.size};
+}
+
+// The last is not asked for by name.
+constexpr std::array measures{
+    Measure{
+        "sharpness", 40,
+        [](const Subject& of) { return Values{measured_sharpness(of.objective, of.parameters)}; }},
+    Measure{"preconditioned_sharpness", 40, preconditioned_sharpness},
+    Measure{"batch_sharpness", 400,
+            [](const Subject& of) {
+              return Values{batch_sharpness(of.objective, of.parameters, of.settings.rule)};
+            }},
+    Measure{"gradient_norm", 1, gradient_norm},
+    Measure{"held_out_loss", 4,
+            [](const Subject& of) { return Values{of.held_out->loss(of.parameters)}; }},
+    Measure{"terms", 1, terms, term_columns},
+    Measure{"", 20, prediction,
+            [](const Setup&) { return Names{"predicted_loss", "oscillation"}; }},
+};
+
+}  // namespace
+
+HeldOut::HeldOut(const Setup& setup) {
+  Experiment experiment = setup.experiment();
+  if (experiment.kind != ModelKind::pinn) return;
+  Points& points = experiment.points;
+  points.layout = Layout::random;
+  points.grid.clear();
+  points.interior = 10'000;
+  points.boundary = 2000;
+  points.seed += 7919;
+  fresh_ = setup.changed_to(std::move(experiment));
+}
+
+const Objective* HeldOut::objective() const { return fresh_ ? &fresh_->objective() : nullptr; }
+
+double HeldOut::loss(const Vector& parameters) const {
+  return fresh_ ? objective()->loss(parameters) : undefined;
+}
+
+std::span<const std::string> measure_names() {
+  static const Names names = [] {
+    Names all;
+    for (const Measure& measure : std::span(measures).first(measures.size() - 1))
+      all.emplace_back(measure.name);
+    return all;
+  }();
+  return names;
+}
+
+Measures::Measures(const Setup& setup, std::span<const std::string> names) : setup_(setup) {
+  const std::span<const std::string> known = measure_names();
+  for (const std::string& given : names) {
+    const std::string name = lowered(trimmed(given));
+    const auto index = static_cast<std::size_t>(std::ranges::find(known, name) - known.begin());
+    if (index == known.size())
+      throw InputError(fmt::format("\"{}\" cannot be measured; {} can", given, listed(known)));
+    if (std::ranges::count(chosen_, index) == 0) chosen_.push_back(index);
+    if (name == "held_out_loss") held_out_.emplace(setup);
+  }
+  if (std::ranges::count(setup.training().methods, Method::central) > 0)
+    chosen_.push_back(measures.size() - 1);
+  for (const std::size_t index : chosen_) {
+    const Measure& measure = measures[index];
+    std::ranges::copy(measure.columns == nullptr ? Names{measure.name} : measure.columns(setup),
+                      std::back_inserter(columns_));
+    cost_ += measure.gradients * setup.objective().full_cost();
+  }
+}
+
+std::vector<double> Measures::of(const Track& track) const {
+  if (track.diverged) return Values(columns_.size(), undefined);
+  const FlushDenormals flush;
+  const Subject subject{setup_,
+                        track,
+                        setup_.analysis_objective(),
+                        track.state.parameters,
+                        setup_.settings(track.changes_applied),
+                        held_out_};
+  Values values;
+  for (const std::size_t index : chosen_)
+    std::ranges::copy(measures[index].values(subject), std::back_inserter(values));
+  return values;
+}
+
+}  // namespace pinnscope
