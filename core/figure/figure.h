@@ -53,6 +53,7 @@ struct Series {
   std::vector<double> low, high;  // empty, or one per x
   double bar_width = 0;           // in units of x; 0 takes the least spacing
   bool estimate = false;          // y is from a sample, and low and high are its interval
+  bool handle = false;            // on screen, its first point can be dragged
   bool operator==(const Series&) const = default;
 };
 
@@ -77,7 +78,11 @@ struct Axis {
 
 // Cells that are evenly spaced on the panel's axes, so geometrically on a logarithmic one.
 struct ColourMap {
-  enum class Palette : std::uint8_t { sequential, diverging };
+  enum class Palette : std::uint8_t {
+    sequential,
+    diverging,
+    backdrop,  // soft, for the ground under lines of any colour
+  };
   int columns = 0, rows = 0;
   double x_first = 0, x_last = 1, y_first = 0, y_last = 1;  // centres of the outer cells
   std::vector<double> values;                               // values[row * columns + column]
@@ -87,6 +92,33 @@ struct ColourMap {
   bool operator==(const ColourMap&) const = default;
 };
 
+// A network as columns of neurons, in place of a panel's axes.
+struct Diagram {
+  struct Neuron {
+    int column = 0;
+    std::string label;           // if there are no values, it is drawn as this name
+    std::vector<double> values;  // from −1 to 1: a curve, or a map with the bottom row first
+    int rows = 1;
+    bool idle = false;
+    double highlight = 0;  // from 0 to 1
+    bool operator==(const Neuron&) const = default;
+  };
+  struct Weight {
+    std::size_t from = 0, to = 0;  // in `neurons`
+    double value = 0;
+    double highlight = 0;
+    bool operator==(const Weight&) const = default;
+  };
+
+  // Of the weights by their sign, and of the highlights, for a legend.
+  static constexpr Style positive{.index = 0}, negative{.index = 3}, highlighted{.index = 1};
+
+  std::vector<std::string> columns;  // their captions
+  std::vector<Neuron> neurons;       // in each column from the top
+  std::vector<Weight> weights;
+  bool operator==(const Diagram&) const = default;
+};
+
 struct Panel {
   std::string id;  // stable, such as "loss": names it in exports, and keeps its zoom across updates
   std::string title;
@@ -94,7 +126,9 @@ struct Panel {
   std::vector<Series> series;
   std::vector<Marker> markers;
   std::optional<ColourMap> map;
-  std::string note;  // shown in place of the data while there is none
+  std::string note;    // shown in place of the data while there is none
+  bool large = false;  // takes the figure's first column, and the others fill rows beside it
+  std::optional<Diagram> diagram;
   bool operator==(const Panel&) const = default;
 };
 

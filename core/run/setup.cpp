@@ -82,6 +82,7 @@ struct Setup::Geometry {
   LazyMap<std::pair<int, int>, StepLimits> limits;
   LazyMap<std::tuple<int, int, double>, MethodLimits> momentum_limits;
   LazyMap<double, Vector> visible_starts;
+  LazyMap<Index, Matrix> sharpest_directions;
   Lazy<NoiseModel> noise;
 
   const Linearisation& linearised(const Setup& setup) {
@@ -223,7 +224,13 @@ Vector Setup::start(int member) const {
   const bool own_centre = member > 0 && training().start.random();
   Vector start = own_centre ? centre_of(experiment(), member) : centre();
   const double size = training().nudge;
-  if (size > 0 && training().nudged == Nudged::sharpest) {
+  if (const std::vector<double>& offset = training().offset; !offset.empty()) {
+    const Index count = std::max<Index>(std::ssize(offset), 2);
+    const auto find = [&] { return top_spectrum(precise_objective(), start, count).vectors; };
+    const Matrix directions = own_centre ? find() : geometry_->sharpest_directions.get(count, find);
+    for (Index index = 0; index < std::min(std::ssize(offset), directions.cols()); ++index)
+      start += offset[static_cast<std::size_t>(index)] * directions.col(index);
+  } else if (size > 0 && training().nudged == Nudged::sharpest) {
     const Objective& model = analysis_objective();
     start = own_centre ? displaced(model, start, sharpest_mode(model, start).direction, size)
                        : geometry_->visible_starts.get(size, [&] {

@@ -8,4 +8,8 @@ if(TARGET pinnscope_ui)
   add_executable(window_bench window_bench.cpp)
   target_link_libraries(window_bench PRIVATE pinnscope_ui Qt6::Test)
   optimize_lightly(window_bench)
+
+  add_executable(study_thumbnails study_thumbnails.cpp)
+  target_link_libraries(study_thumbnails PRIVATE pinnscope_ui)
+  optimize_lightly(study_thumbnails)
 endif()

@@ -39,8 +39,8 @@ void spin(int milliseconds) {
   loop.exec();
 }
 
-QWidget& loss_plot(const WindowDriver& driver) {
-  return *driver.window->figure_view().panel_widget("loss");
+QWidget& plot(const WindowDriver& driver, const char* id) {
+  return *driver.window->figure_view().panel_widget(id);
 }
 
 // From starting a process, its libraries included, until it has painted its plots.
@@ -60,14 +60,15 @@ void time_launch() {
              spread.high);
 }
 
-void time_frames(const char* name, int speed) {
-  Experiment experiment = built_in_like("helmholtz-2d", opening_example());
+void time_frames(const char* problem, const char* pace, int speed) {
+  Experiment experiment = built_in_like(problem, opening_example());
   experiment.training.steps = 10'000'000;
   const WindowDriver driver(experiment);
+  driver.click("Network view");
   driver.lab().set_speed(speed);
   spin(1000);
 
-  const PaintCounter counter(loss_plot(driver));
+  const PaintCounter counter(plot(driver, "network"));
   QElapsedTimer whole;
   QElapsedTimer gap;
   qint64 longest = 0;
@@ -77,12 +78,54 @@ void time_frames(const char* name, int speed) {
   whole.start();
   gap.start();
   probe.start(2);
-  spin(15'000);
+  spin(8000);
   fmt::print(
-      "helmholtz-2d, three methods, {}: {:.1f} frames/s, longest gap {} ms, step {}, peak {:.0f} "
+      "{}, three methods, {}: {:.1f} frames/s, longest gap {} ms, step {}, peak {:.0f} "
       "MB\n",
-      name, 1000.0 * counter.paints / static_cast<double>(whole.elapsed()), longest,
+      problem, pace, 1000.0 * counter.paints / static_cast<double>(whole.elapsed()), longest,
       driver.lab().step(), megabytes("VmHWM:"));
+}
+
+// From a move of the mouse until the paths from there have been painted.
+void time_drags() {
+  const WindowDriver driver(opening_example());
+  Lab& lab = driver.lab();
+  driver.click("Landscape view");
+  lab.pause();
+  if (!settles(lab)) return;
+  QWidget& landscape = plot(driver, "landscape");
+  const FigureView& view = driver.window->figure_view();
+  const Series start = series_in(panel_in(driver.figure(), "landscape"), "start");
+  QTest::mousePress(&landscape, Qt::LeftButton, {},
+                    view.position_of("landscape", start.x[0], start.y[0]).toPoint());
+
+  const PaintCounter counter(landscape);
+  std::vector<double> first, all;
+  for (int move = 0; move < 60; ++move) {
+    QElapsedTimer clock;
+    clock.start();
+    QTest::mouseMove(&landscape, view.position_of("landscape", 0.15 * std::cos(0.1 * move),
+                                                  0.1 * std::sin(0.1 * move))
+                                     .toPoint());
+    const auto painted = [&](const auto& shown) {
+      while (!shown()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+      for (const int paints = counter.paints; counter.paints == paints && clock.elapsed() < 1000;)
+        QApplication::processEvents();
+      return static_cast<double>(clock.nsecsElapsed()) / 1e6;
+    };
+    const auto paths_drawn = [&] {
+      return std::ranges::count_if(
+          panel_in(driver.figure(), "landscape").series,
+          [](const Series& series) { return series.style.role == Style::Role::method; });
+    };
+    first.push_back(painted([&] { return lab.scene().aiming && paths_drawn() == 2; }));
+    all.push_back(painted([&] { return paths_drawn() == 3; }));
+    if (!settles(lab)) return;
+  }
+  fmt::print(
+      "dragged start, 300 steps: GD and SGD in {:.1f} ms (median of 60; 90th percentile {:.1f}), "
+      "the SDE too in {:.1f} ms\n",
+      spread_of(first).middle, spread_of(first).high, spread_of(all).middle);
 }
 
 void weigh_long_run() {
@@ -114,15 +157,18 @@ int main(int argc, char** argv) {
   const QString part = QApplication::arguments().value(1);
   if (part == "first-picture") {
     const WindowDriver driver(opening_example());
-    loss_plot(driver).repaint();
+    plot(driver, "loss").repaint();
     fmt::print("painted\n");
     return std::fflush(stdout);
   }
   if (part.isEmpty() || part == "frames") {
     time_launch();
-    time_frames("30 steps/s", usual_speed);
-    time_frames("full speed", unlimited_speed);
+    for (const char* problem : {"poisson-1d", "helmholtz-2d"}) {
+      time_frames(problem, "90 steps/s", 90);
+      time_frames(problem, "full speed", unlimited_speed);
+    }
   }
+  if (part.isEmpty() || part == "drag") time_drags();
   if (part.isEmpty() || part == "long-run") weigh_long_run();
   if (part.isEmpty() || part == "random") weigh_random_actions();
 }

@@ -187,6 +187,32 @@ class LabTest : public QObject {
     QCOMPARE(lab.experiment().training.seed, 9);
   }
 
+  void undoing_a_drag_goes_back_to_its_moment() {
+    Lab lab;
+    lab.load(quick_example());
+    QVERIFY(runs_to(lab, 70));
+    const Figure before = lab_figure(lab.scene());
+    for (const double step_size : {0.05, 0.04}) lab.set_step_size(step_size);
+    QVERIFY(runs_to(lab, 120));
+    const Figure after = lab_figure(lab.scene());
+
+    lab.undo();
+    QVERIFY(settles(lab));
+    QCOMPARE(lab.step(), 70);
+    QVERIFY(lab_figure(lab.scene()) == before);
+    lab.redo();
+    QVERIFY(settles(lab));
+    QVERIFY(lab_figure(lab.scene()) == after);
+
+    // Also when another run has come in between.
+    lab.choose_start({.name = "high"});
+    QVERIFY(settles(lab));
+    lab.undo();
+    lab.undo();
+    QVERIFY(settles(lab));
+    QVERIFY(lab_figure(lab.scene()) == before);
+  }
+
   void an_ensemble_is_counted_and_banded() {
     Lab lab;
     lab.load(
@@ -386,7 +412,11 @@ class LabTest : public QObject {
 
   void an_equation_is_typeset_and_markup_stays_text() {
     QCOMPARE(equation_text("u_xx - 2*u^3 = pi"),
-             "<i>u</i><sub>xx</sub> − 2·<i>u</i><sup>3</sup> = π");
+             "<i>u</i><sub>xx</sub> − 2\u2009<i>u</i><sup>3</sup> = π");
+    QCOMPARE(equation_text("nu*laplace(T) + x1*2e-3"),
+             "ν\u2009Δ<i>T</i> + <i>x</i><sub>1</sub>·2e−3");
+    QCOMPARE(equation_text("menu_theta^(-t) < sin(x)"),
+             "menu<sub>θ</sub><sup>−<i>t</i></sup> &lt; sin(<i>x</i>)");
     QVERIFY(!equation_text("<img src=x>").contains("<img"));
   }
 };

@@ -165,7 +165,6 @@ class LessonTest : public QObject {
     QTest::newRow("setting") << "step_ratio = 1.2" << "step_ratio = -1"
                              << "training.step_ratio is -1";
     QTest::newRow("plot") << "\"profile\"" << "\"profil\"" << "did you mean \"profile\"";
-    QTest::newRow("two tabs") << "\"loss\"]" << "\"error\"]" << "another tab";
     QTest::newRow("quantity") << "gd_loss > gd_first_loss" << "gd_los > 1"
                               << "did you mean \"gd_loss\"";
     QTest::newRow("no comparison")

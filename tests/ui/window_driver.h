@@ -17,6 +17,7 @@
 #include "ui/editors/step_slider.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
+#include "ui/session/plot_list.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"
@@ -32,6 +33,11 @@ class WindowDriver {
     QSettings::setDefaultFormat(QSettings::IniFormat);
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.filePath("settings"));
     QSettings().setValue("folder", folder.path());
+    launch(std::move(experiment));
+  }
+
+  // Again, it is a new window with the settings that the last one left.
+  void launch(Experiment experiment) {
     window = std::make_unique<MainWindow>();
     window->files().open_session({.experiment = std::move(experiment), .source = opening_name});
     window->show();
@@ -123,7 +129,8 @@ class Monkey {
       case 2:
         driver_.press(any<Qt::Key>({Qt::Key_Space, Qt::Key_R, Qt::Key_R, Qt::Key_K, Qt::Key_Period,
                                     Qt::Key_Comma, Qt::Key_BracketLeft, Qt::Key_BracketRight,
-                                    Qt::Key_F, Qt::Key_Z, Qt::Key_Escape}));
+                                    Qt::Key_F, Qt::Key_Z, Qt::Key_L, Qt::Key_H, Qt::Key_Tab,
+                                    Qt::Key_F9, Qt::Key_Escape}));
         break;
       case 3:
         driver_.click(
@@ -147,7 +154,10 @@ class Monkey {
             .find<QAction>(any<QString>(
                 {"Undo", "Undo", "Redo", "Pin", "Unpin", "Take this state as the start"}))
             .trigger();
-        driver_.find<QTabBar>("Lower plots").setCurrentIndex(below(3));
+        driver_.click(
+            QString::fromStdString(
+                arrangements()[static_cast<std::size_t>(below(std::ssize(arrangements())))].name) +
+            " view");
         break;
       case 7:
         driver_.window->show_page(below(3) == 0 ? MainWindow::Page::lab

@@ -68,7 +68,7 @@ Ending run_program(const QString& program, const QStringList& arguments) {
 QString window_program() { return qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope"; }
 
 QString sentences_in(const WindowDriver& driver) {
-  return driver.find<QLabel>("Predictions and outcomes").accessibleDescription();
+  return driver.find<QWidget>("Predictions and outcomes").accessibleDescription();
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ class WindowTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(driver.lab().step() > 3, patience);
     QCOMPARE(driver.window->size(), QSize(1280, 720));
     const QSize least = driver.window->minimumSizeHint();
-    QVERIFY2(least.width() <= 1024 && least.height() <= 700, qPrintable(QDebug::toString(least)));
+    QVERIFY2(least.width() <= 800 && least.height() <= 560, qPrintable(QDebug::toString(least)));
     QVERIFY(sentences_in(driver).contains("GD should leave"));
     driver.window->appearance().set_presenting(true);
     QTRY_VERIFY(driver.window->minimumSizeHint().width() <= 1024);
@@ -90,11 +90,11 @@ class WindowTest : public QObject {
     driver.press(Qt::Key_Escape);
     QVERIFY(driver.find<QComboBox>("Problem").isVisible());
 
-    driver.window->resize(1024, 700);
+    driver.window->resize(800, 560);
     for (const auto page : {MainWindow::Page::lessons, MainWindow::Page::lab}) {
       driver.window->show_page(page);
       QApplication::processEvents();
-      QCOMPARE(driver.window->size(), QSize(1024, 700));
+      QCOMPARE(driver.window->size(), QSize(800, 560));
     }
   }
 
@@ -147,8 +147,8 @@ class WindowTest : public QObject {
     QCOMPARE(driver.find<QComboBox>("Minimizer").currentText(), "high, sharpness 32940");
     QCOMPARE(driver.find<QSlider>("Sharpness").value(),
              driver.find<QSlider>("Sharpness").maximum());
-    for (const char* id : {"predicted", "exact", "error-map"})
-      QVERIFY(panel_in(driver.figure(), id).map);
+    QVERIFY(panel_in(driver.figure(), "predicted").map &&
+            panel_in(driver.figure(), "predicted").large);
   }
 
   void a_drag_snaps_to_each_limit_and_can_make_the_run_diverge() {
@@ -212,7 +212,7 @@ class WindowTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(other.lab().experiment().training.seed == 0, patience);
     QVERIFY(settles(other.lab()));
     QVERIFY(!other.lab().experiment().training.changes.empty());
-    for (const char* id : {"loss", "covariance", "sharpness", "solution", "error"}) {
+    for (const char* id : {"loss", "covariance", "solution"}) {
       for (const char* method : {"GD", "SGD", "SDE"}) {
         QVERIFY2(series_in(panel_in(other.figure(), id), method) ==
                      series_in(panel_in(exported, id), method),
@@ -228,12 +228,12 @@ class WindowTest : public QObject {
     QVERIFY(QApplication::clipboard()->image().width() > 1000);
     driver.find<QAction>("Export this plot").trigger();
     auto* dialog = driver.window->findChild<ExportDialog*>();
-    QCOMPARE(dialog->options().panels, std::vector<std::string>{"loss"});
+    QCOMPARE(dialog->options().panels, std::vector<std::string>{"solution"});
     QVERIFY(dialog->save_as(driver.folder.filePath("loss.pdf")));
     QVERIFY(content_of(driver.folder.filePath("loss.pdf")).startsWith("%PDF"));
     dialog->close();
 
-    QVERIFY(content_of(with_file(driver, "Export data", "run.csv")).contains("sharpness"));
+    QVERIFY(content_of(with_file(driver, "Export data", "run.csv")).contains("covariance"));
     const QString animation = with_file(driver, "Export animation", "run.gif");
     QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(animation), patience);
     QCOMPARE(QImageReader(animation).imageCount(), 4);

@@ -8,6 +8,7 @@
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
 #include "ui/session/curves.h"
+#include "ui/session/plot_list.h"
 
 using namespace pinnscope;
 
@@ -135,8 +136,9 @@ class WorkerTest : public QObject {
       if (schedule.extras_at(next, step).sharpness) sharpness_work += quick_mode_cost(objective);
     }
     const double training_work = steps * step_cost(Method::sgd, objective, setup.settings());
-    QVERIFY(sharpness_work > 0 && sharpness_work - quick_mode_cost(objective) <=
-                                      0.1 * training_work);  // one is at the start
+    // One is at the start, and one may fall into the last stride, which is cut short.
+    QVERIFY(sharpness_work > 0 &&
+            sharpness_work - 2 * quick_mode_cost(objective) <= 0.1 * training_work);
     QVERIFY(loss_work <= 0.1 * training_work);
   }
 
@@ -184,6 +186,35 @@ class WorkerTest : public QObject {
     }
     move(run, 1200, history);
     QVERIFY(identical(history, replayed(run.moment()->setup.experiment())));
+  }
+
+  void a_rewritten_log_gives_the_history_of_a_straight_run() {
+    LiveRun run{Setup(quick_example({"training.steps=200", "training.methods=['gd','sgd']"}))};
+    History history;
+    move(run, 40, history);
+    run.change({.step_size = 0.05});
+    move(run, 90, history);
+    const Training earlier = run.moment()->setup.training();
+    run.change({.batch = 8, .kick = small_kick});
+    move(run, 150, history);
+    const Training later = run.moment()->setup.training();
+    for (const Training& training : {earlier, later}) {
+      run.rewrite(training);
+      move(run, 200, history);
+      QVERIFY(run.moment()->setup.training() == training);
+      QVERIFY(identical(history, replayed(run.moment()->setup.experiment())));
+    }
+  }
+
+  void a_run_opened_midway_repeats_its_start_only_once() {
+    const Setup setup(quick_example({"training.steps=1000", "training.methods=gd"}));
+    Simulation simulation(setup);
+    simulation.advance_to(900);
+    LiveRun run(setup, simulation.tracks(), 900);
+    History history;
+    move(run, 899, history);
+    run.move_towards(898);
+    QVERIFY(run.step() > 850);
   }
 
   void only_the_latest_run_delivers_frames() {
@@ -254,6 +285,13 @@ class WorkerTest : public QObject {
         [&] { lab.set_batch(1 + static_cast<int>(random() % 64)); },
         [&] { lab.set_view({.detail = static_cast<Detail>(random() % 3)}); },
         [&] { lab.go_to(lab.step() / 2); },
+        [&] {
+          lab.set_view(
+              arranged(lab.scene().view, arrangements()[random() % arrangements().size()]));
+        },
+        [&] { lab.aim_start({share(), share()}); },
+        [&] { lab.move_start({share() / 10, 0}); },
+        [&] { lab.redo(); },
         [&] { lab.kick(small_kick); },
         [&] { lab.play(); },
         [&] { lab.reset(); },

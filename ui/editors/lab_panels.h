@@ -7,15 +7,25 @@
 
 namespace pinnscope {
 
+class FigureView;
 class Lab;
 class LabTasks;
 
-// The PDE: a list of the built-in ones, its equation, and a slider for each of its constants.
-[[nodiscard]] QWidget* problem_panel(Lab& lab, std::function<void(const QString&)> choose,
-                                     std::function<void()> edit);
+// The PDE's title. It opens the gallery, and its arrow keys `choose` the next built-in one.
+[[nodiscard]] QWidget* problem_list(Lab& lab, std::function<void(const QString&)> choose,
+                                    std::function<void()> open_gallery);
+[[nodiscard]] QWidget* minimizer_list(Lab& lab);
+// η, and its ratio to GD's limit.
+[[nodiscard]] QWidget* step_size_fields(Lab& lab);
 
-// The minimizer, its sharpness, and the nudge away from it.
+// The equation and its exact solution, with a slider for each of its constants.
+[[nodiscard]] QWidget* problem_panel(Lab& lab, std::function<void()> edit);
+
+// The minimizer's sharpness, and the nudge away from it.
 [[nodiscard]] QWidget* start_panel(Lab& lab, LabTasks& tasks);
+
+// The lock, the kicks and the advice.
+[[nodiscard]] QWidget* step_size_panel(Lab& lab, LabTasks& tasks);
 
 // The methods, the batch size and the number of runs.
 [[nodiscard]] QWidget* training_panel(Lab& lab);
@@ -26,8 +36,10 @@ class LabTasks;
 // The predicted noise floor, and what it takes to reach a target loss.
 [[nodiscard]] QWidget* noise_panel(Lab& lab);
 
-// What the second row of plots shows, with the slice and the time.
-[[nodiscard]] QWidget* view_bar(Lab& lab);
+// The list of all plots. It says how many of the chosen ones `figure` has no room for.
+[[nodiscard]] QWidget* plot_chooser(Lab& lab, const FigureView& figure);
+// That list with the usual arrangements, the slice and the time.
+[[nodiscard]] QWidget* view_bar(Lab& lab, const FigureView& figure);
 
 // The speed, and the slider that goes back through the run.
 [[nodiscard]] QWidget* speed_box(Lab& lab);

@@ -3,6 +3,7 @@
 #include <QFormLayout>
 #include <QPushButton>
 #include <QSlider>
+#include <QWheelEvent>
 #include <cmath>
 
 #include "core/experiment/experiment_file.h"
@@ -20,18 +21,35 @@ namespace {
 
 using Entries = QList<std::pair<QString, QString>>;
 
+class ProblemList : public QComboBox {
+ public:
+  explicit ProblemList(std::function<void()> open_gallery)
+      : open_gallery_(std::move(open_gallery)) {}
+  void showPopup() override { open_gallery_(); }
+
+ protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+
+ private:
+  std::function<void()> open_gallery_;
+};
+
+// Its width changes in jumps, so that its neighbours seldom move.
+void fit_to_text(QComboBox& list) {
+  const QFontMetrics metrics = list.fontMetrics();
+  const int letters =
+      metrics.horizontalAdvance(list.currentText()) / metrics.horizontalAdvance('X');
+  list.setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+
+  list.setMinimumContentsLength(std::clamp((letters + 1) / 3 * 3, 9, 33));
+  list.updateGeometry();
+}
+
 QString statement(const Experiment& experiment) {
-  if (experiment.kind == ModelKind::diagonal_linear) {
-    return QString(
-               "<big>β = <i>w</i><sub>+</sub><sup>%1</sup> − <i>w</i><sub>−</sub><sup>%1</sup>, "
-               "fitted to <i>X</i>β = <i>y</i></big>")
-        .arg(experiment.diagonal.depth);
-  }
-  const Problem& problem = experiment.problem;
-  QString text = "<big>" + equation_text(to_qt(problem.equation)) + "</big>";
-  if (!problem.exact.empty()) {
-    text += "<br>" + QObject::tr("exact: ") + equation_text(to_qt("u = " + problem.exact));
-  }
+  QString text = "<big>" + equation_lines(experiment).join("<br>") + "</big>";
+  if (!experiment.problem.exact.empty())
+    text +=
+        "<br>" + QObject::tr("exact: ") + equation_text(to_qt("u = " + experiment.problem.exact));
   return text;
 }
 
@@ -102,9 +120,11 @@ QComboBox* nudge_list(Lab& lab) {
                 QObject::tr("Exactly at a minimizer nothing moves, so each run is nudged. "
                             "The paper nudges only idle neurons, which can freeze a run."));
   QObject::connect(list, &QComboBox::activated, &lab, [&lab](int index) {
+    if (index >= std::ssize(nudged_names())) return;
     const auto nudged =
         std::array{Nudged::sharpest, Nudged::all, Nudged::idle}.at(static_cast<std::size_t>(index));
     lab.edit([nudged](Experiment& experiment) {
+      experiment.training.offset.clear();
       experiment.training.nudged = nudged;
       experiment.training.nudge = nudged == Nudged::sharpest ? visible_nudge : tiny_nudge;
     });
@@ -114,69 +134,94 @@ QComboBox* nudge_list(Lab& lab) {
     const auto size = [&](Nudged nudged, double usual) {
       return to_qt(number_text(training.nudged == nudged ? training.nudge : usual));
     };
-    set_entries(*list,
-                {{QObject::tr("%1, sharpest direction").arg(size(Nudged::sharpest, visible_nudge)),
-                  "sharpest"},
-                 {QObject::tr("%1 on every weight").arg(size(Nudged::all, tiny_nudge)), "all"},
-                 {QObject::tr("%1 on idle neurons").arg(size(Nudged::idle, tiny_nudge)), "idle"}},
-                to_qt(nudged_names()[static_cast<std::size_t>(training.nudged)]));
+    Entries entries{
+        {QObject::tr("%1, sharpest direction").arg(size(Nudged::sharpest, visible_nudge)),
+         "sharpest"},
+        {QObject::tr("%1 on every weight").arg(size(Nudged::all, tiny_nudge)), "all"},
+        {QObject::tr("%1 on idle neurons").arg(size(Nudged::idle, tiny_nudge)), "idle"}};
+    if (!training.offset.empty()) entries.emplace_back(QObject::tr("as dragged"), "");
+    set_entries(*list, entries,
+                training.offset.empty()
+                    ? to_qt(nudged_names()[static_cast<std::size_t>(training.nudged)])
+                    : "");
   });
   return list;
 }
 
 }  // namespace
 
-QWidget* problem_panel(Lab& lab, std::function<void(const QString&)> choose,
-                       std::function<void()> edit) {
+QWidget* problem_list(Lab& lab, std::function<void(const QString&)> choose,
+                      std::function<void()> open_gallery) {
+  auto* problems = described(
+      new ProblemList(std::move(open_gallery)), QObject::tr("Problem"),
+      QObject::tr(
+          "The equation that the network is trained to satisfy. A click opens the gallery."));
+  Entries built_in;
+  for (const std::string& name : built_in_names()) {
+    const Source source = built_in_source("experiments", name);
+    built_in.emplace_back(to_qt(Document(source).root().text("title").value_or(name)), to_qt(name));
+  }
+  const auto show = [=, &lab] {
+    const std::pair current{to_qt(lab.experiment().title), to_qt(lab.source())};
+    Entries entries = built_in;
+    const bool listed = entries.contains(current);
+    if (!listed)
+      entries.emplace_back(current.first.isEmpty() ? QObject::tr("Your problem") : current.first,
+                           "");
+    set_entries(*problems, entries, listed ? current.second : "");
+    fit_to_text(*problems);
+  };
+  QObject::connect(&lab, &Lab::settings_changed, problems, show);
+  QObject::connect(problems, &QComboBox::activated, &lab, [=, &lab, choose = std::move(choose)] {
+    if (const QString name = problems->currentData().toString(); !name.isEmpty()) choose(name);
+    if (!lab.preparing()) show();
+  });
+  return problems;
+}
+
+QWidget* minimizer_list(Lab& lab) {
+  auto* starts = described(
+      narrow_combo(), QObject::tr("Minimizer"),
+      QObject::tr("Where training starts. The sharpness λ is the largest eigenvalue of the loss's "
+                  "Hessian there, and GD's step limit is 2/λ."));
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed}, starts, [starts, &lab] {
+    show_starts(*starts, lab, split_of(lab.experiment()));
+    fit_to_text(*starts);
+  });
+  QObject::connect(starts, &QComboBox::activated, &lab, [&lab, starts] {
+    const std::string name = starts->currentData().toString().toStdString();
+    if (!name.empty()) lab.choose_start({.name = name});
+  });
+  return starts;
+}
+
+QWidget* problem_panel(Lab& lab, std::function<void()> edit) {
   auto* panel = new QWidget;
-  auto* problems = described(narrow_combo(), QObject::tr("Problem"),
-                             QObject::tr("The equation that the network is trained to satisfy."));
-  auto* edit_button = described(new QPushButton(QObject::tr("Edit…")), QObject::tr("Edit problem"),
-                                QObject::tr("Change this equation, or type one of your own."));
-  edit_button->setFixedWidth(edit_button->sizeHint().width() * 3 / 4);
+  auto* edit_button =
+      described(new QPushButton(QObject::tr("Edit the problem…")), QObject::tr("Edit problem"),
+                QObject::tr("Change this equation, or type one of your own."));
   auto* equation = described(new QLabel, QObject::tr("Equation"),
                              QObject::tr("The loss is the mean square of its left side minus its "
                                          "right side, plus the same for the boundary conditions."));
   equation->setTextFormat(Qt::RichText);
   equation->setWordWrap(true);
   equation->setAlignment(Qt::AlignCenter);
-  equation->setMargin(4);
   QLabel* summary = plain_label();
   summary->setForegroundRole(QPalette::PlaceholderText);
   auto* constants = new DefineSliders;
+  constants->setObjectName("Constants");
 
-  auto* top = new QHBoxLayout;
-  top->addWidget(problems, 1);
-  top->addWidget(edit_button);
-  QFormLayout* form = tight_form(panel);
-  form->addRow(top);
-  for (QWidget* row : std::initializer_list<QWidget*>{equation, constants, summary})
-    form->addRow(row);
+  // A form would give the wrapped labels too little height.
+  auto* column = new QVBoxLayout(panel);
+  column->setContentsMargins({});
+  for (QWidget* row : std::initializer_list<QWidget*>{equation, constants, summary, edit_button})
+    column->addWidget(row);
 
-  Entries built_in;
-  for (const std::string& name : built_in_names()) {
-    built_in.emplace_back(to_qt(parse_experiment(built_in_source("experiments", name)).title),
-                          to_qt(name));
-  }
-  const auto show = [=, &lab] {
-    const Experiment& experiment = lab.experiment();
-    const std::pair current{to_qt(experiment.title), to_qt(lab.source())};
-    Entries entries = built_in;
-    const bool listed = entries.contains(current);
-    if (!listed) {
-      entries.emplace_back(current.first.isEmpty() ? QObject::tr("Your problem") : current.first,
-                           "");
-    }
-    set_entries(*problems, entries, listed ? current.second : "");
-    equation->setText(statement(experiment));
+  QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
+    equation->setText(statement(lab.experiment()));
     summary->setText(model_summary(lab));
-    constants->set_define(experiment.problem.define);
+    constants->set_define(lab.experiment().problem.define);
     constants->setHidden(constants->empty());
-  };
-  QObject::connect(&lab, &Lab::settings_changed, panel, show);
-  QObject::connect(problems, &QComboBox::activated, panel, [=, &lab, choose = std::move(choose)] {
-    if (const QString name = problems->currentData().toString(); !name.isEmpty()) choose(name);
-    if (!lab.preparing()) show();
   });
   QObject::connect(edit_button, &QPushButton::clicked, panel, std::move(edit));
   QObject::connect(constants, &DefineSliders::changed, &lab,
@@ -188,10 +233,6 @@ QWidget* problem_panel(Lab& lab, std::function<void(const QString&)> choose,
 
 QWidget* start_panel(Lab& lab, LabTasks& tasks) {
   auto* panel = new QWidget;
-  auto* starts = described(
-      narrow_combo(), QObject::tr("Minimizer"),
-      QObject::tr("Where training starts. The sharpness λ is the largest eigenvalue of the loss's "
-                  "Hessian there, and GD's step limit is 2/λ."));
   auto* sharpness = described(
       new QSlider(Qt::Horizontal), QObject::tr("Sharpness"),
       QObject::tr(
@@ -204,21 +245,16 @@ QWidget* start_panel(Lab& lab, LabTasks& tasks) {
                   "result, where the step limits hold."));
 
   QFormLayout* form = tight_form(panel);
-  form->addRow(starts);
+
   form->addRow(QObject::tr("Sharpen"), sharpness);
   form->addRow(QObject::tr("Nudge"), nudge_list(lab));
   form->addRow(find);
 
-  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed}, panel, [=, &lab] {
+  QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
     const std::optional<Split> split = split_of(lab.experiment());
-    show_starts(*starts, lab, split);
     sharpness->setEnabled(split.has_value());
     const QSignalBlocker quiet(sharpness);
     if (!sharpness->isSliderDown()) sharpness->setValue(split ? notch_of(split->amount) : 0);
-  });
-  QObject::connect(starts, &QComboBox::activated, &lab, [&lab, starts] {
-    const std::string name = starts->currentData().toString().toStdString();
-    if (!name.empty()) lab.choose_start({.name = name});
   });
   QObject::connect(sharpness, &QSlider::valueChanged, &lab,
                    [&lab](int notch) { lab.set_split(split_at(notch)); });

@@ -55,4 +55,9 @@ double StepScale::step_size(double position) const {
   return std::pow(10.0, interpolate(positions_, logarithms_, position));
 }
 
+std::optional<std::pair<double, double>> StepScale::lens() const {
+  if (positions_.size() < 5) return {};
+  return std::pair(positions_[1], positions_[positions_.size() - 2]);
+}
+
 }  // namespace pinnscope

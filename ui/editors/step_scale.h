@@ -1,6 +1,7 @@
 // Where a step size lies on the slider.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace pinnscope {
@@ -15,6 +16,9 @@ class StepScale {
 
   [[nodiscard]] double position(double step_size) const;  // from 0 to 1
   [[nodiscard]] double step_size(double position) const;
+
+  // The positions between which it is stretched, if it has any limit.
+  [[nodiscard]] std::optional<std::pair<double, double>> lens() const;
 
  private:
   std::vector<double> logarithms_, positions_;  // the knots, both ascending

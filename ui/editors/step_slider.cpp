@@ -25,12 +25,6 @@ QString text_of(const StepMarks::Limit& limit) {
   return limit.name + ' ' + to_qt(number_text(limit.step_size));
 }
 
-QColor tint(const QColor& paper, const QColor& colour, float share) {
-  return QColor::fromRgbF(std::lerp(paper.redF(), colour.redF(), share),
-                          std::lerp(paper.greenF(), colour.greenF(), share),
-                          std::lerp(paper.blueF(), colour.blueF(), share));
-}
-
 }  // namespace
 
 StepSlider::StepSlider(QWidget* parent) : QAbstractSlider(parent) {
@@ -76,6 +70,11 @@ void StepSlider::set_theme(const Theme& theme) {
   update();
 }
 
+void StepSlider::set_colours_hidden(bool hidden) {
+  colours_hidden_ = hidden;
+  update();
+}
+
 QFont StepSlider::small_font() const {
   QFont font = theme_.font();
   font.setPixelSize(theme_.font_size - 1);
@@ -84,7 +83,7 @@ QFont StepSlider::small_font() const {
 
 QSize StepSlider::sizeHint() const {
   const int line = QFontMetrics(small_font()).height();
-  return {400, static_cast<int>(track().bottom()) + line + 6};
+  return {400, static_cast<int>(track().bottom()) + line + 7};
 }
 
 QRectF StepSlider::track() const {
@@ -158,17 +157,34 @@ void StepSlider::paint_lanes(QPainter& painter) const {
       const QRectF part(from, top, to - from, height - 1);
       QPainterPath shape;
       shape.addRect(part);
-      painter.fillPath(shape & outline, tint(theme_.paper, colour, marks_.binding ? 0.36F : 0.16F));
-      if (part.width() < painter.fontMetrics().horizontalAdvance(word) + 6) return;
-      painter.setPen(theme_.ink);
-      painter.drawText(part, Qt::AlignCenter, word);
+      painter.fillPath(shape & outline,
+                       mixed(theme_.paper, colour, marks_.binding ? 0.36F : 0.16F));
+      paint_word(painter, part, word);
     };
+    if (colours_hidden_) {
+      range(box.left(), box.right(), theme_.faint_ink, tr("for you to predict"));
+      top += height;
+      continue;
+    }
     const QString when = marks_.binding ? "" : tr(" at the start");
     range(box.left(), point_of(bursts).x(), theme_.good, tr("stable") + when);
     range(point_of(bursts).x(), point_of(leaves).x(), QColor(0xff, 0xb0, 0x00), tr("bursts"));
     range(point_of(leaves).x(), box.right(), theme_.bad, tr("unstable") + when);
     top += height;
   }
+}
+
+// In the middle of its range, or else of the wider part of it that the handle leaves free.
+void StepSlider::paint_word(QPainter& painter, const QRectF& part, const QString& word) const {
+  const double wide = painter.fontMetrics().horizontalAdvance(word) + 6;
+  const double handle = point_of(step_size_).x(), reach = 0.5 * theme_.font_size + 3;
+  QRectF room = part;
+  if (std::abs(handle - part.center().x()) < wide / 2 + reach) {
+    handle < part.center().x() ? room.setLeft(handle + reach) : room.setRight(handle - reach);
+  }
+  if (room.width() < wide) return;
+  painter.setPen(theme_.ink);
+  painter.drawText(room, Qt::AlignCenter, word);
 }
 
 void StepSlider::paint_limits(QPainter& painter) const {
@@ -182,9 +198,10 @@ void StepSlider::paint_limits(QPainter& painter) const {
     const QRectF& text = boxes[index];
     const QPointF anchor(std::clamp(x, text.left() + 8, text.right() - 8), text.bottom() + 1);
     painter.setPen(QPen(theme_.faint_ink, 1));
-    painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, lane_top}}});
+    painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, box.top() + 2}}});
     painter.setPen(QPen(theme_.ink, 1.6, Qt::SolidLine, Qt::FlatCap));
     painter.drawLine(QPointF(x, lane_top), QPointF(x, lane_top + height - 1));
+    if (limit.lane > 0) painter.setPen(theme_.faint_ink);
     painter.drawText(text, Qt::AlignCenter, label_of(limit));
   }
 }
@@ -197,6 +214,21 @@ void StepSlider::paint_ticks(QPainter& painter) const {
   const auto last = static_cast<int>(std::lround(std::log10(scale_.step_size(1))));
   std::vector<QRectF> taken;
   painter.setPen(theme_.faint_ink);
+  if (const auto lens = scale_.lens()) {
+    const QRectF band(QPointF(box.left() + lens->first * box.width(), box.bottom() + 4),
+                      QSizeF((lens->second - lens->first) * box.width(), metrics.height() + 2));
+    QPainterPath shape;
+    shape.addRoundedRect(band, 4, 4);
+    painter.fillPath(shape, mixed(theme_.paper, theme_.grid, 0.7F));
+    const QString cue = tr("stretched scale");
+    if (metrics.horizontalAdvance(cue) < band.width() / 2) {
+      QFont slanted = small_font();
+      slanted.setItalic(true);
+      painter.setFont(slanted);
+      painter.drawText(band.adjusted(6, 0, 0, 0), Qt::AlignVCenter, cue, &taken.emplace_back());
+      painter.setFont(small_font());
+    }
+  }
   for (const double digit : {1.0, 5.0, 2.0, 3.0, 7.0, 4.0, 6.0, 8.0, 1.5}) {
     for (int decade = first; decade < last + (digit == 1 ? 1 : 0); ++decade) {
       const double value = digit * std::pow(10.0, decade);
@@ -230,10 +262,11 @@ void StepSlider::paintEvent(QPaintEvent* /*event*/) {
   const double half = 0.5 * theme_.font_size;
   const double x = point_of(step_size_).x();
   const QRectF handle(x - half, box.top() - 4, 2 * half, box.height() + 7);
-  painter.setPen(QPen(hasFocus() ? palette().highlight().color() : theme_.ink, 2));
-  painter.setBrush(theme_.paper);
+  const QColor accent = palette().color(QPalette::Active, QPalette::Highlight);
+  painter.setPen(QPen(hasFocus() ? theme_.ink : theme_.paper, 1.5));
+  painter.setBrush(accent);
   painter.drawRoundedRect(handle, half - 1, half - 1);
-  painter.setPen(QPen(theme_.ink, 1.5));
+  painter.setPen(QPen(theme_.paper, 1.5));
   painter.drawLine(QPointF(x, box.top() + 4), QPointF(x, box.bottom() - 5));
 }
 

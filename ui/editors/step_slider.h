@@ -36,6 +36,8 @@ class StepSlider : public QAbstractSlider {
 
   void show_state(double step_size, StepMarks marks);
   void set_theme(const Theme& theme);
+  // Leaves it to a student to say which ranges are stable.
+  void set_colours_hidden(bool hidden);
 
   [[nodiscard]] double step_size() const { return step_size_; }
   [[nodiscard]] QPointF point_of(double step_size) const;
@@ -60,11 +62,13 @@ class StepSlider : public QAbstractSlider {
   void drag_to(double x);
   void choose(double step_size);
   void paint_lanes(QPainter& painter) const;
+  void paint_word(QPainter& painter, const QRectF& part, const QString& word) const;
   void paint_limits(QPainter& painter) const;
   void paint_ticks(QPainter& painter) const;
 
   Theme theme_ = Theme::light();
   double step_size_ = 0.001;
+  bool colours_hidden_ = false;
   StepMarks marks_;  // with the limits ascending
   StepScale scale_{{}, {0.001}};
 };

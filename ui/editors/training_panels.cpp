@@ -128,7 +128,10 @@ QString floor_text(const Lab& lab) {
 QWidget* training_panel(Lab& lab) {
   auto* panel = new QWidget;
   QFormLayout* form = tight_form(panel);
-  auto* boxes = new QGridLayout;
+  auto* group = new QWidget;
+  group->setObjectName("Methods");
+  auto* boxes = new QGridLayout(group);
+  boxes->setContentsMargins({});
   boxes->setSpacing(3);
   // Three to a row, where a long label takes two places.
   for (int place = 0, index = 0; index < std::ssize(method_names()); ++index) {
@@ -138,7 +141,7 @@ QWidget* training_panel(Lab& lab) {
     boxes->addWidget(method_box(lab, method), place / 3, place % 3, 1, width);
     place += width;
   }
-  form->addRow(boxes);
+  form->addRow(group);
 
   SettingRows rows(lab, form);
   rows.live(
@@ -191,6 +194,7 @@ QWidget* more_settings_panel(Lab& lab) {
 
 QWidget* noise_panel(Lab& lab) {
   auto* panel = new QWidget;
+  panel->setObjectName("Noise floor and target");
   auto* floor = described(plain_label(), tr("Predicted noise floor"),
                           tr("L(θ*) + tr(ηΣ + vI)/4, where SGD's noise keeps the loss in the long "
                              "run. It holds for small steps near a minimizer."));

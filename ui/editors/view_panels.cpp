@@ -1,17 +1,22 @@
 // The controls for what is looked at: which plots, which slice, which step and how fast.
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
+#include <QMenu>
 #include <QSlider>
-#include <QTabBar>
 #include <algorithm>
 #include <cmath>
 
 #include "core/model/pinn.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
+#include "ui/plots/figure_view.h"
 #include "ui/session/inspect.h"
 #include "ui/session/lab.h"
+#include "ui/session/plot_list.h"
+#include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/flow_layout.h"
 
 namespace pinnscope {
 namespace {
@@ -78,9 +83,12 @@ class SliceControls : public QWidget {
  private:
   void refresh() {
     const Scene& scene = lab_.scene();
+    const auto over_domain = [&](const std::string& id) {
+      return id == "network" || std::ranges::count(scene.now.solution, id, &Panel::id) > 0;
+    };
     const auto* pinn = dynamic_cast<const Pinn*>(&scene.moment().setup.objective());
     setVisible(pinn != nullptr && pinn->domain().size() > 1 &&
-               scene.view.detail == Detail::solution);
+               std::ranges::any_of(shown_plots(scene), over_domain));
     if (isHidden()) return;
 
     const std::span<const Interval> domain = pinn->domain();
@@ -123,31 +131,76 @@ class SliceControls : public QWidget {
   QSlider* slider_ = new QSlider(Qt::Horizontal);
 };
 
-}  // namespace
+Chip* arrangement_chip(Lab& lab, const Arrangement& arrangement) {
+  const QString name = to_qt(arrangement.name);
+  auto* chip =
+      described(new Chip(name), QObject::tr("%1 view").arg(name), to_qt(arrangement.explanation));
+  chip->setCheckable(true);
+  const auto show = [chip, &lab, &arrangement] {
+    const Scene& scene = lab.scene();
+    chip->setChecked(std::ranges::is_permutation(scene.view.plots, arrangement.plots));
+    chip->setVisible(arrangement.plots.front() != "network" ||
+                     scene.experiment().kind == ModelKind::pinn);
+  };
+  QObject::connect(&lab, &Lab::view_changed, chip, show);
+  QObject::connect(chip, &Chip::clicked, &lab, [&lab, &arrangement, show] {
+    lab.set_view(arranged(lab.scene().view, arrangement));
+    show();
+  });
+  return chip;
+}
 
-QWidget* view_bar(Lab& lab) {
-  auto* bar = new QWidget;
-  auto* tabs = described(new QTabBar, QObject::tr("Lower plots"),
-                         QObject::tr("The solution and its error; the loss's contours and the "
-                                     "Hessian's spectrum; or each term's loss and sharpness."));
-  tabs->setShape(QTabBar::RoundedSouth);
-  tabs->setDrawBase(false);
-  tabs->setUsesScrollButtons(false);
-  for (const char* name : {"Solution", "Landscape", "Loss terms"}) tabs->addTab(QObject::tr(name));
+void fill_plot_menu(QMenu& menu, Lab& lab) {
+  const std::vector<std::string> shown = shown_plots(lab.scene());
+  const std::vector<PlotKind> offered = offered_plots(lab.scene());
+  for (const auto& [id, name] : offered) {
+    QAction* action = menu.addAction(
+        to_qt(name).replace("&", "&&"), &lab,
+        [&lab, id = id](bool wanted) { lab.set_view(with_plot(lab.scene(), id, wanted)); });
+    action->setCheckable(true);
+    action->setChecked(std::ranges::count(shown, id) > 0);
+  }
+  menu.addSeparator();
+  QMenu* large = menu.addMenu(QObject::tr("The large one"));
+  for (const auto& [id, name] : offered) {
+    QAction* action = large->addAction(to_qt(name).replace("&", "&&"), &lab, [&lab, id = id] {
+      lab.set_view(with_large_plot(lab.scene(), id));
+    });
+    action->setCheckable(true);
+    action->setChecked(id == large_plot(lab.scene()));
+  }
+  QMenu* methods = menu.addMenu(QObject::tr("Shown method"));
+  const Training& training = lab.scene().experiment().training;
+  for (const Method method : training.methods) {
+    QAction* action = methods->addAction(to_qt(label(method)), &lab, [&lab, method] {
+      change_view(lab, [method](LabView& view) { view.method = method; });
+    });
+    action->setCheckable(true);
+    action->setChecked(method == training.methods[shown_method(training, lab.scene().view)]);
+  }
+}
+
+QCheckBox* direction_box(Lab& lab) {
+  auto* box = described(
+      new QCheckBox(QObject::tr("Sharpest direction")), QObject::tr("Sharpest direction"),
+      QObject::tr("Marks the weights and biases that the Hessian's top eigenvector moves."));
+  QObject::connect(&lab, &Lab::view_changed, box, [box, &lab] {
+    box->setChecked(lab.scene().view.sharpest_direction);
+    box->setVisible(std::ranges::count(shown_plots(lab.scene()), "network") > 0);
+  });
+  QObject::connect(box, &QCheckBox::clicked, &lab, [&lab](bool wanted) {
+    change_view(lab, [wanted](LabView& view) { view.sharpest_direction = wanted; });
+  });
+  return box;
+}
+
+QComboBox* method_list(Lab& lab) {
   QComboBox* methods =
       fitting_combo("Shown method",
                     "The method in the plots that have room for one. Its first run is the one "
                     "whose weights are exported or taken as the start.");
-  QHBoxLayout* row = row_in(bar);
-  row->addWidget(tabs, 0, Qt::AlignTop);
-  row->addStretch();
-  row->addWidget(new SliceControls(lab));
-  row->addWidget(methods);
-
-  QObject::connect(&lab, &Lab::view_changed, bar, [&lab, tabs, methods] {
+  QObject::connect(&lab, &Lab::view_changed, methods, [&lab, methods] {
     const Training& training = lab.scene().experiment().training;
-    const QSignalBlocker quiet(tabs);
-    tabs->setCurrentIndex(static_cast<int>(lab.scene().view.detail));
     Entries entries;
     for (const Method method : training.methods) {
       entries.emplace_back(QObject::tr("show %1").arg(to_qt(label(method))),
@@ -155,15 +208,52 @@ QWidget* view_bar(Lab& lab) {
     }
     set_entries(*methods, entries,
                 entries[static_cast<qsizetype>(shown_method(training, lab.scene().view))].second);
-    methods->setVisible(entries.size() > 1);
-  });
-  QObject::connect(tabs, &QTabBar::currentChanged, &lab, [&lab](int index) {
-    change_view(lab, [index](LabView& view) { view.detail = static_cast<Detail>(index); });
+    const auto of_one = [&](const std::string& id) {
+      const auto panel = std::ranges::find(lab.scene().now.solution, id, &Panel::id);
+      if (panel != lab.scene().now.solution.end()) return panel->map.has_value();
+      return id == "network" || id == "residual" || id.starts_with("term-");
+    };
+    methods->setVisible(entries.size() > 1 &&
+                        std::ranges::any_of(shown_plots(lab.scene()), of_one));
   });
   QObject::connect(methods, &QComboBox::activated, &lab, [&lab, methods] {
     const auto method = static_cast<Method>(methods->currentData().toInt());
     change_view(lab, [method](LabView& view) { view.method = method; });
   });
+  return methods;
+}
+
+}  // namespace
+
+QWidget* plot_chooser(Lab& lab, const FigureView& figure) {
+  auto* chip = described(new Chip({}, Chip::Kind::outlined), QObject::tr("Plots"),
+                         QObject::tr("Shows or hides any plot, and counts those with no room. A "
+                                     "click on a plot's title makes it the large one."));
+  const auto show = [chip, &figure] {
+    chip->setText(figure.left_out() == 0 ? QObject::tr("Plots…")
+                                         : QObject::tr("%1 more…").arg(figure.left_out()));
+  };
+  show();
+  QObject::connect(&figure, &FigureView::left_out_changed, chip, show, Qt::QueuedConnection);
+  QObject::connect(chip, &Chip::clicked, &lab, [chip, &lab] {
+    auto* menu = new QMenu(chip);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    fill_plot_menu(*menu, lab);
+    menu->popup(chip->mapToGlobal(QPoint(0, -menu->sizeHint().height())));
+  });
+  return chip;
+}
+
+QWidget* view_bar(Lab& lab, const FigureView& figure) {
+  auto* bar = new QWidget;
+  auto* row = new FlowLayout(bar, {4, 2});
+  for (const Arrangement& arrangement : arrangements())
+    row->addWidget(arrangement_chip(lab, arrangement));
+  row->addWidget(plot_chooser(lab, figure));
+  row->add_stretch();
+  row->addWidget(direction_box(lab));
+  row->addWidget(new SliceControls(lab));
+  row->addWidget(method_list(lab));
   return bar;
 }
 
@@ -196,6 +286,7 @@ QWidget* timeline(Lab& lab) {
                             "step size there and play, to go on differently."));
   slider->setMinimumWidth(50);
   auto* counter = new QLabel;
+  counter->setObjectName("Step counter");
   QHBoxLayout* row = row_in(widget);
   row->setContentsMargins(8, 0, 4, 0);
   row->addWidget(slider, 1);
@@ -203,7 +294,21 @@ QWidget* timeline(Lab& lab) {
   widget->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
 
   const auto steps_per_notch = [&lab] { return lab.furthest_step() / 1'000'000'000 + 1; };
-  QObject::connect(&lab, &Lab::progressed, widget, [=, &lab] {
+  // A way back that is over within a few frames needs no word.
+  auto* patience = new QTimer(widget);
+  patience->setSingleShot(true);
+  patience->setInterval(150);
+  QObject::connect(&lab, &Lab::seeking, patience, [patience] {
+    if (!patience->isActive()) patience->start();
+  });
+  QObject::connect(patience, &QTimer::timeout, counter, [=, &lab] {
+    if (!lab.sought_step()) return;
+
+    counter->setText(QObject::tr("going to %1…").arg(to_qt(count_text(*lab.sought_step()))));
+    patience->start();
+  });
+  on_any(lab, {&Lab::progressed, &Lab::came_to_rest}, widget, [=, &lab] {
+    if (lab.sought_step()) return;
     const QString total = to_qt(count_text(lab.scene().experiment().training.steps));
     const QString text = QObject::tr("step %1 of %2");
     counter->setText(text.arg(to_qt(count_text(lab.step())), total));

@@ -11,6 +11,7 @@
 #include "ui/export/gif_writer.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_figure.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -39,6 +40,7 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
     if (listener.progress) listener.progress(share);
   };
   check_outputs({&file, 1}, session.experiment.input_files);
+  session.view = showing(session.view.value_or(LabView{}), options.panels);
   if (ending == ".gif") {
     const GifRecorder recorder(std::move(session), file, options.panels);
     QObject::connect(&recorder, &GifRecorder::progressed, &recorder, report);

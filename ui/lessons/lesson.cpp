@@ -16,6 +16,7 @@
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/quantities.h"
 #include "ui/session/lab_files.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -24,17 +25,6 @@ using Overrides = std::vector<std::string>;
 
 constexpr std::size_t most_steps = 200;
 constexpr std::size_t most_picture_bytes = 2U << 20U;
-
-// In the order of the lab's rows.
-const std::array<std::string, 13> plot_ids{
-    "loss",      "covariance", "sharpness", "solution", "error",     "predicted",     "exact",
-    "error-map", "profile",    "landscape", "spectrum", "term-loss", "term-sharpness"};
-
-// The second row that a plot is in.
-std::optional<Detail> detail_with(std::size_t plot) {
-  if (plot < 3) return {};
-  return plot < 8 ? Detail::solution : plot < 11 ? Detail::landscape : Detail::terms;
-}
 
 Picture picture_at(const std::filesystem::path& path) {
   Picture picture{.bytes = read_file(path, most_picture_bytes)};
@@ -167,19 +157,12 @@ class Reader {
   }
 
   static void read_view(const Section& section, LessonStep& step) {
-    std::optional<Detail> detail;
     for (const std::size_t plot :
-         section.choices("plots", plot_ids).value_or(std::vector<std::size_t>{})) {
-      const std::optional<Detail> own = detail_with(plot);
-      if (own && detail && own != detail) {
-        section.fail("plots", fmt::format("has {}, which is on another tab of the lab than a plot "
-                                          "before it",
-                                          plot_ids.at(plot)));
-      }
-      if (own) detail = own;
-      step.plots.push_back(plot_ids.at(plot));
+         section.choices("plots", plot_ids()).value_or(std::vector<std::size_t>{})) {
+      step.plots.push_back(plot_ids()[plot]);
     }
-    step.session.view = LabView{.detail = detail.value_or(Detail::solution)};
+    step.session.view = LabView{.plots = step.plots};
+
     const std::int64_t speed = section.integer("speed").value_or(usual_speed);
     if (speed < 0 || speed > 1'000'000) {
       section.fail("speed", fmt::format("is {}, but must be from 1 to 1000000 steps a second, or 0 "

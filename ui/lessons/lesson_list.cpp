@@ -142,6 +142,7 @@ void LessonList::offer(const QList<QAction*>& commands) {
   for (QAction* command : commands) {
     auto* button = new QPushButton(command->iconText() + "…");
     button->setObjectName(command->objectName());
+    button->setAccessibleName(command->objectName());
     button->setToolTip(command->toolTip());
     button->setMinimumWidth(40);
     connect(button, &QPushButton::clicked, command, &QAction::trigger);

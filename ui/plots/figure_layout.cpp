@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "ui/plots/edge_marks.h"
 
@@ -36,7 +37,7 @@ void set_top_and_bottom(const Panel& panel, LegendEntries entries, PanelLayout& 
       type.bold.width(layout.title) + layout.legend.size.width() + type.em(7) <= room &&
       layout.legend.size.height() <= type.plain.line_height();
   layout.x.label = type.plain.wrapped(axis_label(panel.x, layout.ranges.x), room, 2);
-  layout.x.depth = type.em(tick_depth) + type.plain.line_height();
+  layout.x.depth = panel.diagram ? 0 : type.em(tick_depth) + type.plain.line_height();
   layout.margins.setTop(type.em(edge + 0.55) + heading_height(layout, type) +
                         layout.markers.height_above(type));
   layout.margins.setBottom(layout.x.depth + type.plain.height(layout.x.label) + type.em(edge));
@@ -58,6 +59,11 @@ int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, 
 }
 
 void set_sides(const Panel& panel, PanelLayout& layout, const Typeset& type) {
+  if (panel.diagram) {
+    layout.margins.setLeft(type.em(edge));
+    layout.margins.setRight(type.em(1.6));
+    return;
+  }
   layout.margins.setLeft(
       set_upright(panel.y, layout.ranges.y, layout, layout.y, type,
                   [&](double room) { mark_floor(panel, layout.ranges.y, room, layout.y.ticks); }));
@@ -90,6 +96,34 @@ void hold_still(PanelLayout& panel, const PanelLayout& earlier, const Typeset& t
   };
   panel.margins.setLeft(held(panel.margins.left(), earlier.margins.left()));
   panel.margins.setRight(held(panel.margins.right(), earlier.margins.right()));
+}
+
+// Sets each cell's left and width. Until the heights are known, its y is its row, and −1 for the
+// large panel. Returns the number of rows.
+int set_columns(const Figure& figure, FigureLayout& layout, const Typeset& type) {
+  const auto found = std::ranges::find_if(figure.panels, &Panel::large);
+  const bool beside =
+      found != figure.panels.end() && figure.columns > 1 && figure.panels.size() > 1;
+  const int count = static_cast<int>(figure.panels.size()) - (beside ? 1 : 0);
+  const int columns = std::max(1, figure.columns - (beside ? 1 : 0));
+  // The large one gives way before the others get narrow.
+  const int whole = layout.size.width(), others = std::min(columns, count);
+  const int left = beside ? std::clamp(whole - others * type.em(20.5), whole / (others + 1),
+                                       whole * (others == 1 ? 58 : 42) / 100)
+                          : 0;
+  const int width = whole - left;
+  int place = 0;
+  for (std::size_t i = 0; i < figure.panels.size(); ++i) {
+    if (beside && &figure.panels[i] == &*found) {
+      layout.panels[i].cell = QRect(0, -1, left, 0);
+      continue;
+    }
+    const int row = place / columns, column = place++ % columns;
+    const int in_row = std::min(columns, count - row * columns);
+    const int from = width * column / in_row;
+    layout.panels[i].cell = QRect(left + from, row, width * (column + 1) / in_row - from, 0);
+  }
+  return (count + columns - 1) / columns;
 }
 
 // Returns the height of the title and the shared legend.
@@ -151,18 +185,12 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   const std::size_t count = figure.panels.size();
   const bool fitted = size.height() == 0;
   const auto columns = static_cast<std::size_t>(std::max(1, figure.columns));
-  const int rows = static_cast<int>((count + columns - 1) / columns);
-
   FigureLayout layout{.size = size, .panels = std::vector<PanelLayout>(count)};
+  const int rows = set_columns(figure, layout, type);
+
   std::vector<LegendEntries> entries;
   for (std::size_t i = 0; i < count; ++i) {
     PanelLayout& panel = layout.panels[i];
-    const auto column = static_cast<int>(i % columns);
-    const auto in_row = static_cast<int>(std::min(columns, count - i / columns * columns));
-    const int left = size.width() * column / in_row;
-    // Until the heights are known, a cell's y is its row.
-    panel.cell =
-        QRect(left, static_cast<int>(i / columns), size.width() * (column + 1) / in_row - left, 0);
     panel.ranges = ranges[i];
     panel.empty = !has_data(figure.panels[i]);
     entries.push_back(series_entries(figure.panels[i], type.theme));
@@ -182,21 +210,28 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   align(layout.panels, same_row, &QMargins::bottom, &QMargins::setBottom);
 
   // All axes get the same height, whatever the text around them takes.
-  int spare = size.height() - top - caption_height(layout, type);
-  for (std::size_t i = 0; i < count; i += columns) {
-    spare -= layout.panels[i].margins.top() + layout.panels[i].margins.bottom();
+  std::vector<int> around(static_cast<std::size_t>(rows));
+  for (const PanelLayout& panel : layout.panels) {
+    if (panel.cell.y() >= 0)
+      around[static_cast<std::size_t>(panel.cell.y())] =
+          panel.margins.top() + panel.margins.bottom();
   }
+  const int spare = size.height() - top - caption_height(layout, type) -
+                    std::reduce(around.begin(), around.end());
   const int typical_width = size.width() / std::max(1, static_cast<int>(std::min(columns, count)));
   // Many rows get lower axes, so that the figure still fits on a page.
   const int tallest = type.em(rows < 2 ? 24 : std::max(8, 30 / rows));
   const int axes_height =
       fitted ? std::clamp(qRound(0.62 * (typical_width - type.em(6))), type.em(8), tallest)
              : std::max(type.em(1), spare / std::max(rows, 1));
+  std::vector<int> tops{top};
+  for (const int margins : around) tops.push_back(top += axes_height + margins);
   for (std::size_t i = 0; i < count; ++i) {
     PanelLayout& panel = layout.panels[i];
-    panel.cell.moveTop(top);
-    panel.cell.setHeight(axes_height + panel.margins.top() + panel.margins.bottom());
-    if ((i + 1) % columns == 0 || i + 1 == count) top += panel.cell.height();
+    const bool large = panel.cell.y() < 0;
+    const auto row = static_cast<std::size_t>(std::max(panel.cell.y(), 0));
+    panel.cell.moveTop(tops[row]);
+    panel.cell.setHeight((large ? tops.back() : tops[row + 1]) - tops[row]);
     set_sides(figure.panels[i], panel, type);
     if (earlier != nullptr && earlier->panels.size() == count) {
       hold_still(panel, earlier->panels[i], type);
@@ -205,7 +240,9 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   if (fitted) layout.size.setHeight(std::max(type.em(2), top + caption_height(layout, type)));
 
   // A colour bar needs much room, which a curve above or below it should not have to give up.
-  const auto same_left = [](auto& one, auto& other) { return one.cell.x() == other.cell.x(); };
+  const auto same_left = [](auto& one, auto& other) {
+    return one.cell.x() == other.cell.x() && (one.x.depth > 0) == (other.x.depth > 0);
+  };
   const auto same_right = [](auto& one, auto& other) {
     return one.cell.x() == other.cell.x() && one.cell.right() == other.cell.right() &&
            (one.colour.depth > 0) == (other.colour.depth > 0);
@@ -213,7 +250,7 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   align(layout.panels, same_left, &QMargins::left, &QMargins::setLeft);
   align(layout.panels, same_right, &QMargins::right, &QMargins::setRight);
   for (PanelLayout& panel : layout.panels) {
-    if (panel.empty) continue;
+    if (panel.empty || panel.x.depth == 0) continue;
     panel.x.ticks = ticks_for(panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
       return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
     });
@@ -225,14 +262,15 @@ int readable_height(const FigureLayout& layout, const Typeset& type) {
   if (layout.panels.empty()) return 0;
   int height = layout.panels.front().cell.top() + caption_height(layout, type);
   for (const PanelLayout& panel : layout.panels) {
-    if (panel.cell.x() == 0) height += panel.margins.top() + type.em(9) + panel.margins.bottom();
+    if (panel.cell.x() == 0) height += panel.margins.top() + type.em(10) + panel.margins.bottom();
   }
   return height;
 }
 
 void draw_surround(QPainter& painter, const FigureLayout& layout, const Typeset& type) {
   const double margin = type.em(edge);
-  type.bold.draw(painter, layout.title, {margin, margin}, type.theme.ink);
+  type.bold.draw(painter, layout.title, {margin, margin},
+                 type.theme.for_print ? type.theme.ink : type.theme.faint_ink);
   draw_legend(painter, layout.legend, layout.legend_corner, type);
   type.plain.draw(painter, layout.caption,
                   {margin, layout.size.height() - margin - type.plain.height(layout.caption)},

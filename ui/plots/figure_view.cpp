@@ -37,7 +37,9 @@ Range steadied(const Axis& axis, const Range& wanted, const Range& before) {
 struct FigureView::Parts {
   explicit Parts(FigureView* view) : view(view), readout_label(new QLabel(view)) {}
 
-  [[nodiscard]] const Figure& visible() const { return filled ? *filled : figure; }
+  [[nodiscard]] const Figure& visible() const {
+    return filled ? *filled : fitted ? *fitted : figure;
+  }
 
   [[nodiscard]] PanelPlot* plot_where(auto matches) const {
     const auto found =
@@ -103,11 +105,68 @@ struct FigureView::Parts {
     }
   }
 
+  [[nodiscard]] bool cramped(const FigureLayout& tried) const {
+    return std::ranges::any_of(tried.panels, [this](const PanelLayout& panel) {
+      const QRectF axes = panel.area().rect;
+      return axes.height() < least_height || axes.width() < least_height + type->em(2);
+    });
+  }
+
+  // The same panels in fewer rows, then with fewer words, and then one panel fewer.
+  bool make_room() {
+    Fit next = fit.value_or(Fit{static_cast<int>(figure.panels.size()), figure.columns});
+    if (filled || (next.bare && next.count <= 1)) return false;
+    if (next.columns < next.count) {
+      ++next.columns;
+    } else {
+      if (next.bare) --next.count;
+      next = {next.count, std::min(figure.columns, next.count), !next.bare};
+    }
+    fit = next;
+    apply_fit();
+    return true;
+  }
+
+  void apply_fit() {
+    fitted.reset();
+    if (!fit) return;
+    fitted = figure;
+    fitted->columns = fit->columns;
+    std::vector<Panel>& panels = fitted->panels;
+    while (std::ssize(panels) > fit->count)
+      panels.erase(panels.end() - (panels.back().large ? 2 : 1));
+    if (!fit->bare) return;
+    fitted->title = fitted->caption = "";
+    if (panels.size() != 1) return;
+    // The window names the methods elsewhere too.
+    for (Series& series : panels.front().series) {
+      if (!series.handle && series.shape != Series::Shape::open_points &&
+          series.style == Style::of(series.style.method))
+        series.label.clear();
+    }
+  }
+
+  // What has once been left out stays out until the room or the choice changes, so nothing
+  // flickers.
+  FigureLayout fitting_layout() {
+    const QSize size = view->size().expandedTo({1, 1});
+    const int before = left_out;
+    apply_fit();
+    FigureLayout next = lay_out(visible(), shown_ranges(), size, *type, &layout);
+    while (least_height > 0 && cramped(next) && make_room())
+      next = lay_out(visible(), shown_ranges(), size, *type);
+    left_out =
+        fitted && !filled ? static_cast<int>(figure.panels.size() - fitted->panels.size()) : 0;
+    if (left_out != before) emit view->left_out_changed();
+    return next;
+  }
+
   void refresh() {
+    FigureLayout next = fitting_layout();
     const std::vector<Panel>& panels = visible().panels;
-    FigureLayout next =
-        lay_out(visible(), shown_ranges(), view->size().expandedTo({1, 1}), *type, &layout);
-    if (next.title != layout.title || next.caption != layout.caption ||
+    const bool rearranged =
+        !std::ranges::equal(next.panels, layout.panels, {}, &PanelLayout::cell, &PanelLayout::cell);
+    if (rearranged || next.title != layout.title || next.caption != layout.caption ||
         next.legend != layout.legend) {
       view->update();
     }
@@ -171,6 +230,52 @@ struct FigureView::Parts {
     refresh();
   }
 
+  static std::optional<QPointF> handle_of(const PanelPlot& plot) {
+    const PlotArea area = plot.layout().area();
+    for (const Series& series : plot.panel().series) {
+      if (!series.handle || series.x.empty() || series.y.empty() ||
+          std::isnan(series.x[0] + series.y[0]))
+        continue;
+      return QPointF(area.x_of(series.x[0]), area.y_of(series.y[0]));
+    }
+    return {};
+  }
+
+  void move_handle(const PanelPlot& plot, QPointF to,
+                   void (FigureView::*signal)(const QString&, double, double)) const {
+    const PlotArea area = plot.layout().area();
+    const QPointF values =
+        area.values_at({std::clamp(to.x(), area.rect.left(), area.rect.right()),
+                        std::clamp(to.y(), area.rect.top(), area.rect.bottom())});
+    emit(view->*signal)(plot.widget()->objectName(), values.x(), values.y());
+  }
+
+  // Returns whether the event was about the handle or the title.
+  bool on_grip(const PanelPlot& plot, const QMouseEvent& event) {
+    const QPointF at = event.position();
+    const auto handle = handle_of(plot);
+    const bool near = handle && QLineF(*handle, at).length() < type->em(1.2);
+    const bool on_title = least_height > 0 && at.y() < type->em(1.8);
+    const bool pressed =
+        event.type() == QEvent::MouseButtonPress && event.button() == Qt::LeftButton;
+    if (pressed && near) holding = true;
+    plot.widget()->setCursor(holding    ? Qt::ClosedHandCursor
+                             : near     ? Qt::OpenHandCursor
+                             : on_title ? Qt::PointingHandCursor
+                                        : Qt::CrossCursor);
+    if (!holding) {
+      if (pressed && on_title) emit view->title_clicked(plot.widget()->objectName());
+      return pressed && on_title;
+    }
+    cursor.reset();
+    show_readout();
+    holding = event.buttons().testFlag(Qt::LeftButton);
+    if (!pressed && (moved_handle || holding))
+      move_handle(plot, at, holding ? &FigureView::handle_dragged : &FigureView::handle_dropped);
+    moved_handle = holding && !pressed;
+    return true;
+  }
+
   bool on_key(const PanelPlot& plot, const QKeyEvent& event) {
     const auto modifiers = event.modifiers() & ~(Qt::KeypadModifier | Qt::ShiftModifier);
     const int key = event.key();
@@ -180,6 +285,13 @@ struct FigureView::Parts {
       return true;
     }
     if (modifiers != Qt::NoModifier) return false;
+    if (const auto at = handle_of(plot); at && key >= Qt::Key_Left && key <= Qt::Key_Down) {
+      const QPointF step =
+          type->em(1) * std::array<QPointF, 4>{{{-1, 0}, {0, -1}, {1, 0}, {0, 1}}}.at(
+                            static_cast<std::size_t>(key - Qt::Key_Left));
+      move_handle(plot, *at + step, &FigureView::handle_dropped);
+      return true;
+    }
     if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
       zoom(plot, {0.5, 0.5}, key == Qt::Key_Minus ? 1.25 : 0.8);
     } else if (key == Qt::Key_0) {
@@ -195,6 +307,7 @@ struct FigureView::Parts {
   }
 
   void on_mouse(const PanelPlot& plot, const QMouseEvent& event) {
+    if (!drag && on_grip(plot, event)) return;
     const PlotArea area = plot.layout().area();
     const QPointF at = event.position();
     cursor = at.toPoint() + plot.layout().cell.topLeft();
@@ -227,11 +340,20 @@ struct FigureView::Parts {
     bool moved = false;
   };
 
+  struct Fit {
+    int count, columns;
+    bool bare = false;
+  };
+
   FigureView* view;
   QLabel* readout_label;
   Figure figure;
   QString filling, current;
   std::optional<Figure> filled;  // with only the panel that fills the view
+  std::optional<Figure> fitted;  // with only those that there is room for
+  std::optional<Fit> fit;
+  int least_height = 0, left_out = 0;
+  bool holding = false, moved_handle = false;
   std::shared_ptr<const Typeset> type;
   FigureLayout layout;
   std::vector<std::unique_ptr<PanelPlot>> plots, retired;
@@ -259,6 +381,9 @@ FigureView::~FigureView() {
 }
 
 void FigureView::set_figure(Figure figure) {
+  const auto role = [](const Panel& panel) { return std::pair(panel.id, panel.large); };
+  if (!std::ranges::equal(figure.panels, parts_->figure.panels, {}, role, role))
+    parts_->fit.reset();
   parts_->figure = std::move(figure);
   parts_->choose_panels();
   parts_->refresh();
@@ -267,7 +392,7 @@ void FigureView::set_figure(Figure figure) {
 const Figure& FigureView::figure() const { return parts_->figure; }
 
 Figure FigureView::shown_figure() const {
-  Figure figure = parts_->visible();
+  Figure figure = parts_->filled.value_or(parts_->figure);
   for (Panel& panel : figure.panels) {
     for (Axis* axis : {&panel.x, &panel.y}) {
       const auto zoom = parts_->zooms.find(key_of(panel, *axis));
@@ -285,13 +410,23 @@ void FigureView::set_theme(const Theme& theme) {
   parts_->readout_label->setPalette(theme.palette());
   parts_->readout_label->setFont(theme.font());
   parts_->layout = {};
+  parts_->fit.reset();
   parts_->refresh();
   update();
 }
 
 const Theme& FigureView::theme() const { return parts_->type->theme; }
 
+void FigureView::set_least_plot_height(int pixels) {
+  parts_->least_height = pixels;
+  parts_->fit.reset();
+  parts_->refresh();
+}
+
+int FigureView::left_out() const { return parts_->left_out; }
+
 void FigureView::reset_zoom() {
+  parts_->fit.reset();
   parts_->zooms.clear();
   parts_->steady.clear();
   parts_->refresh();
@@ -321,6 +456,11 @@ QString FigureView::current_panel() const {
 QWidget* FigureView::panel_widget(const QString& panel) const {
   const PanelPlot* plot = parts_->plot_named(panel);
   return plot == nullptr ? nullptr : plot->widget();
+}
+
+QRectF FigureView::axes_of(const QString& panel) const {
+  const PanelPlot* plot = parts_->plot_named(panel);
+  return plot == nullptr ? QRectF() : plot->layout().area().rect;
 }
 
 QPointF FigureView::position_of(const QString& panel, double x, double y) const {
@@ -378,6 +518,9 @@ void FigureView::paintEvent(QPaintEvent* /*event*/) {
   draw_surround(painter, parts_->layout, *parts_->type);
 }
 
-void FigureView::resizeEvent(QResizeEvent* /*event*/) { parts_->refresh(); }
+void FigureView::resizeEvent(QResizeEvent* /*event*/) {
+  parts_->fit.reset();
+  parts_->refresh();
+}
 
 }  // namespace pinnscope

@@ -1,6 +1,7 @@
 // QCustomPlot draws the axes, grid and tick labels and colours the maps; the rest is drawn between
 // its layers.
 #include "ui/plots/panel_plot.h"
+#include "ui/plots/diagram_painter.h"
 
 #include <qcustomplot.h>
 
@@ -38,29 +39,36 @@ class Drawing : public QCPLayerable {
   std::function<void(QPainter&)> draw_;
 };
 
-QCPColorGradient gradient_through(std::span<const QRgb> colours) {
+// A `power` above 1 gives more of the colours to the low end.
+QCPColorGradient gradient_through(std::span<const QRgb> colours, double power = 1) {
   QCPColorGradient gradient;
   gradient.setLevelCount(256);
   gradient.setNanHandling(QCPColorGradient::nhTransparent);
   for (double stop = 0; const QRgb colour : colours) {
-    gradient.setColorStopAt(stop++ / static_cast<double>(colours.size() - 1), QColor(colour));
+    gradient.setColorStopAt(std::pow(stop++ / static_cast<double>(colours.size() - 1), power),
+                            QColor(colour));
   }
   return gradient;
 }
 
-QCPColorGradient& gradient_of(const ColourMap& map) {
+QCPColorGradient& gradient_of(const ColourMap& map, const Theme& theme) {
   // Its lightness falls evenly, and it starts off white, which is left to cells with no value yet.
   static constexpr QRgb pale_colours[] = {0xdfecf5, 0xf3d6b3, 0xf8b373, 0xf08c3c, 0xdc6614};
   static QCPColorGradient pale = gradient_through(pale_colours);
   static QCPColorGradient sequential =
       gradient_through(map_colours(ColourMap::Palette::sequential));
   static QCPColorGradient diverging = gradient_through(map_colours(ColourMap::Palette::diverging));
+  static constexpr QRgb day_colours[] = {0xfffbe0, 0xe6f4d3, 0xc4e6dc, 0xb4d2ec, 0xbcb9e4};
+  static constexpr QRgb night_colours[] = {0x57583a, 0x37554a, 0x264a57, 0x22345a, 0x251f45};
+  static QCPColorGradient day = gradient_through(day_colours, 2),
+                          night = gradient_through(night_colours, 2);
+  if (map.palette == ColourMap::Palette::backdrop) return theme.is_dark ? night : day;
   if (is_pale(map)) return pale;
   return map.palette == ColourMap::Palette::diverging ? diverging : sequential;
 }
 
 // One pixel per cell, with the first row at the bottom.
-QImage coloured(const ColourMap& map, const Range& range) {
+QImage coloured(const ColourMap& map, const Range& range, const Theme& theme) {
   QImage image(map.columns, map.rows, QImage::Format_ARGB32_Premultiplied);
   std::vector<double> shares(static_cast<std::size_t>(map.columns));
   auto value = map.values.begin();
@@ -69,8 +77,9 @@ QImage coloured(const ColourMap& map, const Range& range) {
       share = std::isfinite(*value) ? std::clamp(range.share(*value), 0.0, 1.0) : qQNaN();
       ++value;
     }
-    gradient_of(map).colorize(shares.data(), QCPRange(0, 1),
-                              reinterpret_cast<QRgb*>(image.scanLine(row)), map.columns);
+    gradient_of(map, theme)
+        .colorize(shares.data(), QCPRange(0, 1), reinterpret_cast<QRgb*>(image.scanLine(row)),
+                  map.columns);
   }
   return image;
 }
@@ -111,7 +120,35 @@ void draw_cells(QPainter& painter, const QImage& cells, const QRectF& whole, con
   }
 }
 
+void draw_contents(QPainter& painter, const Panel& panel, const PlotArea& area, const Typeset& type,
+                   Medium medium) {
+  if (panel.diagram) return draw_diagram(painter, *panel.diagram, area.rect, type);
+  if (has_map(panel)) {
+    const Ranges edges = map_edges(panel);
+    const QRectF whole(QPointF(area.x_of(edges.x.low), area.y_of(edges.y.high)),
+                       QPointF(area.x_of(edges.x.high), area.y_of(edges.y.low)));
+    const QImage cells = coloured(*panel.map, area.ranges.colour, type.theme)
+                             .mirrored(whole.width() < 0, whole.height() < 0);
+    draw_cells(painter, cells, whole.normalized(), whole.normalized() & area.rect,
+               panel.map->smooth, medium);
+  }
+  draw_series(painter, panel, area, type.theme, medium);
+}
+
 }  // namespace
+
+QImage thumbnail(const Panel& panel, QSize size, const Theme& theme) {
+  constexpr int sharpness = 2;
+  QImage image(sharpness * size, QImage::Format_ARGB32_Premultiplied);
+  image.fill(Qt::transparent);
+  image.setDevicePixelRatio(sharpness);
+  const double margin = has_map(panel) ? 0 : 8;
+  const QRectF area = QRectF(QPointF(), size).adjusted(margin, margin, -margin, -margin);
+  QPainter painter(&image);
+  draw_contents(painter, panel, {area, fit_ranges({&panel, 1}).front()}, Typeset(theme),
+                Medium::image);
+  return image;
+}
 
 class PanelPlot::Plot : public QCustomPlot {
  public:
@@ -136,6 +173,7 @@ class PanelPlot::Plot : public QCustomPlot {
     axisRect()->setMargins(arrangement.margins);
     set_up(*xAxis, arrangement.ranges.x, arrangement.x.ticks);
     set_up(*yAxis, arrangement.ranges.y, arrangement.y.ticks);
+    for (QCPAxis* axis : {xAxis, yAxis}) axis->setVisible(!panel.diagram);
     yAxis2->setVisible(has_map(panel));
     if (has_map(panel)) {
       set_up(*yAxis2, arrangement.ranges.colour, arrangement.colour.ticks);
@@ -182,7 +220,7 @@ class PanelPlot::Plot : public QCustomPlot {
     axis.setSubTickLength(0, type->em(0.15));
     axis.setTickLabelPadding(type->em(0.25));
     axis.setTickLabelFont(theme.font());
-    axis.setTickLabelColor(theme.ink);
+    axis.setTickLabelColor(theme.for_print ? theme.ink : theme.faint_ink);
     axis.grid()->setVisible(!has_map(panel));
     axis.grid()->setPen(QPen(theme.grid, line.widthF()));
     axis.grid()->setZeroLinePen(Qt::NoPen);
@@ -190,25 +228,16 @@ class PanelPlot::Plot : public QCustomPlot {
 
   void draw_data(QPainter& painter) const {
     if (arrangement.empty) return;
-    const PlotArea area = arrangement.area();
-    if (has_map(panel)) draw_map(painter, area);
-    draw_series(painter, panel, area, type->theme, medium_);
+    draw_contents(painter, panel, arrangement.area(), *type, medium_);
+    if (has_map(panel)) draw_colour_bar(painter);
   }
 
-  void draw_map(QPainter& painter, const PlotArea& area) const {
+  void draw_colour_bar(QPainter& painter) const {
     const ColourMap& map = *panel.map;
-    const Ranges edges = map_edges(panel);
-    const QRectF whole(QPointF(area.x_of(edges.x.low), area.y_of(edges.y.high)),
-                       QPointF(area.x_of(edges.x.high), area.y_of(edges.y.low)));
-    const QImage cells =
-        coloured(map, area.ranges.colour).mirrored(whole.width() < 0, whole.height() < 0);
-    draw_cells(painter, cells, whole.normalized(), whole.normalized() & area.rect, map.smooth,
-               medium_);
-
     ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette, .smooth = map.smooth};
     for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
     const QRectF bar = arrangement.colour_bar(*type);
-    draw_cells(painter, coloured(ramp, {}), bar, bar, false, medium_);
+    draw_cells(painter, coloured(ramp, {}, type->theme), bar, bar, false, medium_);
   }
 
   Medium medium_ = Medium::screen;

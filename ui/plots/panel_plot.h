@@ -28,6 +28,9 @@ class PanelPlot {
   std::unique_ptr<Plot> plot_;
 };
 
+// Only the data, with no axes or words, on a clear ground.
+[[nodiscard]] QImage thumbnail(const Panel& panel, QSize size, const Theme& theme);
+
 // A painter on a page or an image, which can also draw whole figures.
 class FigurePainter {
  public:

@@ -187,7 +187,8 @@ bool has_map(const Panel& panel) {
 }
 
 bool has_data(const Panel& panel) {
-  return has_map(panel) || std::ranges::any_of(panel.series, [&](const Series& series) {
+  return has_map(panel) || panel.diagram ||
+         std::ranges::any_of(panel.series, [&](const Series& series) {
            return !series.x.empty() && std::ranges::any_of(series.y, [&](double y) {
              return !std::isnan(drawn_value(panel.y, y));
            });

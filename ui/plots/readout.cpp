@@ -73,7 +73,7 @@ QStringList curve_lines(const Panel& panel, double x) {
 }  // namespace
 
 QString readout(const Panel& panel, const PlotArea& area, QPointF cursor, double reach) {
-  if (!area.rect.contains(cursor) || !has_data(panel)) return {};
+  if (!area.rect.contains(cursor) || !has_data(panel) || panel.diagram) return {};
   const QPointF values = area.values_at(cursor);
   QStringList lines =
       has_map(panel) ? cell_lines(panel, values) : point_lines(panel, area, cursor, reach);

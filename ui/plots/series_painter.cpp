@@ -5,9 +5,11 @@
 #include <QPainter>
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <numbers>
 
 #include "ui/plots/polyline.h"
+#include "ui/plots/swings.h"
 
 namespace pinnscope {
 namespace {
@@ -37,16 +39,23 @@ class SeriesPainter {
         pixel_(medium == Medium::screen ? 1 / painter.device()->devicePixelRatioF() : 0.25) {}
 
   void draw() {
-    painter_.setRenderHint(QPainter::Antialiasing, medium_ != Medium::screen);
+    std::list<Series> banded;
+    std::vector<std::reference_wrapper<const Series>> all;
     for (const Series& series : panel_.series) {
+      auto calmer = with_swings_as_bands(series, area_, 2.5 * theme_.line_width);
+      all.emplace_back(calmer ? banded.emplace_back(std::move(*calmer)) : series);
+    }
+
+    painter_.setRenderHint(QPainter::Antialiasing, medium_ != Medium::screen);
+    for (const Series& series : all) {
       if (series.shape == Shape::line && has_spread(series)) draw_band(series);
     }
     painter_.setRenderHint(QPainter::Antialiasing);
-    for (const Series& series : panel_.series) {
+    for (const Series& series : all) {
       if (in_background(series)) draw_one(series);
     }
     for (const Marker& marker : panel_.markers) draw_marker(marker);
-    for (const Series& series : panel_.series) {
+    for (const Series& series : all) {
       if (!in_background(series)) draw_one(series);
     }
   }
@@ -74,7 +83,8 @@ class SeriesPainter {
   }
 
   [[nodiscard]] bool over_dark_map() const {
-    return panel_.map && (theme_.is_dark || !is_pale(*panel_.map));
+    return panel_.map && panel_.map->palette != ColourMap::Palette::backdrop &&
+           (theme_.is_dark || !is_pale(*panel_.map));
   }
 
   void draw_one(const Series& series) {
@@ -94,6 +104,7 @@ class SeriesPainter {
         draw_error_bars(series, look);
         for (const QPointF point : points) {
           if (!shows(point)) continue;
+          if (series.handle && medium_ == Medium::screen) draw_halo(point, look);
           draw_symbol(painter_, point, look, theme_, series.shape == Shape::open_points);
         }
         break;
@@ -105,6 +116,15 @@ class SeriesPainter {
         draw_error_bars(series, look);
         break;
     }
+  }
+
+  // Says that the point can be taken hold of.
+  void draw_halo(QPointF point, const Look& look) {
+    QColor fill = theme_.paper;
+    fill.setAlphaF(0.6F);
+    painter_.setPen(QPen(look.pen.color(), theme_.line_width));
+    painter_.setBrush(fill);
+    painter_.drawEllipse(point, 0.8 * theme_.font_size, 0.8 * theme_.font_size);
   }
 
   void draw_band(const Series& series) {

@@ -102,6 +102,11 @@ Look Theme::look(const Style& style) const {
       dash = method + 2 * index;
       symbol = method + 3 * index;
       if (index > 0) width *= 0.75;
+      if (for_print) break;
+      // Dashes cannot be seen in a noisy curve, so on screen every method is solid. The earlier
+      // ones are wider, and so still show beneath a curve that coincides with theirs.
+      dash = index;
+      if (index == 0 && !style.faded) width *= method == 0 ? 1.5 : method == 1 ? 1.2 : 1;
       break;
     }
     case Style::Role::category:

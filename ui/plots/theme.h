@@ -45,7 +45,8 @@ struct Theme {
   [[nodiscard]] static Theme print();
   [[nodiscard]] Theme presenting() const;  // with large text and thick lines
 
-  // The colours are safe for the colour-blind, and no two methods share a dash pattern or symbol.
+  // The colours are safe for the colour-blind, and in print no two methods share a dash pattern
+  // or symbol.
   [[nodiscard]] Look look(const Style& style) const;
   [[nodiscard]] QColor colour(const Style& style) const { return look(style).pen.color(); }
   [[nodiscard]] QColor colour(Method method) const { return colour(Style::of(method)); }

@@ -11,6 +11,7 @@
 #include "core/support/number_text.h"
 #include "core/support/parallel.h"
 #include "ui/session/inspect.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -108,31 +109,6 @@ Panel spectrum_panel(const Moment& moment) {
   return panel;
 }
 
-}  // namespace
-
-Reach reach_of(const Scene& scene) {
-  const Moment& moment = scene.moment();
-  if (!moment.plane) return {};
-  Reach reach;
-  for (const Sample& sample : scene.history.samples()) {
-    for (std::size_t method = 0; method < sample.methods.size(); ++method) {
-      reach.along = std::fmax(reach.along, std::abs(sample.at(method, reading::along).middle));
-      reach.across = std::fmax(reach.across, std::abs(sample.at(method, reading::across).middle));
-    }
-  }
-  // A run that blows up leaves the picture, instead of shrinking the rest to a point.
-  const double farthest = std::max(moment.plane->centre.norm(), 1.0);
-  // Any nearer, and the loss would differ from its value at the centre only by rounding.
-  const double blur =
-      scene.geometry ? std::sqrt(1e-6 * scene.geometry->loss / scene.geometry->sharpness) : 0;
-  const double nearest = std::fmin(std::fmax(blur, 1e-12), farthest);
-  const auto rounded = [nearest, farthest](double distance) {
-    return std::exp2(std::ceil(2 * std::log2(std::clamp(1.1 * distance, nearest, farthest))) / 2);
-  };
-  return {rounded(std::max(reach.along, reach.across / 2)),
-          rounded(std::max(reach.across, reach.along / 2))};
-}
-
 Panel profile_panel(const Moment& moment, Reach reach) {
   Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
   if (!moment.plane) {
@@ -163,7 +139,7 @@ Panel profile_panel(const Moment& moment, Reach reach) {
 }
 
 Panel contour_panel(const Moment& moment, Reach reach) {
-  Panel panel{.id = "landscape", .title = "Loss contours and paths"};
+  Panel panel{.id = "landscape", .title = "Loss landscape"};
   if (!moment.plane) {
     panel.note = "This network is too large for its contours to be drawn live.";
     return panel;
@@ -184,6 +160,20 @@ Panel contour_panel(const Moment& moment, Reach reach) {
           objective.loss(centre + x[column] * directions.col(0) + y[row] * directions.col(1));
     }
   }
+  panel.map = ColourMap{.columns = static_cast<int>(nodes),
+                        .rows = static_cast<int>(nodes),
+                        .x_first = -reach.along,
+                        .x_last = reach.along,
+                        .y_first = -reach.across,
+                        .y_last = reach.across,
+                        .values = {height.data(), height.data() + height.size()},
+                        .scale = {.label = "L"},
+                        .palette = ColourMap::Palette::backdrop,
+                        .smooth = true};
+  // A steep corner would leave one colour for all the rest.
+  if (const double high = spread_of(panel.map->values).high; high > height.minCoeff())
+    panel.map->scale.greatest = high;
+
   // On a bowl, the root of the height is linear in the distance, so the rings are evenly spaced.
   height = (height.array() - height.minCoeff()).sqrt();
   std::vector<double> heights(height.data(), height.data() + height.size());
@@ -197,12 +187,12 @@ Panel contour_panel(const Moment& moment, Reach reach) {
   return panel;
 }
 
-std::vector<Panel> landscape_panels(const Moment& moment, Panel contours) {
+Panel with_noise_ellipse(const Moment& moment, Panel landscape) {
   const auto sgd = std::ranges::find(moment.tracks, Method::sgd, &Track::method);
   if (moment.plane && sgd != moment.tracks.end() && !sgd->diverged) {
-    contours.series.push_back(noise_ellipse(moment, *sgd));
+    landscape.series.push_back(noise_ellipse(moment, *sgd));
   }
-  return {std::move(contours), spectrum_panel(moment)};
+  return landscape;
 }
 
 Panel term_sharpness_panel(const Moment& moment, const LabView& view) {
@@ -236,6 +226,53 @@ Panel term_sharpness_panel(const Moment& moment, const LabView& view) {
                     100 * *cause / total, label(track.method), number_text(total, 3));
   }
   return panel;
+}
+
+}  // namespace
+
+Reach reach_of(const Scene& scene) {
+  const Moment& moment = scene.moment();
+  if (!moment.plane) return {};
+  if (scene.view.reach && (scene.aiming || !moment.setup.training().offset.empty()))
+    return *scene.view.reach;
+  Reach reach;
+  for (const Sample& sample : scene.history.samples()) {
+    for (std::size_t method = 0; method < sample.methods.size(); ++method) {
+      reach.along = std::fmax(reach.along, std::abs(sample.at(method, reading::along).middle));
+      reach.across = std::fmax(reach.across, std::abs(sample.at(method, reading::across).middle));
+    }
+  }
+  // A run that blows up leaves the picture, instead of shrinking the rest to a point.
+  const double farthest = std::max(moment.plane->centre.norm(), 1.0);
+  // Any nearer, and the loss would differ from its value at the centre only by rounding.
+  const double blur =
+      scene.geometry ? std::sqrt(1e-6 * scene.geometry->loss / scene.geometry->sharpness) : 0;
+  const double nearest = std::fmin(std::fmax(blur, 1e-12), farthest);
+  const auto rounded = [nearest, farthest](double distance) {
+    return std::exp2(std::ceil(2 * std::log2(std::clamp(1.1 * distance, nearest, farthest))) / 2);
+  };
+  return {rounded(std::max(reach.along, reach.across / 2)),
+          rounded(std::max(reach.across, reach.along / 2))};
+}
+
+bool CurvaturePlots::wanted(const LabView& view) {
+  return shows(view, "profile") || shows(view, "landscape") || shows(view, "spectrum") ||
+         shows(view, "term-sharpness");
+}
+
+std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& view, Reach reach) {
+  if ((shows(view, "profile") || shows(view, "landscape")) && reach_ != reach) {
+    reach_.reset();  // in case this is cancelled halfway
+    profile_ = profile_panel(moment, reach);
+    contours_ = contour_panel(moment, reach);
+    reach_ = reach;
+  }
+  std::vector<Panel> panels;
+  if (shows(view, "profile")) panels.push_back(profile_);
+  if (shows(view, "landscape")) panels.push_back(with_noise_ellipse(moment, contours_));
+  if (shows(view, "spectrum")) panels.push_back(spectrum_panel(moment));
+  if (shows(view, "term-sharpness")) panels.push_back(term_sharpness_panel(moment, view));
+  return panels;
 }
 
 }  // namespace pinnscope

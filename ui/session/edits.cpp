@@ -58,6 +58,7 @@ Experiment built_in_like(const std::string& name, const Experiment& current) {
   const Start own = experiment.training.start;
   const bool alike = current.training.step_ratio && !current.training.start.random();
   experiment.training = (alike ? current : opening_example()).training;
+  experiment.training.offset.clear();
   const Start& start = experiment.training.start;
   if (!start.parameters.empty() || experiment.minimizer(start.name) == nullptr) {
     experiment.training.start = own;
@@ -116,6 +117,7 @@ std::optional<Split> split_of(const Experiment& experiment) {
 Experiment with_split(Experiment experiment, double amount) {
   const std::optional<Split> split = split_of(experiment);
   if (!split) return experiment;
+  experiment.training.offset.clear();
   // The root has to be listed, or the way back to it would be lost.
   if (std::ranges::count(experiment.minimizers, split->root, &Minimizer::parameters) == 0) {
     std::erase_if(experiment.minimizers,

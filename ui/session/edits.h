@@ -11,6 +11,7 @@ inline constexpr const char* opening_name = "poisson-1d";
 inline constexpr double visible_nudge = 0.2;  // max|Δu|
 inline constexpr double tiny_nudge = 1e-8;
 inline constexpr double small_kick = 0.002;  // max|Δu|
+inline constexpr double visible_kick = 0.05;
 
 // Just past GD's limit at the flat minimizer, from a start that can be seen.
 [[nodiscard]] Experiment opening_example();

@@ -29,7 +29,8 @@ inline constexpr std::size_t test_loss = 3;   // of a diagonal linear network
 inline constexpr std::size_t along = 4;       // the first member, in the landscape's plane
 inline constexpr std::size_t across = 5;
 inline constexpr std::size_t highest_loss = 6;  // of any member, batch losses on the way included
-inline constexpr std::size_t first_term = 7;
+inline constexpr std::size_t error = 7;         // relative, where the sharpness is measured too
+inline constexpr std::size_t first_term = 8;
 
 // As in a session: "loss", …, and "term 1" on.
 [[nodiscard]] std::string name(std::size_t reading);

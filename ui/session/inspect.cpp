@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/support/parallel.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 
@@ -51,7 +52,11 @@ Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view, bo
     inspection.sample = take_sample(moment->setup, moment->tracks, moment->step,
                                     moment->plane.get(), {.covariance = small, .sharpness = small});
   }
-  if (view.detail == Detail::solution) inspection.solution = solution_panels(*moment, view);
+  inspection.solution = solution_panels(*moment, view);
+  if (moment->setup.experiment().kind == ModelKind::pinn) {
+    if (shows(view, "network")) inspection.model.push_back(network_panel(*moment, view));
+    if (shows(view, "residual")) inspection.model.push_back(residual_panel(*moment, view));
+  }
   inspection.moment = std::move(moment);
   return inspection;
 }

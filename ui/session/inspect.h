@@ -16,25 +16,31 @@ namespace pinnscope {
 // The positions in the domain of the one or two coordinates that the solution is plotted over.
 [[nodiscard]] std::vector<std::size_t> plotted_axes(const Setup& setup, const LabView& view);
 
-// Half the sides of the part of the plane that is shown.
-struct Reach {
-  double along = 0, across = 0;
-  bool operator==(const Reach&) const = default;
-};
+// "network": the shown method's neurons and weights.
+[[nodiscard]] Panel network_panel(const Moment& moment, const LabView& view);
+
+// "residual": by how much the equation is missed, with the points that the next step draws.
+[[nodiscard]] Panel residual_panel(const Moment& moment, const LabView& view);
+
+// Up to 300 steps of each of these methods. `from` takes the place of the run's own start.
+[[nodiscard]] std::vector<Path> paths_of(const Moment& moment, const StepSettings& settings,
+                                         std::span<const Method> methods,
+                                         std::optional<Offset> from);
 
 // Takes in the paths, and changes only in jumps, so that the contours seldom have to be found anew.
 [[nodiscard]] Reach reach_of(const Scene& scene);
 
-// The panel "profile" with the loss along the sharpest direction, and its parabola.
-[[nodiscard]] Panel profile_panel(const Moment& moment, Reach reach);
+// The plots of the loss's shape: "profile", "landscape", "spectrum" and "term-sharpness".
+class CurvaturePlots {
+ public:
+  [[nodiscard]] static bool wanted(const LabView& view);
+  // Those that the view shows. It keeps what depends only on the reach, so every moment has to be
+  // of one model and start.
+  [[nodiscard]] std::vector<Panel> panels(const Moment& moment, const LabView& view, Reach reach);
 
-// The panel "landscape" with its contours alone.
-[[nodiscard]] Panel contour_panel(const Moment& moment, Reach reach);
-
-// "landscape", with the noise ellipse added to `contours`, and "spectrum".
-[[nodiscard]] std::vector<Panel> landscape_panels(const Moment& moment, Panel contours);
-
-// "term-sharpness": each term's part of the sharpness.
-[[nodiscard]] Panel term_sharpness_panel(const Moment& moment, const LabView& view);
+ private:
+  std::optional<Reach> reach_;
+  Panel profile_, contours_;
+};
 
 }  // namespace pinnscope

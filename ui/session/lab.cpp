@@ -5,23 +5,39 @@
 
 namespace pinnscope {
 
+namespace {
+
+// A large model is better served by the time that the frames in between would take.
+constexpr std::chrono::milliseconds quick_frame(16), slow_frame(33);
+
+}  // namespace
+
 Lab::Lab(QObject* parent) : QObject(parent) {
   timer_.setTimerType(Qt::PreciseTimer);
-  timer_.setInterval(1000 / frames_per_second);
+  timer_.setInterval(quick_frame);
   connect(&timer_, &QTimer::timeout, this, &Lab::tick);
 
   connect(&playback_, &Playback::moved, this,
           [this] { updater_.follow(playback_.latest(), latest().step < furthest_step()); });
   connect(&playback_, &Playback::settings_changed, this, [this] {
-    updater_.set_rule(settings().rule);
+    updater_.set_settings(settings());
     emit settings_changed();
   });
   connect(&playback_, &Playback::failed, this, &Lab::failed);
   connect(&updater_, &SceneUpdater::geometry_changed, this, &Lab::geometry_changed);
+  connect(&updater_, &SceneUpdater::aimed, this, [this] {
+    if (updater_.take_change()) emit progressed();
+  });
+  connect(this, &Lab::started, this, [this] {
+    timer_.setInterval(is_small(latest().setup.objective()) ? quick_frame : slow_frame);
+  });
   connect(&updater_, &SceneUpdater::failed, this, &Lab::failed);
   connect(&preparer_, &LatestJob::failed, this, [this](const QString& message) {
     if (!preparer_.busy()) document_.requested.reset();
-    if (ready()) emit settings_changed();
+    if (ready()) {
+      updater_.aim({});
+      emit settings_changed();
+    }
     emit failed(message);
   });
 }
@@ -38,6 +54,7 @@ void Lab::wake() {
   settled_ = false;
   if (!timer_.isActive()) timer_.start();
   announce_playing();
+  if (sought_step()) emit seeking();
 }
 
 void Lab::announce_playing() {
@@ -68,7 +85,7 @@ void Lab::step_once() {
 void Lab::go_to(std::int64_t step) {
   if (!ready() || preparing()) return;
   updater_.note_jump();
-  playback_.go_to(step);
+  playback_.go_to(std::min(step, experiment().training.steps));
   wake();
 }
 
@@ -89,6 +106,12 @@ void Lab::set_view(const LabView& view) {
   if (!ready()) return;
   wake();
   emit view_changed();
+}
+
+void Lab::aim_start(Offset start) {
+  if (!ready() || preparing()) return;
+  updater_.aim(start);
+  wake();
 }
 
 void Lab::pin() {
@@ -115,7 +138,8 @@ void Lab::tick() {
     return;
   }
   playback_.receive(updater_.history());
-  if (!preparing()) playback_.pace(controls().speed);
+  if (!preparing()) playback_.pace(controls().speed, timer_.intervalAsDuration());
+  if (!preparing() && !sought_step()) restoring_.reset();
   announce_playing();
   updater_.set_playing(playing());
   if (updater_.take_change()) emit progressed();

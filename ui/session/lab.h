@@ -35,6 +35,9 @@ class Lab : public QObject {
   void set_define(const std::string& name, const std::string& value);
   void take_problem(const Experiment& typed);  // its model, with the lab's own training settings
   void start_from(std::vector<double> weights);
+  // A drag of the start: aim_start shows the paths from there, and move_start runs from there.
+  void aim_start(Offset start);
+  void move_start(Offset start);
   void start_from_current_state();  // of the shown method's first member
 
   // These change the run as it goes, and are logged in its experiment. A finished run goes on.
@@ -71,6 +74,8 @@ class Lab : public QObject {
   [[nodiscard]] const Scene& scene() const { return updater_.scene(); }
   [[nodiscard]] std::int64_t step() const { return scene().moment().step; }
   [[nodiscard]] std::int64_t furthest_step() const { return playback_.furthest_step(); }
+  // While go_to has yet to get there.
+  [[nodiscard]] std::optional<std::int64_t> sought_step() const { return playback_.sought_step(); }
   [[nodiscard]] bool playing() const;
   [[nodiscard]] bool preparing() const { return document_.requested.has_value(); }
 
@@ -99,6 +104,7 @@ class Lab : public QObject {
   void view_changed();      // the scene's view or pins
   void geometry_changed();  // the scene's limits or noise model
 
+  void seeking();       // for sought_step()
   void progressed();    // the scene changed; at most once a frame
   void came_to_rest();  // settled() became true
   void finished();      // … at the end of the run
@@ -113,6 +119,7 @@ class Lab : public QObject {
   [[nodiscard]] const Moment& latest() const { return *playback_.latest(); }
   [[nodiscard]] Experiment current_settings() const;
   [[nodiscard]] Experiment keeping_ratio(Experiment experiment) const;
+  [[nodiscard]] UndoHistory::Entry present() const;
   void restore(const UndoHistory::Entry& entry);
   void change(const Change& change);
   [[nodiscard]] bool needs_kick(double step_size) const;
@@ -125,6 +132,7 @@ class Lab : public QObject {
   Playback playback_;
   LatestJob preparer_;
   SceneUpdater updater_;
+  std::optional<UndoHistory::Entry> restoring_;  // until the run has got there
   QTimer timer_;
   bool announced_playing_ = false;
   bool settled_ = false;

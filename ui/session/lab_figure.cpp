@@ -11,6 +11,7 @@
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "ui/session/curves.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -34,6 +35,11 @@ Samples samples_up_to_now(const Scene& scene) {
 Style faded(Style style) {
   style.faded = true;
   return style;
+}
+
+// Dashed, unlike the faint lines of one step earlier and of the steps to come.
+Style pinned(Method method, std::size_t number) {
+  return faded(Style::of(method, 1 + static_cast<int>(number)));
 }
 
 // On a noise floor the batch losses scatter far more than the loss does, and would hide it.
@@ -226,6 +232,17 @@ class Timeline {
     return panel;
   }
 
+  [[nodiscard]] Panel errors() const {
+    Panel panel = curves("error-history", "Relative error",
+                         {.label = "‖u − truth‖ / ‖truth‖", .logarithmic = true, .floor = 1e-16},
+                         reading::error);
+    if (const int members = scene_.experiment().training.members; members > members_with_sharpness)
+      panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
+    panel.note = "Not measured in this run.";
+    cap(panel, 1e4);
+    return panel;
+  }
+
   [[nodiscard]] Panel term_losses() const {
     const std::size_t method = shown_method(scene_.experiment().training, scene_.view);
     Panel panel = frame("term-loss", "Loss by term, " + label(methods_[method]), loss_axis("L"));
@@ -262,12 +279,12 @@ class Timeline {
 
   // The last steps of a single run. An ensemble's median loss belongs to no one path.
   void add_hops(Panel& profile) const {
-    constexpr std::size_t most_hops = 100;
     if (scene_.experiment().training.members > 1) return;
     for (std::size_t index = 0; index < methods_.size(); ++index) {
       const Style style = Style::of(methods_[index]);
       Series path{.label = label(methods_[index]), .shape = Series::Shape::path, .style = style};
-      for (const Sample* sample : std::span(past_).last(std::min(past_.size(), most_hops))) {
+      for (const Sample* sample :
+           std::span(past_).last(std::min<std::size_t>(past_.size(), most_hops))) {
         const double along = sample->at(index, reading::along).middle;
         if (std::isnan(along)) continue;
         path.x.push_back(along);
@@ -305,8 +322,7 @@ class Timeline {
       const Pin& pin = scene_.pins[number];
       const Samples samples = samples_between(pin.history, 0, pin.history.last_step());
       for (std::size_t index = 0; index < pin.methods.size(); ++index) {
-        Series series = curve(samples, index, reading,
-                              faded(Style::of(pin.methods[index], static_cast<int>(number))),
+        Series series = curve(samples, index, reading, pinned(pin.methods[index], number),
                               index == 0 ? pin.label : "");
         // What lies past the axis would stretch the range of what is seen.
         const auto beyond = std::ranges::upper_bound(series.x, static_cast<double>(end_));
@@ -375,7 +391,7 @@ Panel computed(const Scene& scene, const std::string& id) {
   const auto found = std::ranges::find(panels, id, &Panel::id);
   if (found == panels.end()) return {.id = id, .note = "Computing…"};
   // The loss's own shape is the same at every step.
-  if (scene.current(scene.curvature) || id == "profile") return *found;
+  if ((scene.current(scene.curvature) && !scene.aiming) || id == "profile") return *found;
   if (id != "landscape" || found->series.empty()) return {.id = id, .note = "Computing…"};
   Panel contours = *found;
   contours.series.resize(1);
@@ -385,11 +401,70 @@ Panel computed(const Scene& scene, const std::string& id) {
 void add_pinned_solutions(const Scene& scene, Panel& panel) {
   if (panel.id != "solution" || panel.series.empty()) return;
   const std::vector<double> nodes = panel.series.back().x;
-  for (const Pin& pin : scene.pins) {
-    for (const Series& series : pin.solution) {
-      if (series.x == nodes) panel.series.insert(panel.series.begin(), series);
+  for (std::size_t number = 0; number < scene.pins.size(); ++number) {
+    const Pin& pin = scene.pins[number];
+    for (std::string label = pin.label; Series series : pin.solution) {
+      series.style = pinned(series.style.method, number);
+      series.label = std::exchange(label, {});
+      if (series.x == nodes) panel.series.insert(panel.series.begin(), std::move(series));
     }
   }
+}
+
+// The steps that are computed ahead of the run, and the start, which can be dragged.
+void add_whole_paths(const Scene& scene, Panel& panel) {
+  const bool profile = panel.id == "profile";
+  Series start{.label = "start",
+               .shape = Series::Shape::open_points,
+               .style = Style::reference(),
+               .handle = true};
+  if (scene.aiming && !scene.paths.empty()) {
+    const Path& path = scene.paths.front();
+    start.x = {path.along.front()};
+    start.y = {profile ? path.loss.front() : path.across.front()};
+  } else if (const auto& samples = scene.history.samples();
+             !samples.empty() && samples.front().step == 0) {
+    start.x = {samples.front().at(0, reading::along).middle};
+    start.y = {samples.front().at(0, profile ? reading::loss : reading::across).middle};
+  }
+  for (const Path& path : scene.paths) {
+    if (!scene.view.whole_paths && !scene.aiming) break;
+    Series series{.label = scene.aiming ? label(path.method) : "",
+                  .shape = Series::Shape::path,
+                  .style = Style::of(path.method),
+                  .x = path.along,
+                  .y = profile ? path.loss : path.across};
+    series.x.resize(series.y.size());
+    series.style.faded = !scene.aiming;
+    panel.series.push_back(std::move(series));
+  }
+  if (!profile && !scene.paths.empty() && (scene.view.whole_paths || scene.aiming)) {
+    std::size_t steps = 0;
+    for (const Path& path : scene.paths) steps = std::max(steps, path.along.size() - 1);
+    panel.title += fmt::format(", with {}up to {} steps from the start",
+                               scene.aiming ? "" : "faintly ", steps);
+  }
+  if (!start.x.empty() && !scene.view.plots.empty()) panel.series.push_back(std::move(start));
+}
+
+Panel panel_of(const Scene& scene, const Timeline& timeline, const std::string& id) {
+  if (id == "loss") return timeline.loss();
+  if (id == "covariance") return timeline.covariance();
+  if (id == "sharpness") return timeline.sharpness();
+  if (id == "error-history") return timeline.errors();
+  if (id == "term-loss") return timeline.term_losses();
+  for (const std::vector<Panel>* panels : {&scene.now.solution, &scene.now.model}) {
+    if (const auto found = std::ranges::find(*panels, id, &Panel::id); found != panels->end()) {
+      Panel panel = *found;
+      add_pinned_solutions(scene, panel);
+      return panel;
+    }
+  }
+  Panel panel = computed(scene, id);
+  if (panel.series.empty() || (id != "profile" && id != "landscape")) return panel;
+  if (!scene.aiming) id == "profile" ? timeline.add_hops(panel) : timeline.add_paths(panel);
+  add_whole_paths(scene, panel);
+  return panel;
 }
 
 std::string caption_of(const Scene& scene) {
@@ -451,30 +526,14 @@ std::optional<double> noise_floor(const Scene& scene, const StepSettings& settin
 Figure lab_figure(const Scene& scene) {
   const Timeline timeline(scene);
   Figure figure{.title = scene.experiment().title, .caption = caption_of(scene), .columns = 3};
-  figure.panels.push_back(timeline.loss());
-  figure.panels.push_back(timeline.covariance());
-  figure.panels.push_back(timeline.sharpness());
-  switch (scene.view.detail) {
-    case Detail::solution:
-      for (const Panel& panel : scene.now.solution) {
-        add_pinned_solutions(scene, figure.panels.emplace_back(panel));
-      }
-      break;
-    case Detail::landscape:
-      if (Panel& panel = figure.panels.emplace_back(computed(scene, "profile"));
-          !panel.series.empty()) {
-        timeline.add_hops(panel);
-      }
-      if (Panel& panel = figure.panels.emplace_back(computed(scene, "landscape"));
-          !panel.series.empty()) {
-        timeline.add_paths(panel);
-      }
-      figure.panels.push_back(computed(scene, "spectrum"));
-      break;
-    case Detail::terms:
-      figure.panels.push_back(timeline.term_losses());
-      figure.panels.push_back(computed(scene, "term-sharpness"));
-      break;
+  const std::string large = large_plot(scene);
+  for (const std::string& id : shown_plots(scene)) {
+    figure.panels.push_back(panel_of(scene, timeline, id));
+    figure.panels.back().large = id == large;
+  }
+  if (const std::size_t count = figure.panels.size(); !scene.view.plots.empty()) {
+    const bool beside = std::ranges::any_of(figure.panels, &Panel::large);
+    figure.columns = count == 1 ? 1 : count <= (beside ? 3U : 4U) ? 2 : 3;
   }
   return figure;
 }

@@ -5,7 +5,7 @@
 
 namespace pinnscope {
 
-// The first row has "loss", "covariance" and "sharpness". The second depends on the view.
+// With the plots that the scene's view asks for.
 [[nodiscard]] Figure lab_figure(const Scene& scene);
 
 // The run up to now, to compare later ones against.

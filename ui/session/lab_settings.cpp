@@ -59,6 +59,7 @@ void Lab::open(Session session) {
 // Everything up to the first picture is computed before the current run is given up.
 void Lab::request(Session session, Cause cause, const std::string& gesture) {
   if (gesture.empty()) preparer_.cancel();
+  restoring_.reset();
   document_.requested = {session.experiment, session.source};
   if (!playback_.paused()) playback_.play_to(limits::steps);
   std::optional<Setup> earlier;
@@ -102,9 +103,11 @@ void Lab::begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Caus
   document_.take(session, cause == Cause::opening);
   playback_.start(std::move(run), first.now.moment, first.history.last_step());
   updater_.begin(std::move(first), session.view, std::move(session.pins));
+  if (restoring_ && restoring_->step && !preparing()) playback_.go_to(*restoring_->step);
   announced_playing_ = playing();
 
   emit started();
+  wake();
   emit settings_changed();
   emit controls_changed();
   emit playing_changed();
@@ -166,6 +169,7 @@ void Lab::choose_problem(const std::string& built_in_name) {
 void Lab::choose_start(const Start& start) {
   edit([&](Experiment& experiment) {
     experiment.training.start = start;
+    experiment.training.offset.clear();
     experiment = keeping_ratio(std::move(experiment));
   });
 }
@@ -182,6 +186,13 @@ void Lab::set_define(const std::string& name, const std::string& value) {
         experiment = keeping_ratio(std::move(experiment));
       },
       "define " + name);
+}
+
+void Lab::move_start(Offset start) {
+  if (!ready()) return;
+  aim_start(start);
+  edit([&](Experiment& experiment) { experiment.training.offset = {start.along, start.across}; },
+       "start");
 }
 
 void Lab::start_from_current_state() {
@@ -202,6 +213,7 @@ void Lab::start_from(std::vector<double> weights) {
     training.start = {.parameters = std::move(weights)};
     training.step_size = settings().step_size;
     training.step_ratio.reset();
+    training.offset.clear();
     training.nudged = Nudged::all;
     training.nudge = tiny_nudge;
   });
@@ -261,6 +273,7 @@ void Lab::change(const Change& change) {
         "change");
     return;
   }
+  restoring_.reset();
   playback_.change(change);
   wake();
 }
@@ -273,7 +286,7 @@ void Lab::set_step_size(double step_size) {
   if (preparing()) {
     change({.step_size = step_size});
   } else if (ready() && step_size != settings().step_size) {
-    document_.history.note({current_settings(), source()}, "change");
+    document_.history.note(present(), "change");
     change({.step_size = step_size,
             .kick = needs_kick(step_size) ? std::optional(small_kick) : std::nullopt});
   }
@@ -287,7 +300,7 @@ void Lab::set_batch(int batch) {
   if (preparing()) {
     change({.batch = batch});
   } else if (ready() && batch != settings().rule.batch) {
-    document_.history.note({current_settings(), source()}, "change");
+    document_.history.note(present(), "change");
     change({.batch = batch});
   }
 }
@@ -306,21 +319,42 @@ void Lab::set_steps(std::int64_t steps) {
     edit([steps](Experiment& experiment) { experiment.training.steps = steps; });
     return;
   }
-  document_.history.note({current_settings(), source()}, {});
+  document_.history.note(present(), {});
   playback_.set_steps(steps);
   wake();
 }
 
+// A change that has yet to reach the run's log has no moment to go back to.
+UndoHistory::Entry Lab::present() const {
+  if (restoring_) return *restoring_;
+  const bool logged = settings().step_size == latest().settings.step_size &&
+                      settings().rule.batch == latest().settings.rule.batch;
+  if (preparing() || !logged) return {current_settings(), source()};
+  return {experiment(), source(), latest().step};
+}
+
 void Lab::undo() {
-  if (can_undo()) restore(document_.history.undo({current_settings(), source()}));
+  if (can_undo()) restore(document_.history.undo(present()));
 }
 
 void Lab::redo() {
-  if (can_redo()) restore(document_.history.redo({current_settings(), source()}));
+  if (can_redo()) restore(document_.history.redo(present()));
 }
 
 void Lab::restore(const UndoHistory::Entry& entry) {
-  request({.experiment = entry.experiment, .source = entry.source}, Cause::undoing);
+  Experiment rewritten = experiment();
+  rewritten.training.changes = entry.experiment.training.changes;
+  rewritten.training.steps = entry.experiment.training.steps;
+  if (entry.step && !preparing() && rewritten == entry.experiment) {
+    updater_.note_jump();
+    playback_.rewrite(entry.experiment.training);
+    playback_.go_to(*entry.step);
+    wake();
+    emit settings_changed();
+  } else {
+    request({.experiment = entry.experiment, .source = entry.source}, Cause::undoing);
+  }
+  restoring_ = entry;
 }
 
 void Lab::mark_saved(std::string source) {

@@ -88,7 +88,9 @@ void LiveRun::move_towards(std::int64_t goal) {
   } else if (step() == next_sample) {
     record(schedule_.extras_at(next_sample, last_sample_), before);
   }
-  const std::int64_t last_keyframe = keyframes_.empty() ? 0 : keyframes_.back().step;
+  // A run that was opened midway gains its earlier keyframes on the first way back.
+  const auto later = std::ranges::upper_bound(keyframes_, step(), {}, &Keyframe::step);
+  const std::int64_t last_keyframe = later == keyframes_.begin() ? 0 : std::prev(later)->step;
   if (step() >= last_keyframe + keyframe_gap_) keep_keyframe();
 }
 
@@ -143,7 +145,8 @@ void LiveRun::keep_keyframe() {
     }
     keyframes_ = std::move(spaced);
   }
-  keyframes_.push_back({step(), last_sample_, simulation_.tracks(), ranges_});
+  keyframes_.insert(std::ranges::upper_bound(keyframes_, step(), {}, &Keyframe::step),
+                    {step(), last_sample_, simulation_.tracks(), ranges_});
 }
 
 void LiveRun::rewind_before(std::int64_t goal) {
@@ -164,7 +167,21 @@ void LiveRun::rewind_before(std::int64_t goal) {
 
 void LiveRun::change(const Change& change) {
   simulation_.change(change);
-  const std::int64_t now = step();
+  forget_after(step());
+}
+
+void LiveRun::rewrite(const Training& training) {
+  const std::vector<Change>& logged = simulation_.setup().training().changes;
+  const auto [own, other] = std::ranges::mismatch(logged, training.changes);
+  std::int64_t same_until = std::min(recorded_, training.steps);
+  if (own != logged.end()) same_until = std::min(same_until, own->step);
+  if (other != training.changes.end()) same_until = std::min(same_until, other->step);
+  if (same_until <= step()) rewind_before(same_until);
+  simulation_ = Simulation(simulation_.setup().with_training(training), simulation_.tracks());
+  forget_after(same_until);
+}
+
+void LiveRun::forget_after(std::int64_t now) {
   recorded_ = now;
   recording_.discard_after = std::min(recording_.discard_after.value_or(now), now);
   std::erase_if(recording_.samples, [now](const Sample& sample) { return sample.step > now; });

@@ -47,6 +47,8 @@ class LiveRun {
 
   // What was recorded after the current step no longer holds. Throws InputError for a bad value.
   void change(const Change& change);
+  // Takes other changes and another number of steps, and goes back to where they first differ.
+  void rewrite(const Training& training);
   void set_steps(std::int64_t steps) { simulation_.set_steps(steps); }
 
   [[nodiscard]] std::shared_ptr<const Moment> moment() const;
@@ -70,6 +72,7 @@ class LiveRun {
   void record(Extras extras, const std::optional<Sample>& before = {});
   void keep_keyframe();
   void rewind_before(std::int64_t goal);
+  void forget_after(std::int64_t now);
 
   Simulation simulation_;
   Schedule schedule_;

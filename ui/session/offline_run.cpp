@@ -30,24 +30,10 @@ const Scene& OfflineRun::scene_at(std::int64_t step) {
   if (!scene_.noise) scene_.noise = moment->setup.noise();
   scene_.now = inspect(moment, scene_.view, moment->step == scene_.history.last_step());
   scene_.judgements = {moment, judgements_of(*moment)};
-  add_curvature();
+  scene_.curvature = {moment, curvature_.panels(*moment, scene_.view, reach_of(scene_))};
   return scene_;
 }
 
 const Scene& OfflineRun::last_scene() { return scene_at(limits::steps); }
-
-void OfflineRun::add_curvature() {
-  const Moment& moment = scene_.moment();
-  if (scene_.view.detail == Detail::terms) {
-    scene_.curvature = {scene_.now.moment, {term_sharpness_panel(moment, scene_.view)}};
-  } else if (scene_.view.detail == Detail::landscape) {
-    if (const Reach reach = reach_of(scene_); std::exchange(reach_, reach) != reach) {
-      profile_ = profile_panel(moment, reach);
-      contours_ = contour_panel(moment, reach);
-    }
-    scene_.curvature = {scene_.now.moment, landscape_panels(moment, contours_)};
-    scene_.curvature.value.push_back(profile_);
-  }
-}
 
 }  // namespace pinnscope

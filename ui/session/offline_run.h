@@ -18,12 +18,9 @@ class OfflineRun {
   [[nodiscard]] const Scene& last_scene();
 
  private:
-  void add_curvature();
-
   LiveRun run_;
   Scene scene_;
-  std::optional<Reach> reach_;  // of the two panels that follow
-  Panel profile_, contours_;
+  CurvaturePlots curvature_;
 };
 
 }  // namespace pinnscope

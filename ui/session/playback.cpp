@@ -14,6 +14,7 @@ void Playback::start(std::shared_ptr<LiveRun> run, std::shared_ptr<const Moment>
   settings_ = latest_->settings;
   furthest_ = std::max(latest_->step, recorded);
   extension_ = std::max<std::int64_t>(latest_->setup.training().steps, 100);
+  sought_.reset();
   worker_.start(std::move(run));
   last_change_ = worker_.orders_given();
 }
@@ -21,22 +22,26 @@ void Playback::start(std::shared_ptr<LiveRun> run, std::shared_ptr<const Moment>
 void Playback::play_to(std::int64_t step) {
   paused_ = false;
   pause_at_ = step;
+  sought_.reset();
 }
 
 void Playback::pause() {
   paused_ = true;
+  sought_.reset();
   if (started()) worker_.advance(0, 0);
 }
 
 void Playback::step_once() {
   if (!paused_) pause();
   if (at_end() && latest_->can_go_on()) extend();
+  sought_.reset();
   worker_.step_once();
 }
 
 void Playback::go_to(std::int64_t step) {
   paused_ = true;
-  worker_.go_to(std::min(step, latest_->setup.training().steps));
+  sought_ = std::max<std::int64_t>(step, 0);
+  worker_.go_to(*sought_);
   last_change_ = worker_.orders_given();
 }
 
@@ -55,17 +60,22 @@ void Playback::set_steps(std::int64_t steps) {
   last_change_ = worker_.orders_given();
 }
 
+void Playback::rewrite(const Training& training) {
+  worker_.rewrite(training);
+  last_change_ = worker_.orders_given();
+}
+
 void Playback::extend() { set_steps(std::min(latest_->step + extension_, limits::steps)); }
 
-void Playback::pace(int speed) {
+void Playback::pace(int speed, std::chrono::milliseconds frame) {
   if (paused_ || at_end()) return;
   if (latest_->step >= pause_at_ && orders_done_ >= last_change_) {
     pause();
   } else if (speed == unlimited_speed) {
     worker_.advance(limits::steps, pause_at_);
-  } else if (owed_ += speed; owed_ >= frames_per_second) {
-    worker_.advance(owed_ / frames_per_second, pause_at_);
-    owed_ %= frames_per_second;
+  } else if (owed_ += speed* frame.count(); owed_ >= 1000) {
+    worker_.advance(owed_ / 1000, pause_at_);
+    owed_ %= 1000;
   }
 }
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <QObject>
+#include <chrono>
 
 #include "ui/session/worker.h"
 
 namespace pinnscope {
-
-inline constexpr int frames_per_second = 30;
 
 // Before start(), only started(), paused(), pause() and play_to() may be called.
 class Playback : public QObject {
@@ -24,12 +23,14 @@ class Playback : public QObject {
   void go_to(std::int64_t step);
   void change(const Change& change);
   void set_steps(std::int64_t steps);
+  // Gives the run another log of changes and another end.
+  void rewrite(const Training& training);
   // Gives a finished run as many steps again as it began with.
   void extend();
 
   // Once a frame each. `speed` is in steps per second.
   void receive(History& history);
-  void pace(int speed);
+  void pace(int speed, std::chrono::milliseconds frame);
 
   [[nodiscard]] bool started() const { return latest_ != nullptr; }
   [[nodiscard]] const std::shared_ptr<const Moment>& latest() const { return latest_; }
@@ -39,6 +40,10 @@ class Playback : public QObject {
   [[nodiscard]] bool paused() const { return paused_; }
   [[nodiscard]] bool at_end() const { return latest_->finished && orders_done_ >= last_change_; }
   [[nodiscard]] bool kick_under_way() const { return orders_done_ < last_kick_; }
+  // The step that go_to is still on its way to.
+  [[nodiscard]] std::optional<std::int64_t> sought_step() const {
+    return idle() ? std::nullopt : sought_;
+  }
   // Whether every order has been carried out.
   [[nodiscard]] bool idle() const { return arrived_ && orders_done_ == worker_.orders_given(); }
 
@@ -53,7 +58,8 @@ class Playback : public QObject {
   std::int64_t furthest_ = 0;
   std::int64_t extension_ = 0;
   std::int64_t pause_at_ = 0;
-  std::int64_t owed_ = 0;  // steps not yet asked for, times the frame rate
+  std::int64_t owed_ = 0;  // thousandths of a step that are not yet asked for
+  std::optional<std::int64_t> sought_;
   bool paused_ = false;
   bool arrived_ = true;
   std::uint64_t orders_done_ = 0;

@@ -59,6 +59,8 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
     values[reading::sharpness] = exactly(mode.sharpness);
     direction = std::move(mode.direction);
   }
+  if (extras.sharpness && track.member < members_with_sharpness)
+    values[reading::error] = exactly(objective.relative_error(parameters));
   if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
     values[reading::test_loss] = exactly(network->test_loss(parameters));
   }

@@ -10,8 +10,16 @@
 
 namespace pinnscope {
 
-// What the second row of plots is about.
+// What the second row is about, in a view that lists no plots.
 enum class Detail : std::uint8_t { solution, landscape, terms };
+
+// A place in the plane of the start's two sharpest directions.
+struct Offset {
+  double along = 0, across = 0;
+  bool operator==(const Offset&) const = default;
+};
+// Half the sides of the part of that plane that is shown.
+using Reach = Offset;
 
 struct LabView {
   Detail detail = Detail::solution;
@@ -20,6 +28,12 @@ struct LabView {
   // If the problem lacks any of them, it gets its own default.
   std::vector<std::string> axes;
   std::map<std::string, double> slice;  // where the others are held, from 0 to 1; else halfway
+
+  std::vector<std::string> plots;   // their ids; empty for two rows, as `detail` says
+  std::string large;                // one of them, or empty for equal sizes
+  bool whole_paths = false;         // the landscape shows the first steps before they are played
+  bool sharpest_direction = false;  // is laid over the network
+  std::optional<Reach> reach;       // held, for as long as the start is one that was dragged
 
   [[nodiscard]] double held_at(const std::string& coordinate) const {
     const auto found = slice.find(coordinate);
@@ -52,7 +66,16 @@ struct Inspection {
   std::shared_ptr<const Moment> moment;
   Sample sample;  // measured at that very step, whatever the schedule says
   std::vector<Panel> solution;
+  std::vector<Panel> model;  // "network" and "residual", where the view has them
 };
+
+// The first steps of a method from the start, at the present step size and batch size.
+struct Path {
+  Method method = Method::gd;
+  std::vector<double> along, across;
+  std::vector<double> loss;  // of the first most_hops steps
+};
+inline constexpr int most_hops = 100;
 
 // Something that takes a while to compute, and so may be of an earlier moment than the one on show.
 template <class Value>
@@ -75,7 +98,9 @@ struct Scene {
   std::optional<Geometry> geometry;
   std::optional<NoiseModel> noise;
   Dated<std::vector<Judgement>> judgements;  // one per track
-  Dated<std::vector<Panel>> curvature;       // for Detail::landscape and Detail::terms
+  Dated<std::vector<Panel>> curvature;       // the view's plots of the loss's shape
+  std::vector<Path> paths;                   // for view.whole_paths
+  bool aiming = false;                       // they are from a start that is still being dragged
 
   // Whether it may be shown: it is of this very step, or the run is only just ahead of it.
   template <class Value>

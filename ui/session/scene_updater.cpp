@@ -5,13 +5,9 @@
 
 #include "ui/session/inspect.h"
 #include "ui/session/lab_figure.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
-
-struct SceneUpdater::Contours {
-  std::optional<Reach> reach;
-  Panel profile, landscape;
-};
 
 SceneUpdater::SceneUpdater() {
   for (LatestJob* job : jobs()) connect(job, &LatestJob::failed, this, &SceneUpdater::failed);
@@ -22,13 +18,18 @@ SceneUpdater::~SceneUpdater() {
   for (LatestJob* job : jobs()) job->cancel();
 }
 
-std::array<LatestJob*, 4> SceneUpdater::jobs() {
-  return {&geometry_, &inspection_, &judgements_, &curvature_};
+std::array<LatestJob*, 6> SceneUpdater::jobs() {
+  return {&geometry_, &inspection_, &judgements_, &curvature_, &paths_, &slow_paths_};
 }
 
 bool SceneUpdater::busy() const {
   return changed_ || geometry_.busy() || inspection_.busy() || judgements_.busy() ||
-         curvature_.busy();
+         curvature_.busy() || paths_.busy() || slow_paths_.busy();
+}
+
+bool SceneUpdater::has_landscape_of(const Moment& moment) const {
+  return latest_ && &latest_->setup.precise_objective() == &moment.setup.precise_objective() &&
+         latest_->setup.centre() == moment.setup.centre();
 }
 
 void SceneUpdater::begin(Scene first, const std::optional<LabView>& view,
@@ -37,14 +38,22 @@ void SceneUpdater::begin(Scene first, const std::optional<LabView>& view,
   // The view may have been set while the run was being prepared.
   const LabView inspected = std::exchange(first.view, view.value_or(scene_.view));
   first.pins = pins ? std::move(*pins) : std::move(scene_.pins);
+  if (has_landscape_of(first.moment())) {
+    // It stays on show until it is renewed, so that dropping the start makes nothing blink.
+    first.curvature.value = std::move(scene_.curvature.value);
+    if (scene_.aiming) first.paths = std::move(scene_.paths);
+  } else {
+    curvature_plots_ = std::make_shared<CurvaturePlots>();
+  }
   scene_ = std::move(first);
+  aim_.reset();
   latest_ = scene_.now.moment;
-  rule_ = latest_->settings.rule;
+  settings_ = latest_->settings;
   scene_.scrubbed = scrubbed_ = latest_->step < scene_.history.last_step();
-  contours_ = std::make_shared<Contours>();
   changed_ = true;
 
   update_geometry();
+  update_paths();
   if (inspected != scene_.view) update_inspection();
   update_judgements();
   update_curvature();
@@ -58,8 +67,18 @@ void SceneUpdater::follow(std::shared_ptr<const Moment> moment, bool scrubbed) {
   update_curvature();
 }
 
-void SceneUpdater::set_rule(const StepRule& rule) {
-  if (std::exchange(rule_, rule).batch != rule.batch) update_geometry();
+void SceneUpdater::set_settings(const StepSettings& settings) {
+  const StepSettings earlier = std::exchange(settings_, settings);
+  const bool other_batch = earlier.rule.batch != settings.rule.batch;
+  if (other_batch) update_geometry();
+  if (other_batch || earlier.step_size != settings.step_size) update_paths();
+}
+
+void SceneUpdater::aim(std::optional<Offset> start) {
+  if (!aim_ && start) scene_.view.reach = reach_of(scene_);
+  aim_ = start;
+  if (!aim_) scene_.aiming = false;
+  update_paths();
 }
 
 void SceneUpdater::set_playing(bool playing) {
@@ -76,6 +95,7 @@ void SceneUpdater::set_view(const LabView& view) {
   if (!latest_) return;
   changed_ = true;
   curvature_.cancel();
+  update_paths();
   update_inspection();
   update_curvature();
 }
@@ -113,21 +133,47 @@ void SceneUpdater::update_judgements() {
 }
 
 void SceneUpdater::update_curvature() {
-  if (scene_.view.detail == Detail::solution) return;
+  if (!CurvaturePlots::wanted(scene_.view)) return;
   curvature_.submit([this, moment = latest_, view = scene_.view, reach = reach_of(scene_),
-                     contours = contours_](const Progress&) {
-    std::vector<Panel> panels;
-    if (view.detail == Detail::terms) {
-      panels.push_back(term_sharpness_panel(*moment, view));
-    } else {
-      if (contours->reach != reach)
-        *contours = {reach, profile_panel(*moment, reach), contour_panel(*moment, reach)};
-      panels = landscape_panels(*moment, contours->landscape);
-      panels.push_back(contours->profile);
-    }
-    return [this, moment, panels] {
+                     plots = curvature_plots_](const Progress&) {
+    return [this, moment, panels = plots->panels(*moment, view, reach)] {
       scene_.curvature = {moment, panels};
       changed_ = true;
+    };
+  });
+}
+
+// A method that integrates in substeps takes many times as long, so the others do not wait for it.
+void SceneUpdater::update_paths() {
+  slow_paths_.cancel();
+  const LabView& view = scene_.view;
+  if (!(view.whole_paths || aim_) || !(shows(view, "landscape") || shows(view, "profile"))) {
+    paths_.cancel();
+    changed_ |= !std::exchange(scene_.paths, {}).empty();
+    return;
+  }
+  std::vector<Method> quick, slow;
+  for (const Method method : latest_->setup.training().methods)
+    (is_continuous(method) ? slow : quick).push_back(method);
+  if (quick.empty()) quick.swap(slow);
+
+  const auto compute = [moment = latest_, settings = settings_,
+                        aim = aim_](const std::vector<Method>& methods) {
+    return paths_of(*moment, settings, methods, aim);
+  };
+  const auto finish = [this, compute, slow](const Progress&) {
+    return [this, paths = compute(slow)] {
+      scene_.paths.insert(scene_.paths.end(), paths.begin(), paths.end());
+      changed_ = true;
+    };
+  };
+  paths_.submit([this, compute, quick, finish, more = !slow.empty()](const Progress&) {
+    return [this, paths = compute(quick), finish, more] {
+      scene_.paths = paths;
+      scene_.aiming = aim_.has_value();
+      changed_ = true;
+      if (more && !paths_.busy()) slow_paths_.submit(finish);
+      if (aim_) emit aimed();
     };
   });
 }
@@ -135,8 +181,8 @@ void SceneUpdater::update_curvature() {
 // The limits first, since the noise floor may have to find a minimizer.
 void SceneUpdater::update_geometry() {
   geometry_.cancel();
-  if (!scene_.geometry || scene_.geometry->batch != rule_.batch) {
-    geometry_.submit([this, setup = latest_->setup, rule = rule_](const Progress&) {
+  if (!scene_.geometry || scene_.geometry->batch != settings_.rule.batch) {
+    geometry_.submit([this, setup = latest_->setup, rule = settings_.rule](const Progress&) {
       return [this, geometry = geometry_of(setup, rule)] {
         scene_.geometry = geometry;
         changed_ = true;

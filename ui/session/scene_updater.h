@@ -8,6 +8,8 @@
 
 namespace pinnscope {
 
+class CurvaturePlots;
+
 class SceneUpdater : public QObject {
   Q_OBJECT
 
@@ -21,8 +23,10 @@ class SceneUpdater : public QObject {
   void begin(Scene first, const std::optional<LabView>& view, std::optional<std::vector<Pin>> pins);
   // The run has moved. It is `scrubbed` if it has been further.
   void follow(std::shared_ptr<const Moment> moment, bool scrubbed);
-  // The limits are those of this rule's batch size.
-  void set_rule(const StepRule& rule);
+  // The limits and the whole paths follow these, which may be ahead of the run's.
+  void set_settings(const StepSettings& settings);
+  // Shows the paths from a start that is being dragged, until the next run begins or this is empty.
+  void aim(std::optional<Offset> start);
   // Once a frame.
   void set_playing(bool playing);
   // What was computed for the steps before a jump must not be shown after it.
@@ -40,24 +44,27 @@ class SceneUpdater : public QObject {
 
  signals:
   void geometry_changed();  // or the noise model
+  void aimed();             // the paths have caught up with the drag
   void failed(const QString& message);
 
  private:
-  [[nodiscard]] std::array<LatestJob*, 4> jobs();
+  [[nodiscard]] std::array<LatestJob*, 6> jobs();
   void update_inspection();
   void update_judgements();
   void update_curvature();
   void update_geometry();
+  void update_paths();
+  [[nodiscard]] bool has_landscape_of(const Moment& moment) const;
 
   Scene scene_;
   std::shared_ptr<const Moment> latest_;  // the scene's may be a little older
-  StepRule rule_;
+  StepSettings settings_;
+  std::optional<Offset> aim_;
   bool scrubbed_ = false;
   bool changed_ = false;
 
-  struct Contours;
-  std::shared_ptr<Contours> contours_;  // only the curvature's thread looks inside
-  LatestJob geometry_, inspection_, judgements_, curvature_;
+  std::shared_ptr<CurvaturePlots> curvature_plots_;  // only the curvature's thread looks inside
+  LatestJob geometry_, inspection_, judgements_, curvature_, paths_, slow_paths_;
 };
 
 }  // namespace pinnscope

@@ -128,6 +128,17 @@ std::string Sentence::text() const {
   return text;
 }
 
+std::string Sentence::badge() const {
+  if (outcome) {
+    const std::size_t comma = result.find(',');
+    return comma == std::string::npos ? result : result.substr(0, comma) + ", …";
+  }
+  return forecast == Forecast::stays               ? "should stay"
+         : forecast == Forecast::leaves            ? "should leave"
+         : forecast == Forecast::stays_with_bursts ? "should burst"
+                                                   : "?";
+}
+
 std::vector<Sentence> sentences(const Scene& scene, const StepSettings& settings) {
   std::vector<Sentence> all;
   for (const Method method : scene.experiment().training.methods) {

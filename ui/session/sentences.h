@@ -18,6 +18,8 @@ struct Sentence {
 
   // "GD should leave: η is 1.10 × its limit. So far oscillating: the loss …"
   [[nodiscard]] std::string text() const;
+  // "oscillating", "12 burst, …", or before any outcome "should leave"
+  [[nodiscard]] std::string badge() const;
 };
 
 // One for each method. `settings` may be newer than the scene's.

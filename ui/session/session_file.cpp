@@ -151,12 +151,24 @@ QJsonObject view_json(const LabView& view) {
                    {"axes", array_of(view.axes, text_of)},
                    {"slice", slice}};
   if (view.method) json["method"] = method_json(*view.method);
+  if (!view.plots.empty()) json["plots"] = array_of(view.plots, text_of);
+  if (!view.large.empty()) json["large"] = text_of(view.large);
+  if (view.whole_paths) json["whole_paths"] = true;
+  if (view.sharpest_direction) json["sharpest_direction"] = true;
+  if (view.reach) json["reach"] = QJsonArray{view.reach->along, view.reach->across};
   return json;
 }
 
 LabView view_in(const QJsonValue& value) {
   LabView view{.detail = static_cast<Detail>(choice_in(value["detail"], detail_names)),
-               .axes = list_in(value["axes"], text_in)};
+               .axes = list_in(value["axes"], text_in),
+               .plots = list_in(value["plots"], text_in),
+               .large = text_in(value["large"]),
+               .whole_paths = value["whole_paths"].toBool(),
+               .sharpest_direction = value["sharpest_direction"].toBool()};
+  if (const Reach reach{number_in(value["reach"][0]), number_in(value["reach"][1])};
+      reach.along > 0 && reach.across > 0)
+    view.reach = reach;
   if (value["method"].isString()) view.method = method_in(value["method"]);
   const QJsonObject slice = value["slice"].toObject();
   for (const QString& name : slice.keys()) {

@@ -15,6 +15,7 @@ class UndoHistory {
   struct Entry {
     Experiment experiment;
     std::string source;
+    std::optional<std::int64_t> step;  // to go back to; without one, the run starts again
   };
 
   // `before` is what an edit is about to replace. A drag is many edits with one `gesture`, and only

@@ -59,6 +59,14 @@ void Worker::set_steps(std::int64_t steps) {
   });
 }
 
+void Worker::rewrite(const Training& training) {
+  send([training](Job& job) {
+    if (!job.run) return;
+    job.run->rewrite(training);
+    job.goal = job.run->step();
+  });
+}
+
 void Worker::send(Order order) {
   const std::scoped_lock lock(mutex_);
   orders_.push_back(std::move(order));
@@ -94,7 +102,7 @@ void Worker::serve(const std::stop_token& closing) {
       const CancelScope scope(job.stop);
       job.run->move_towards(job.goal);
       // The clock decides only how the samples are parcelled.
-      if (!arrived() && Clock::now() < posted + 25ms) continue;
+      if (!arrived() && Clock::now() < posted + 10ms) continue;
       mailbox_.post(job.id, {job.run->take_recording(), job.run->moment(), done, arrived()},
                     job.stop);
       posted = Clock::now();

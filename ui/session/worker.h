@@ -36,6 +36,7 @@ class Worker {
   void go_to(std::int64_t step);
   void change(const Change& change);
   void set_steps(std::int64_t steps);
+  void rewrite(const Training& training);
 
   [[nodiscard]] std::vector<Frame> drain() { return mailbox_.drain(); }
 
@@ -54,7 +55,7 @@ class Worker {
   void send(Order order);
   void serve(const std::stop_token& closing);
 
-  Mailbox<Frame> mailbox_{4};
+  Mailbox<Frame> mailbox_{8};
   std::stop_source stop_run_;
   std::mutex mutex_;  // guards orders_, and writes to orders_given_
   std::condition_variable_any ordered_;

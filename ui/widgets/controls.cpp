@@ -5,6 +5,7 @@
 #include <QCoreApplication>
 #include <QFormLayout>
 #include <QKeyEvent>
+#include <QSettings>
 #include <QToolButton>
 #include <cmath>
 
@@ -33,6 +34,13 @@ QLabel* plain_label() {
   auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
   label->setWordWrap(true);
+  return label;
+}
+
+QLabel* caption_label(const QString& text) {
+  auto* label = new QLabel(text);
+  label->setTextFormat(Qt::PlainText);
+  label->setForegroundRole(QPalette::PlaceholderText);
   return label;
 }
 
@@ -81,6 +89,7 @@ void add_section(QVBoxLayout& column, const QString& heading, QWidget* content, 
     QObject::connect(button, &QToolButton::toggled, content, [button, content](bool open) {
       button->setArrowType(open ? Qt::DownArrow : Qt::RightArrow);
       content->setVisible(open);
+      QSettings().setValue("open/" + button->text(), open);
     });
     content->hide();
     top = button;
@@ -93,6 +102,8 @@ void add_section(QVBoxLayout& column, const QString& heading, QWidget* content, 
   if (column.count() > 0) column.addSpacing(folded ? 2 : 9);
   column.addWidget(top);
   column.addWidget(content);
+  if (auto* button = qobject_cast<QToolButton*>(top))
+    button->setChecked(QSettings().value("open/" + heading).toBool());
 }
 
 NumberField::NumberField(Kind kind, QWidget* parent) : QLineEdit(parent), kind_(kind) {
@@ -100,7 +111,7 @@ NumberField::NumberField(Kind kind, QWidget* parent) : QLineEdit(parent), kind_(
 }
 
 QSize NumberField::sizeHint() const {
-  return {fontMetrics().horizontalAdvance("0.000000e-0"), QLineEdit::sizeHint().height()};
+  return {fontMetrics().horizontalAdvance(sample_) + 10, QLineEdit::sizeHint().height()};
 }
 
 void NumberField::show_value(double value, int digits) {

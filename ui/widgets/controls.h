@@ -26,6 +26,9 @@ Widget* described(Widget* widget, const QString& name, const QString& explanatio
 // Shows its text as it is, never as markup, and wraps it.
 [[nodiscard]] QLabel* plain_label();
 
+// Small and faint, to stand over a control.
+[[nodiscard]] QLabel* caption_label(const QString& text);
+
 // As narrow as its column, and deaf to the wheel, which scrolls the column.
 [[nodiscard]] QComboBox* narrow_combo();
 
@@ -35,7 +38,7 @@ void set_entries(QComboBox& combo, const QList<std::pair<QString, QString>>& ent
 
 [[nodiscard]] QFormLayout* tight_form(QWidget* parent);
 
-// Under a heading; if `folded`, one click on the heading away.
+// Under a heading; if `folded`, one click on the heading away, which is remembered.
 void add_section(QVBoxLayout& column, const QString& heading, QWidget* content,
                  bool folded = false);
 
@@ -55,6 +58,7 @@ class NumberField : public QLineEdit {
   // Leaves alone what is being typed. NaN empties the field.
   void show_value(double value, int digits = 4);
 
+  void set_width_of(const QString& sample) { sample_ = sample; }
   [[nodiscard]] QSize sizeHint() const override;
 
  signals:
@@ -69,6 +73,7 @@ class NumberField : public QLineEdit {
 
   Kind kind_;
   QString shown_;
+  QString sample_ = "0.000000e";
 };
 
 // Sent to its window by a field that cannot take what was typed.

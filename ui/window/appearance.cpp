@@ -4,11 +4,12 @@
 #include <QApplication>
 #include <QMenuBar>
 #include <QSettings>
-#include <QStatusBar>
 #include <QToolBar>
 #include <array>
 
 #include "ui/plots/figure_view.h"
+#include "ui/session/lab.h"
+#include "ui/session/plot_list.h"
 #include "ui/window/control_style.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"
@@ -25,12 +26,12 @@ struct Choice {
   [[nodiscard]] bool made() const { return QSettings().value(key, usual).toBool(); }
 };
 
-constexpr Choice sidebar{"sidebar", "&Settings column", true};
+constexpr Choice sidebar{"settings_column", "&Settings column", false};
 constexpr Choice with_toolbar{"presenting/toolbar", "Play, reset and timeline", true};
 constexpr Choice with_step_size{"presenting/step_size", "Step size", true};
 constexpr Choice with_sentences{"presenting/sentences", "Predictions and outcomes", true};
 constexpr Choice with_settings{"presenting/settings", "Problem, start and training", false};
-constexpr Choice with_view_bar{"presenting/view_bar", "Choice of lower plots", false};
+constexpr Choice with_view_bar{"presenting/view_bar", "Choice of plots", false};
 
 }  // namespace
 
@@ -49,7 +50,8 @@ void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
           apply();
         });
     action->setCheckable(true);
-    action->setChecked(choice.made());
+    connect(this, &Appearance::changed, action,
+            [action, &choice] { action->setChecked(choice.made()); });
   };
 
   window_.add_command(menu, tr("Live &lab"), tr("Ctrl+1"), tr("Watch one setting train."),
@@ -60,6 +62,13 @@ void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
   window_.add_command(menu, tr("S&tudies"), tr("Ctrl+3"), tr("Map out many settings."),
                       [this] { window_.show_page(Page::studies); });
   menu.addSeparator();
+  QAction* gallery =
+      window_.add_command(menu, tr("G&allery…"), Qt::Key_G,
+                          tr("The built-in problems, lessons and studies, with pictures."),
+                          [this] { window_.open_gallery(); });
+  gallery->setIconText(tr("Gallery"));
+  set_icon(*gallery, Icon::gallery);
+  toolbar.insertAction(toolbar.actions().at(1), gallery);
   QAction* present = window_.add_command(
       menu, tr("&Present"), Qt::Key_F11,
       tr("Full screen, with large text, thick lines and only the chosen controls. Esc ends it."),
@@ -78,6 +87,17 @@ void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
   add_choice(menu, sidebar, Qt::Key_F9);
   menu.addSeparator();
 
+  window_.add_lab_command(
+      menu, tr("Make this plot the lar&ge one"), Qt::Key_L, tr("The plot that was last clicked."),
+      [this] {
+        window_.lab().set_view(with_large_plot(
+            window_.lab().scene(), window_.figure_view().current_panel().toStdString()));
+      });
+  window_.add_lab_command(
+      menu, tr("&Hide this plot"), Qt::Key_H, tr("The plot that was last clicked."), [this] {
+        window_.lab().set_view(with_plot(
+            window_.lab().scene(), window_.figure_view().current_panel().toStdString(), false));
+      });
   window_.add_command(menu, tr("&Fill the window with this plot"), Qt::Key_F,
                       tr("The plot that was last clicked, or all of them again."), [this] {
                         FigureView& view = window_.figure_view();
@@ -105,6 +125,17 @@ void Appearance::set_dark(bool dark) {
   apply();
 }
 
+void Appearance::toggle_settings() {
+  QSettings().setValue(sidebar.key, !sidebar.made());
+  apply();
+}
+
+void Appearance::fit_toolbar() {
+  toolbar_->setToolButtonStyle(presenting_ || window_.width() < 1180
+                                   ? Qt::ToolButtonIconOnly
+                                   : Qt::ToolButtonTextBesideIcon);
+}
+
 void Appearance::set_presenting(bool presenting) {
   if (std::exchange(presenting_, presenting) == presenting) return;
   window_.setWindowState(window_.windowState().setFlag(Qt::WindowFullScreen, presenting));
@@ -124,16 +155,17 @@ void Appearance::apply() {
 
   const auto shown = [this](const Choice& choice) { return !presenting_ || choice.made(); };
   window_.menuBar()->setVisible(!presenting_);
-  window_.statusBar()->setVisible(!presenting_);
+
   toolbar_->setVisible(shown(with_toolbar));
   const int icon_side = look.font_size / 3 * 4;
   toolbar_->setIconSize({icon_side, icon_side});
-  toolbar_->setToolButtonStyle(presenting_ ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+  fit_toolbar();
   window_.messages().set_theme(look);
   window_.lab_page().set_look(look, presenting_,
                               {.settings = (presenting_ ? with_settings : sidebar).made(),
+                               .choices = shown(with_settings),
                                .step_size = shown(with_step_size),
-                               .sentences = shown(with_sentences),
+                               .outcomes = shown(with_sentences),
                                .view_bar = shown(with_view_bar)});
   emit changed(look);
 }

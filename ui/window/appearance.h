@@ -27,12 +27,15 @@ class Appearance : public QObject {
   void set_icon(QAction& action, Icon icon);
 
   void set_dark(bool dark);
+  void toggle_settings();
   // Full screen, with large text, thick lines and only the chosen controls.
   void set_presenting(bool presenting);
   [[nodiscard]] bool presenting() const { return presenting_; }
   [[nodiscard]] Theme theme() const;
 
   void apply();
+  // Leaves out the toolbar's words where the window is too narrow for them.
+  void fit_toolbar();
 
  signals:
   void changed(const pinnscope::Theme& theme);

@@ -153,6 +153,10 @@ void add_figure_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       &window, &MainWindow::plot_menu_requested, &window, [=, &window](QPoint position) {
         auto* popup = new QMenu(&window);
         popup->setAttribute(Qt::WA_DeleteOnClose);
+        if (window.shows_lab()) {
+          popup->addActions({window.findChild<QAction*>("Make this plot the large one"),
+                             window.findChild<QAction*>("Hide this plot")});
+        }
         popup->addActions({window.findChild<QAction*>("Fill the window with this plot"),
                            window.findChild<QAction*>("Reset zoom"), copy_one, export_one});
         popup->popup(position);

@@ -29,8 +29,10 @@ void draw(QPainter& painter, Icon icon) {
       painter.drawArc(QRectF(4, 4, 16, 16), 200 * 16, 305 * 16);
       fill({{{2.5, 2.5}, {2.5, 10.5}, {10.5, 10.5}}});
       break;
-    case Icon::kick:
-      fill({{{14.5, 1}, {4.5, 14}, {11, 14}, {9.5, 23}, {19.5, 10}, {13, 10}}});
+    case Icon::gallery:
+      for (const int x : {3, 14}) {
+        for (const int y : {3, 14}) painter.drawRoundedRect(QRectF(x, y, 7, 7), 1, 1);
+      }
       break;
     case Icon::pin:
       fill({{{7, 2}, {17, 2}, {15.5, 5}, {15.5, 10}, {19, 15}, {5, 15}, {8.5, 10}, {8.5, 5}}});

@@ -6,7 +6,7 @@
 
 namespace pinnscope {
 
-enum class Icon : std::uint8_t { play, pause, step, reset, kick, pin, camera, present };
+enum class Icon : std::uint8_t { play, pause, step, reset, gallery, pin, camera, present };
 
 [[nodiscard]] QIcon drawn_icon(Icon icon, const QColor& ink);
 

@@ -6,52 +6,77 @@
 #include <string>
 #include <vector>
 
+class QLabel;
 class QScrollArea;
 
 namespace pinnscope {
 
+class Chip;
+class ChoiceBar;
 class FigureView;
 class Lab;
 class LabTasks;
-class SentenceList;
+class OutcomeBadges;
 class StepSizeControl;
 struct Theme;
 
 class LabPage : public QWidget {
  public:
+  // No plot's axes are lower than this, in pixels: fewer plots are shown instead.
+  static constexpr int least_plot_height = 120;
+
+  // What the page asks of the window.
+  struct Requests {
+    std::function<void(const QString&)> choose_problem;
+    std::function<void()> open_gallery, edit_problem, toggle_settings, begin_lessons;
+  };
+
   // Which controls are shown.
   struct Parts {
-    bool settings = true, step_size = true, sentences = true, view_bar = true;
+    bool settings = false, choices = true, step_size = true, outcomes = true, view_bar = true;
   };
 
   // What a lesson changes.
   struct LessonLayout {
-    bool shown = false;              // its column stands in place of the settings
-    std::vector<std::string> plots;  // only these, if the lab has them all
-    bool question_open = false;      // the sentences would give the answer away
+    bool shown = false;              // its column stands beside the plots, and the settings do not
+    std::vector<std::string> plots;  // only these
+    std::vector<std::string> controls;  // of control_names(), to stand beside the step size
+    bool question_open = false;         // the badges and the whole paths would give the answer away
+    bool colours_hidden = false;        // and so would the slider
     bool operator==(const LessonLayout&) const = default;
   };
 
-  LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column,
-          std::function<void(const QString&)> choose_problem, std::function<void()> edit_problem);
+  LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column, const Requests& requests);
 
   void set_look(const Theme& theme, bool presenting, Parts parts);
   void set_lesson_layout(const LessonLayout& layout);
+
   [[nodiscard]] FigureView& figure_view() const { return *figure_view_; }
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
+  [[nodiscard]] QWidget* make_heading(const Requests& requests);
+  void connect_figure();
   void show_parts();
-  void show_figure();
+  void show_invitation();
 
   Lab& lab_;
   Parts parts_;
   LessonLayout lesson_;
+  bool presenting_ = false;
   QWidget* lesson_column_;
   QScrollArea* sidebar_;
+  QWidget* heading_ = nullptr;
+  QLabel *question_ = nullptr, *invitation_ = nullptr;
+  Chip *first_lesson_ = nullptr, *settings_button_;
+  ChoiceBar* choices_ = nullptr;
   StepSizeControl* step_size_;
-  SentenceList* sentences_;
+  OutcomeBadges* outcomes_;
   FigureView* figure_view_;
   QWidget* view_bar_;
+  QWidget* more_plots_;  // stands in for the view bar's list while that is hidden
 };
 
 }  // namespace pinnscope

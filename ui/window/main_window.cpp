@@ -19,12 +19,15 @@
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
+#include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/reading_order.h"
 #include "ui/window/appearance.h"
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"
+#include "ui/window/gallery_dialog.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/lesson_commands.h"
 #include "ui/window/message_bar.h"
@@ -48,12 +51,17 @@ MainWindow::MainWindow()
                                     [this](const Lesson& lesson) {
                                       if (files_->may_discard()) files_->open_lesson(lesson);
                                     })),
-      lab_page_(new LabPage(
-          *lab_, *tasks_, lesson_panel_,
-          [this](const QString& name) {
-            if (files_->may_discard()) lab_->choose_problem(name.toStdString());
-          },
-          [this] { edit_problem(); })),
+      lab_page_(
+          new LabPage(*lab_, *tasks_, lesson_panel_,
+                      {.choose_problem = [this](const QString& name) { choose_problem(name); },
+                       .open_gallery = [this] { open_gallery(); },
+                       .edit_problem = [this] { edit_problem(); },
+                       .toggle_settings = [this] { appearance_->toggle_settings(); },
+                       .begin_lessons =
+                           [this] {
+                             if (files_->may_discard())
+                               files_->open_lesson(built_in_lessons().front());
+                           }})),
       appearance_(new Appearance(*this)),
       files_(new FileCommands(*this)) {
   auto* centre = new QWidget;
@@ -65,6 +73,9 @@ MainWindow::MainWindow()
   pages_->addWidget(lab_page_);
   setCentralWidget(centre);
   statusBar()->addPermanentWidget(task_status_);
+  task_status_->installEventFilter(this);
+  connect(statusBar(), &QStatusBar::messageChanged, this, &MainWindow::fit_status_bar);
+  connect(appearance_, &Appearance::changed, this, &MainWindow::fit_status_bar);
   setAcceptDrops(true);
 
   add_menus_and_toolbar();
@@ -80,6 +91,10 @@ MainWindow::MainWindow()
       widget->setFocusPolicy(Qt::TabFocus);
       widget->installEventFilter(this);
     }
+    // A toolbar's button has the name of its command.
+    if (const auto* button = qobject_cast<QToolButton*>(widget);
+        button != nullptr && button->defaultAction() != nullptr)
+      widget->setAccessibleName(button->defaultAction()->objectName());
   }
 
   resize(1280, 720);
@@ -208,6 +223,45 @@ void MainWindow::show_page(Page page) {
   emit page_changed();
 }
 
+// It takes no room from the plots while it has nothing to say.
+void MainWindow::fit_status_bar() {
+  const bool says = !statusBar()->currentMessage().isEmpty() || !task_status_->isHidden();
+  statusBar()->setVisible(says && !appearance_->presenting());
+}
+
+void MainWindow::choose_problem(const QString& name) {
+  if (files_->may_discard()) lab_->choose_problem(name.toStdString());
+}
+
+void MainWindow::open_gallery() {
+  using Shelf = GalleryDialog::Shelf;
+  if (gallery_ == nullptr) {
+    gallery_ = new GalleryDialog(this);
+    connect(gallery_, &GalleryDialog::own_problem_wanted, this, [this] {
+      show_page(Page::lab);
+      if (lab_->ready()) edit_problem();
+    });
+    connect(gallery_, &GalleryDialog::chosen, this, [this](Shelf shelf, const QString& name) {
+      messages_->attempt([&] {
+        if (shelf == Shelf::problems) {
+          show_page(Page::lab);
+          choose_problem(name);
+        } else if (shelf == Shelf::studies) {
+          files_->open_study({built_in_source("studies", name.toStdString()), {}});
+        } else if (files_->may_discard()) {
+          files_->open_lesson(parse_lesson(built_in_source("lessons", name.toStdString())));
+        }
+      });
+    });
+  }
+  const Shelf shelf = page_ == Page::lab       ? Shelf::problems
+                      : page_ == Page::lessons ? Shelf::lessons
+                                               : Shelf::studies;
+  const bool in_lesson = page_ == Page::lessons && lessons_->lesson();
+  gallery_->open_at(shelf, to_qt(in_lesson ? lessons_->lesson()->name : lab_->source()),
+                    appearance_->theme());
+}
+
 void MainWindow::follow_lesson() {
   LabPage::LessonLayout layout{.shown = page_ == Page::lessons};
   if (layout.shown && lessons_->lesson()) {
@@ -280,7 +334,19 @@ bool MainWindow::event(QEvent* event) {
   return true;
 }
 
+bool MainWindow::focusNextPrevChild(bool forwards) {
+  return focus_in_reading_order(*this, forwards);
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  appearance_->fit_toolbar();
+  QMainWindow::resizeEvent(event);
+}
+
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::ShowToParent || event->type() == QEvent::HideToParent) {
+    if (watched == task_status_) fit_status_bar();
+  }
   if (event->type() == QEvent::ShortcutOverride &&
       static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
     event->accept();

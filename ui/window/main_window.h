@@ -14,6 +14,7 @@ namespace pinnscope {
 class Appearance;
 class FigureView;
 class FileCommands;
+class GalleryDialog;
 class Lab;
 class LabPage;
 class LabTasks;
@@ -28,7 +29,7 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  // The lessons are the lab, with their own column in place of the settings.
+  // The lessons are the lab, with their own column beside the plots.
   enum class Page : std::uint8_t { lab, lessons, studies };
 
   // It stays empty until files().open_session, open_study or open_lesson is called.
@@ -52,6 +53,7 @@ class MainWindow : public QMainWindow {
   [[nodiscard]] FigureView& figure_view();  // of the page in front
 
   void edit_problem();
+  void open_gallery();  // at the shelf that goes with the page in front
   [[nodiscard]] bool has_unsaved_work() const;
 
   // An entry of `menu`, whose key works with the menu bar hidden too. Its objectName is its text,
@@ -69,13 +71,17 @@ class MainWindow : public QMainWindow {
  protected:
   bool event(QEvent* event) override;
   bool eventFilter(QObject* watched, QEvent* event) override;
+  bool focusNextPrevChild(bool forwards) override;
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
  private:
   void connect_lab();
+  void choose_problem(const QString& name);
   void follow_lesson();
+  void fit_status_bar();
   void add_menus_and_toolbar();
   void offer_plot_menu(const FigureView& view);
 
@@ -89,8 +95,9 @@ class MainWindow : public QMainWindow {
   QTabBar* tabs_;
   LessonPanel* lesson_panel_;
   LabPage* lab_page_;
-  StudiesPage* studies_ = nullptr;  // made when first wanted, as is the editor
+  StudiesPage* studies_ = nullptr;  // made when first wanted, as are the next two
   ProblemEditor* editor_ = nullptr;
+  GalleryDialog* gallery_ = nullptr;
   Appearance* appearance_;
   FileCommands* files_;
   bool problem_applied_ = false;  // by the editor, and not yet running

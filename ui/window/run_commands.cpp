@@ -7,6 +7,7 @@
 #include <QToolBar>
 
 #include "ui/editors/lab_panels.h"
+#include "ui/session/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
@@ -16,11 +17,10 @@
 #include "ui/window/commands.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 
 namespace pinnscope {
 namespace {
-
-constexpr double visible_kick = 0.05;  // max|Δu|
 
 QString tr(const char* text) { return QObject::tr(text); }
 
@@ -54,7 +54,8 @@ QString key_table(const MainWindow& window) {
   return table + "</table><p>" +
          tr("On the step size slider, the arrows move it, and Page Up and Page Down go to the next "
             "limit. On a plot, the wheel or + and − zoom, a drag or Ctrl with an arrow pans, and a "
-            "double click resets.") +
+            "double click resets. On the landscape, the arrows move the start. When presenting, "
+            "Page Down and Page Up move through a lesson.") +
          "</p>";
 }
 
@@ -62,9 +63,9 @@ QString key_table(const MainWindow& window) {
 
 void add_edit_commands(MainWindow& window, QMenu& menu) {
   Lab& lab = window.lab();
-  QAction* undo = window.add_command(menu, tr("&Undo"), tr("Ctrl+Z"),
-                                     tr("Runs the settings from before the last change."),
-                                     [&lab] { lab.undo(); });
+  QAction* undo =
+      window.add_command(menu, tr("&Undo"), tr("Ctrl+Z"),
+                         tr("Goes back to before the last change."), [&lab] { lab.undo(); });
   QAction* redo = window.add_command(menu, tr("&Redo"), tr("Ctrl+Shift+Z"),
                                      tr("Makes the change again."), [&lab] { lab.redo(); });
   const auto offer = [&window, &lab, undo, redo] {
@@ -129,10 +130,9 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
   add(
       "&Reset", Qt::Key_R, "Starts again, with the present settings.", [&lab] { lab.reset(); },
       Icon::reset);
-  add(
-      "&Kick", Qt::Key_K,
+  add("&Kick", Qt::Key_K,
       "Pushes every run along its sharpest direction, to see whether it comes back.",
-      [&lab] { lab.kick(visible_kick); }, Icon::kick);
+      [&lab] { lab.kick(visible_kick); });
   add("Faster", Qt::Key_BracketRight, "More steps a second.", [&lab] { change_speed(lab, 1); });
   add("Slower", Qt::Key_BracketLeft, "Fewer steps a second.", [&lab] { change_speed(lab, -1); });
   add_widget(speed_box(lab));
@@ -161,6 +161,17 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
 }
 
 void add_help_commands(MainWindow& window, QMenu& menu) {
+  const auto show_page = [&window](const char* page) {
+    auto* manual = static_cast<Manual*>(window.findChild<QDialog*>("Manual"));
+    if (manual == nullptr) manual = new Manual(&window);
+    manual->setObjectName("Manual");
+    manual->open_at(page);
+  };
+  window.add_command(menu, tr("&Manual"), tr("Shift+F1"),
+                     tr("How to use the window, the files and the command line."),
+                     [show_page] { show_page("window.md"); });
+  window.add_command(menu, tr("&Glossary"), {}, tr("Each term in a sentence or two."),
+                     [show_page] { show_page("glossary.md"); });
   window.add_command(menu, tr("&Keys"), Qt::Key_F1, tr("Lists every key."),
                      [&window] { show_message_box(window, tr("Keys"), key_table(window)); });
   window.add_command(menu, tr("&About pinnscope"), {}, tr("Its version and licence."), [&window] {

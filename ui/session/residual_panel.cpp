@@ -1,0 +1,157 @@
+// The equation's residual at the points that training sees, and the batch among them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/model/pinn.h"
+#include "core/model/points.h"
+#include "ui/session/inspect.h"
+
+namespace pinnscope {
+namespace {
+
+Matrix interior_points(const Setup& setup) {
+  const ProblemFormulas formulas = read_formulas(setup.experiment());
+  return points_of(formulas.residuals.front(), formulas, setup.experiment().points).coordinates;
+}
+
+// Of the first term, as the track's next step draws them; empty if that takes all.
+std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track) {
+  if (!draws_batches(track.method)) return {};
+  const Term& term = moment.setup.objective().terms().front();
+  std::vector<std::uint32_t> batch(static_cast<std::size_t>(moment.settings.batch_of(term)));
+  moment.setup.random(track.member)
+      .fill_indices({Purpose::batch, track.state.step}, static_cast<std::uint32_t>(term.points),
+                    batch);
+  return batch;
+}
+
+Series batch_series(const Track& track, std::size_t size) {
+  return {.label = fmt::format("{}'s next batch of {}", label(track.method), size),
+          .shape = Series::Shape::open_points,
+          .style = Style::of(track.method)};
+}
+
+Axis axis_of(const Interval& interval) {
+  return {.label = interval.name,
+          .least = interval.low,
+          .greatest = interval.high,
+          .link = "coordinate " + interval.name};
+}
+
+constexpr std::size_t most_drawn_points = 500;
+
+void add_curves(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix& points) {
+  std::vector<Index> order(static_cast<std::size_t>(points.rows()));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index row) { return points(row, 0); });
+  panel.x = axis_of(pinn.domain().front());
+  panel.y = {.label = "left side − right side"};
+
+  std::vector<Series> batches;
+  for (std::size_t index = 0; index < moment.setup.training().methods.size(); ++index) {
+    const Track& track = moment.members(index).front();
+    if (track.diverged) continue;
+    const Vector residuals = pinn.residuals(track.state.parameters, 0);
+    Series curve{.label = label(track.method), .style = Style::of(track.method)};
+    for (const Index row : order) {
+      curve.x.push_back(points(row, 0));
+      curve.y.push_back(residuals[row]);
+    }
+    panel.series.push_back(std::move(curve));
+
+    const std::vector<std::uint32_t> batch = next_batch(moment, track);
+    if (batch.empty() || batch.size() > most_drawn_points) continue;
+    Series& drawn = batches.emplace_back(batch_series(track, batch.size()));
+    for (const std::uint32_t row : batch) {
+      drawn.x.push_back(points(row, 0));
+      drawn.y.push_back(residuals[row]);
+    }
+  }
+  panel.series.insert(panel.series.end(), batches.begin(), batches.end());
+
+  // The two phases of a cycle then share one axis.
+  double largest = 0;
+  for (const Series& series : panel.series) {
+    for (const double value : series.y) largest = std::fmax(largest, std::abs(value));
+  }
+  if (!(largest > 0)) return;
+  panel.y.greatest = std::exp2(std::ceil(std::log2(1.05 * largest)));
+  panel.y.least = -*panel.y.greatest;
+}
+
+// A cell for each line of a grid, and for scattered points few enough that most cells have one.
+int cells_along(const Matrix& points, std::size_t axis) {
+  std::set<double> nodes;
+  for (const double value : points.col(static_cast<Index>(axis))) {
+    if (nodes.insert(value).second && nodes.size() > 128) {
+      return std::clamp(static_cast<int>(std::sqrt(static_cast<double>(points.rows()) / 5)), 2, 64);
+    }
+  }
+  return std::max(static_cast<int>(nodes.size()), 2);
+}
+
+void add_map(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix& points,
+             const LabView& view) {
+  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
+  panel.title += ", " + label(track.method);
+  if (track.diverged) {
+    panel.note = label(track.method) + " has diverged. The timeline goes back.";
+    return;
+  }
+  std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
+  if (axes.size() == 1) axes.push_back(axes.front() == 0 ? 1 : 0);
+  const auto x = points.col(static_cast<Index>(axes[0])),
+             y = points.col(static_cast<Index>(axes[1]));
+  panel.x = axis_of(pinn.domain()[axes[0]]);
+  panel.y = axis_of(pinn.domain()[axes[1]]);
+  ColourMap map{.columns = cells_along(points, axes[0]),
+                .rows = cells_along(points, axes[1]),
+                .x_first = x.minCoeff(),
+                .x_last = x.maxCoeff(),
+                .y_first = y.minCoeff(),
+                .y_last = y.maxCoeff(),
+                .scale = {.label = "root mean square in each cell", .least = 0}};
+
+  const Vector residuals = pinn.residuals(track.state.parameters, 0);
+  const auto cell = [](double value, double first, double last, int count) {
+    return last > first ? std::lround((value - first) / (last - first) * (count - 1)) : 0;
+  };
+  Matrix squares = Matrix::Zero(map.columns, map.rows), counts = squares;
+  for (Index point = 0; point < points.rows(); ++point) {
+    const Index column = cell(x[point], map.x_first, map.x_last, map.columns);
+    const Index row = cell(y[point], map.y_first, map.y_last, map.rows);
+    squares(column, row) += residuals[point] * residuals[point];
+    ++counts(column, row);
+  }
+  const Matrix sizes = squares.cwiseQuotient(counts).cwiseSqrt();
+  map.values.assign(sizes.data(), sizes.data() + sizes.size());
+  panel.map = std::move(map);
+
+  const std::vector<std::uint32_t> batch = next_batch(moment, track);
+  if (batch.empty() || batch.size() > most_drawn_points) return;
+  Series& drawn = panel.series.emplace_back(batch_series(track, batch.size()));
+  for (const std::uint32_t row : batch) {
+    drawn.x.push_back(x[row]);
+    drawn.y.push_back(y[row]);
+  }
+}
+
+}  // namespace
+
+Panel residual_panel(const Moment& moment, const LabView& view) {
+  const auto& pinn = dynamic_cast<const Pinn&>(moment.setup.analysis_objective());
+  const Matrix points = interior_points(moment.setup);
+  Panel panel{.id = "residual", .title = "Residual of the equation"};
+  if (points.cols() == 1) {
+    add_curves(panel, moment, pinn, points);
+  } else {
+    add_map(panel, moment, pinn, points, view);
+  }
+  if (moment.setup.training().members > 1) panel.title += ", first run";
+  return panel;
+}
+
+}  // namespace pinnscope
