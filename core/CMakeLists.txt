@@ -29,7 +29,7 @@ set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
 trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
                   support/*table.cpp
-                  model/problem_formulas.cpp model/term_program.cpp run/checkpoint.cpp)
+                  experiment/problem/*.cpp model/region.cpp model/term_program.cpp run/checkpoint.cpp)
 if(PINNSCOPE_SANITIZE MATCHES address)
   # Four more checks on each pointer keep the kernels from being optimized, which slows the tests
   # twentyfold. The address sanitizer still checks every access.

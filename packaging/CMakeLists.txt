@@ -29,6 +29,7 @@ set(public_headers
   run/advice run/analysis_report run/array_export run/checkpoint run/outcome run/results run/runner
   run/setup run/simulation
   study/result study/study
+  support/bindings
   support/document support/error support/files support/parallel support/random support/resources
   support/types)
 foreach(header IN LISTS public_headers)

@@ -62,11 +62,15 @@ void print_geometry(const AnalysisReport& report) {
                {"eigenvalues", fmt::format("{}", fmt::join(eigenvalues, "  "))},
                {}});
   Table terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
-  for (const TermReport& term : report.terms) {
+  for (std::size_t i = 0; i < report.terms.size(); ++i) {
+    const TermReport& term = report.terms[i];
     terms.push_back({term.name, brief(term.loss),
                      report.eigenvalues.front() > 0
                          ? fmt::format("{:.1f}%", 100 * term.sharpness / report.eigenvalues.front())
                          : "-"});
+    if (report.residual_losses[i].size() == 1) continue;
+    for (const auto& [name, loss] : report.residual_losses[i])
+      terms.push_back({"  " + name, brief(loss)});
   }
   terms.emplace_back();
   print_table(terms);

@@ -53,6 +53,35 @@ std::string outcomes_of(std::span<const RunResult> results) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+// The error of each unknown of a system, and the coefficients that were inferred.
+void print_by_name(const Simulation& simulation) {
+  const Objective& objective = simulation.setup().objective();
+  const auto values_of = [&](const Track& track) {
+    NamedValues values;
+    if (objective.solution_names().size() > 1)
+      values = objective.relative_errors(track.state.parameters);
+    for (auto& [name, error] : values) name.insert(0, "ERROR OF ");
+    std::ranges::copy(objective.inferred(track.state.parameters), std::back_inserter(values));
+    return values;
+  };
+  const std::span<const Track> tracks = simulation.tracks();
+  std::vector<std::vector<std::string>> table{{"METHOD"}};
+  for (const auto& [name, value] : values_of(tracks[0])) table[0].push_back(name);
+  if (table[0].size() == 1) return;
+  const auto members = static_cast<std::size_t>(simulation.setup().training().members);
+  for (std::size_t first = 0; first < tracks.size(); first += members) {
+    std::vector<std::vector<double>> columns(table[0].size() - 1);
+    for (const Track& track : tracks.subspan(first, members)) {
+      for (std::size_t i = 0; const auto& [name, value] : values_of(track))
+        columns[i++].push_back(value);
+    }
+    table.push_back({label(tracks[first].method)});
+    for (const std::vector<double>& column : columns) table.back().push_back(brief(median(column)));
+  }
+  table.emplace_back();
+  print_table(table);
+}
+
 void print_results(const Setup& setup, const ExplainedRun& report) {
   const std::span<const RunResult> results = report.results;
   const auto members = static_cast<std::size_t>(setup.training().members);
@@ -72,6 +101,7 @@ void print_results(const Setup& setup, const ExplainedRun& report) {
   }
   table.emplace_back();
   print_table(table);
+  print_by_name(report.simulation);
   std::set<std::pair<Method, Outcome>> seen;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const RunResult& result = results[i];
@@ -178,15 +208,18 @@ void minimize_command(const MinimizeOptions& options) {
   if (options.json) {
     print_output(to_json(minimum, error, sharpness, setup.coded_warnings()));
   } else {
-    print_table(
-        {{"algorithm", minimum.algorithm},
-         {"iterations", fmt::format("{} ({})", minimum.iterations, stop_text(minimum.stop))},
-         {"loss", brief(minimum.loss)},
-         {"gradient norm", brief(minimum.gradient_norm)},
-         {"relative error", brief(error)},
-         {"sharpness", brief(sharpness)},
-         {"GD's step limit", brief(2 / sharpness)},
-         {"written to", options.out}});
+    std::vector<std::vector<std::string>> table{
+        {"algorithm", minimum.algorithm},
+        {"iterations", fmt::format("{} ({})", minimum.iterations, stop_text(minimum.stop))},
+        {"loss", brief(minimum.loss)},
+        {"gradient norm", brief(minimum.gradient_norm)},
+        {"relative error", brief(error)},
+        {"sharpness", brief(sharpness)},
+        {"GD's step limit", brief(2 / sharpness)},
+        {"written to", options.out}};
+    for (const auto& [name, value] : minimum.inferred)
+      table.insert(table.end() - 1, {name, brief(value, 10)});
+    print_table(table);
   }
   attempt.finish();
   if (interrupted) throw std::runtime_error("interrupted; the file holds the best point so far");

@@ -30,14 +30,13 @@ Matrix covariance_factor(const Objective& objective, const Vector& parameters, s
   std::vector<std::uint32_t> drawn(sampled ? static_cast<std::size_t>(count) : 0);
   RandomStream(0, 0).fill_indices({.purpose = Purpose::analysis, .part = static_cast<int>(index)},
                                   static_cast<std::uint32_t>(term.points), drawn);
-  Vector residuals = objective.residuals(parameters, index);
-  if (sampled) residuals = Vector(residuals(drawn));
+
   const double scale =
       2 * term.weight / std::sqrt(batch * static_cast<double>(sampled ? count - 1 : count));
-  Matrix factor = objective.jacobian(parameters, index, drawn);
-  const Vector mean = factor * residuals / static_cast<double>(count);
+  Matrix factor = objective.point_gradients(parameters, index, drawn);
+  const Vector mean = factor.rowwise().mean();
   // Subtract the mean first: E[ggᵀ] − E[g]E[g]ᵀ loses its digits when the gradients nearly agree.
-  for (Index i = 0; i < count; ++i) factor.col(i) = scale * (residuals[i] * factor.col(i) - mean);
+  for (Index i = 0; i < count; ++i) factor.col(i) = scale * (factor.col(i) - mean);
   return factor;
 }
 

@@ -108,6 +108,7 @@ Minimum minimize(const Objective& objective, const Vector& start, std::int64_t i
   minimum.gradient_norm = gradient.norm();
   minimum.converged = minimum.stop == Stop::converged;
   minimum.interrupted = minimum.stop == Stop::interrupted;
+  minimum.inferred = objective.inferred(minimum.parameters);
   return minimum;
 }
 

@@ -27,6 +27,7 @@ struct Minimum {
   bool interrupted = false;  // a stop request ended the search; the result is the best so far
   std::string algorithm;     // "Levenberg-Marquardt" or "L-BFGS"
   Stop stop = Stop::iterations;
+  NamedValues inferred{};
 };
 
 // Levenberg–Marquardt for a small model and L-BFGS for a large one. `iterations` = 0 picks a number

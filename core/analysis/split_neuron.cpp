@@ -14,7 +14,8 @@ Vector widened(const Vector& parameters, const Experiment& from, const Experimen
   for (Index unit = 0; unit < narrow[last].units; ++unit) {
     result(neuron_parameters(wide, last, unit)) = parameters(neuron_parameters(narrow, last, unit));
   }
-  if (from.network.output_bias) result.tail(1) = parameters.tail(1);
+  const Index after = parameters.size() - narrow.back().bias(0);  // biases and coefficients
+  result.tail(after) = parameters.tail(after);
   return result;
 }
 
@@ -36,8 +37,11 @@ Experiment split_neuron(const Experiment& experiment, const Vector& parameters, 
   if (split != 0) {
     const std::vector<Layer> old_layers = layers_of(experiment);
     Index source = 0;
-    if (parameters.segment(old_layers.back().first, old_layers.back().inputs)
-            .cwiseAbs()
+    const Layer& output = old_layers.back();
+    if (parameters.segment(output.first, output.inputs * output.units)
+            .reshaped(output.inputs, output.units)
+            .rowwise()
+            .norm()
             .maxCoeff(&source) == 0) {
       throw InputError("every output weight is zero, so no neuron can be split");
     }
@@ -55,7 +59,9 @@ Experiment split_neuron(const Experiment& experiment, const Vector& parameters, 
     const Vector neuron = split_parameters(neuron_parameters(layers, last, source));
     for (const Index unit : {source, spare[0], spare[1]}) {
       split_parameters(neuron_parameters(layers, last, unit)) = neuron;
-      split_parameters[layers.back().weight(0, unit)] *= unit == source ? 1 + 2 * split : -split;
+      for (Index reader = 0; reader < output.units; ++reader)
+        split_parameters[layers.back().weight(reader, unit)] *=
+            unit == source ? 1 + 2 * split : -split;
     }
   }
   result.training.start = {.parameters = {split_parameters.begin(), split_parameters.end()}};

@@ -54,13 +54,17 @@ RandomSteps random_steps(const Vector& eigenvalues, std::span<const Linearisatio
     const auto& [term, slopes] = parts[i];
     const int batch = StepSettings{.rule = rule}.batch_of(term);
     if (batch == batch_all) continue;
-    Matrix hessians(packed(rank, 0), points_kept(term.points, rank));
+    const Index each = slopes.cols() / term.points;
+    Matrix hessians = Matrix::Zero(packed(rank, 0), points_kept(term.points, rank));
     for (Index k = 0; k < hessians.cols(); ++k) {
       const Index point = k * term.points / hessians.cols();
-      for (Index a = 0; a < rank; ++a)
-        hessians.col(k).segment(packed(a, 0), a + 1) =
-            slopes(a, point) * slopes.col(point).head(a + 1);
-      if (!residual_curvatures.empty()) hessians.col(k) += residual_curvatures[i].col(point);
+      // A batch draws points, so a point's Hessian is the sum over its residuals.
+      for (Index residual = point * each; residual < (point + 1) * each; ++residual) {
+        for (Index a = 0; a < rank; ++a)
+          hessians.col(k).segment(packed(a, 0), a + 1) +=
+              slopes(a, residual) * slopes.col(residual).head(a + 1);
+        if (!residual_curvatures.empty()) hessians.col(k) += residual_curvatures[i].col(residual);
+      }
     }
     hessians.colwise() -= Vector(hessians.rowwise().mean());
     sampled.push_back({std::move(hessians), batch});
@@ -96,7 +100,7 @@ Linearisation::Linearisation(const Objective& objective, const Vector& parameter
                  objective.loss(parameters) > 1e-16 * objective.loss_scale();
   for (const Term& term : objective.terms()) {
     const std::size_t index = parts_.size();
-    Matrix slopes(rank, term.points);
+    Matrix slopes(rank, term.points * objective.residuals_per_point(index));
     for (Index k = 0; k < rank; ++k) {
       slopes.row(k) = std::sqrt(2 * term.weight) *
                       objective.residual_slopes(parameters, index, pairs.vectors.col(k));

@@ -71,11 +71,12 @@ class DiffusionStepper final : public Stepper {
     double loss = 0;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       Vector seeds = objective_.residuals(moving_, i);
-      const auto points = static_cast<double>(seeds.size());
-      const double mean_square = seeds.squaredNorm() / points;
-      loss += terms_[i].weight * mean_square;
+      const auto points = static_cast<double>(terms_[i].points);
+      auto by_point = seeds.reshaped(Eigen::AutoSize, terms_[i].points);
+      const Vector mean_squares = by_point.rowwise().squaredNorm() / points;
+      loss += terms_[i].weight * mean_squares.sum();
       if (multipliers_[i].size() > 0)
-        seeds.array() += std::sqrt(mean_square) * (multipliers_[i].array() - 1);
+        by_point += mean_squares.cwiseSqrt() * (multipliers_[i].array() - 1).matrix().transpose();
       gradient_ += 2 * terms_[i].weight / points * objective_.pull_back(moving_, i, seeds);
     }
     return loss;

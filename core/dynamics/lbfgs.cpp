@@ -35,6 +35,10 @@ class LbfgsStepper final : public Stepper {
     return loss;
   }
 
+  void refresh(State& state) override {
+    if (remembers(state)) remember(evaluate(state.parameters), state.memory);
+  }
+
  private:
   struct Point {
     Vector parameters, gradient;

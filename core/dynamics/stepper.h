@@ -45,6 +45,9 @@ class Stepper {
   // If that loss has diverged, `state` stays as it is. Like every function of the core that takes
   // θ, it throws std::invalid_argument if that has not the objective's size.
   virtual double advance(State& state, const RandomStream& random) = 0;
+
+  // Renews what `state` remembers of the loss, after that has moved to other points.
+  virtual void refresh(State& /*state*/) {}
 };
 
 // The objective has to outlive the stepper.

@@ -2,22 +2,39 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
+#include "core/experiment/layout.h"
+#include "core/experiment/problem/unknowns.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
+
+bool DataTable::operator==(const DataTable& other) const {
+  return columns == other.columns &&
+         std::ranges::equal(values, other.values, [](double a, double b) {
+           return a == b || (std::isnan(a) && std::isnan(b));
+         });
+}
+
+Formulas BoundaryBlock::all_conditions() const {
+  return conditions.empty() ? Formulas{condition} : conditions;
+}
+
+Formulas Problem::all_equations() const {
+  return equations.empty() ? Formulas{equation} : equations;
+}
+
+std::vector<std::string> Problem::all_unknowns() const {
+  return unknowns.empty() ? find_unknowns(*this) : unknowns;
+}
 
 std::int64_t Experiment::parameter_count() const {
   if (kind == ModelKind::diagonal_linear) {
     return 2 *
            (diagonal.data.rows() > 0 ? std::ssize(diagonal.data.columns) - 1 : diagonal.features);
   }
-  std::int64_t count = network.output_bias ? 1 : 0, inputs = std::ssize(problem.domain);
-  for (const std::int64_t width : network.hidden) {
-    count += (inputs + 1) * width;
-    inputs = width;
-  }
-  return count + inputs;
+  return layers_of(*this).back().end() + std::ssize(problem.infer);
 }
 
 const Minimizer* Experiment::minimizer(const std::string& name) const {
@@ -46,7 +63,17 @@ std::span<const std::string> model_kind_names() {
 }
 
 std::span<const std::string> activation_names() {
-  static const std::array<std::string, 3> names{"tanh", "sigmoid", "sin"};
+  static const std::array<std::string, 5> names{"tanh", "sigmoid", "sin", "silu", "gelu"};
+  return names;
+}
+
+std::span<const std::string> schedule_names() {
+  static const std::array<std::string, 2> names{"constant", "cosine"};
+  return names;
+}
+
+std::span<const std::string> scaling_names() {
+  static const std::array<std::string, 2> names{"none", "automatic"};
   return names;
 }
 

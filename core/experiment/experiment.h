@@ -13,7 +13,8 @@
 namespace pinnscope {
 
 enum class ModelKind : std::uint8_t { pinn, diagonal_linear };
-enum class Activation : std::uint8_t { tanh, sigmoid, sin };
+enum class Activation : std::uint8_t { tanh, sigmoid, sin, silu, gelu };
+enum class Scaling : std::uint8_t { none, automatic };
 enum class Layout : std::uint8_t { grid, random, sobol };
 enum class Precision : std::uint8_t { f64, f32 };
 enum class Nudged : std::uint8_t { all, idle, sharpest };
@@ -29,33 +30,84 @@ struct Coordinate {
   bool operator==(const Coordinate&) const = default;
 };
 
-struct BoundaryBlock {
-  std::vector<std::string> where;  // faces, such as "x_min"
-  std::string condition;           // a formula, or "periodic"
-  double weight = 1;
-  int periodic_order = 1;
-  bool operator==(const BoundaryBlock&) const = default;
+// A coordinate with its bounds worked out.
+struct Interval {
+  std::string name;
+  double low = 0, high = 1;
 };
+
+using Formulas = std::vector<std::string>;
 
 // Numbers from a CSV file. They travel with the experiment, so a saved one needs no other file.
 struct DataTable {
   std::vector<std::string> columns;
-  std::vector<double> values;  // row after row
+  std::vector<double> values;  // row after row; NaN where nothing was measured
 
   [[nodiscard]] std::size_t rows() const {
     return columns.empty() ? 0 : values.size() / columns.size();
   }
-  bool operator==(const DataTable&) const = default;
+  bool operator==(const DataTable& other) const;
+};
+
+struct BoundaryBlock {
+  std::vector<std::string> where;  // faces such as "x_min", shapes, or "boundary"
+  std::string condition;           // a formula, or "periodic"
+  double weight = 1;
+  int periodic_order = 1;
+  Formulas conditions{};       // several, in place of `condition`
+  std::string only{};          // a comparison that keeps some of the points
+  std::vector<Formulas> at{};  // listed points, in place of `where`
+  DataTable points{};          // or a table of them
+
+  [[nodiscard]] Formulas all_conditions() const;
+  static constexpr auto released_fields() {
+    using B = BoundaryBlock;
+    return std::tuple(&B::where, &B::condition, &B::weight, &B::periodic_order);
+  }
+  bool operator==(const BoundaryBlock&) const = default;
+};
+
+// An ellipsoid, a box, a polygon, or where a comparison holds: the other fields stay empty.
+struct RegionShape {
+  std::string name;
+  Formulas centre, radius;
+  Formulas low, high;
+  std::vector<Formulas> polygon;
+  std::string inside;
+  bool operator==(const RegionShape&) const = default;
+};
+
+struct DataBlock {
+  DataTable table;  // the coordinates, then what was measured
+  Formulas conditions;
+  double weight = 1;
+  bool operator==(const DataBlock&) const = default;
 };
 
 struct Problem {
-  std::vector<Coordinate> domain;  // in the order x, y, z, t or x1 … x10, t
+  std::vector<Coordinate> domain;  // x, y, z or x1 … x10, then other names, then t
   std::string equation;
   std::string exact;                          // empty if there is none
   std::map<std::string, std::string> define;  // a number is kept as its digits
   std::vector<BoundaryBlock> boundary;        // empty asks for the default blocks
   double equation_weight = 1;
-  DataTable reference;  // the coordinates and u
+  DataTable reference;  // the coordinates, then some of the unknowns
+
+  std::vector<std::string> unknowns{};          // empty leaves them to be found in the equations
+  Formulas equations{};                         // several, in place of `equation`
+  std::vector<double> equation_weights{};       // one each, on top of `equation_weight`
+  std::map<std::string, std::string> exacts{};  // by unknown, in place of `exact`
+  std::map<std::string, double> infer{};        // first guesses
+  std::map<std::string, DataTable> fields{};    // some of the coordinates, then the values
+  std::vector<RegionShape> shapes{};
+  std::string region{};      // empty is the whole domain
+  bool no_boundary = false;  // not even the default blocks
+  std::vector<DataBlock> data{};
+  Scaling scale = Scaling::none;
+  std::map<std::string, std::vector<double>> typical{};  // an unknown's range, or its size
+
+  [[nodiscard]] Formulas all_equations() const;
+  [[nodiscard]] std::vector<std::string> all_unknowns() const;
   bool operator==(const Problem&) const = default;
 };
 
@@ -66,14 +118,32 @@ struct Points {
   std::int64_t boundary = 200;     // shared among the blocks
   std::int64_t test = 10000;
   Layout test_layout = Layout::grid;
-  std::int64_t seed = 0;  // apart from training.seed, so that a minimizer stays one
+  std::int64_t seed = 0;      // apart from training.seed, so that a minimizer stays one
+  DataTable file{};           // the interior points themselves
+  std::int64_t resample = 0;  // steps between new interior points; 0 is never
+  bool adaptive = false;
   bool operator==(const Points&) const = default;
+};
+
+struct Fourier {
+  std::int64_t count = 0;  // of frequencies, each with a sine and a cosine; 0 is none
+  double scale = 1;
+  bool operator==(const Fourier&) const = default;
 };
 
 struct Network {
   std::vector<std::int64_t> hidden{10};
   Activation activation = Activation::tanh;
   bool output_bias = true;
+  std::string transform{};                          // of every unknown
+  std::map<std::string, std::string> transforms{};  // or by unknown
+  Formulas features{};
+  Fourier fourier{};
+  bool normalize = false;
+
+  static constexpr auto released_fields() {
+    return std::tuple(&Network::hidden, &Network::activation, &Network::output_bias);
+  }
   bool operator==(const Network&) const = default;
 };
 
@@ -175,6 +245,8 @@ struct Experiment {
 // As in files, in the order of each enum.
 [[nodiscard]] std::span<const std::string> model_kind_names();
 [[nodiscard]] std::span<const std::string> activation_names();
+[[nodiscard]] std::span<const std::string> scaling_names();
+[[nodiscard]] std::span<const std::string> schedule_names();
 [[nodiscard]] std::span<const std::string> layout_names();
 [[nodiscard]] std::span<const std::string> precision_names();
 [[nodiscard]] std::span<const std::string> nudged_names();

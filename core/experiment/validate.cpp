@@ -6,7 +6,9 @@
 #include <cmath>
 #include <set>
 
-#include "core/model/points.h"
+#include "core/experiment/keys.h"
+#include "core/experiment/layout.h"
+#include "core/experiment/problem/compiled_problem.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -19,6 +21,9 @@ class Validator {
   explicit Validator(const Experiment& experiment) : experiment_(experiment) {}
 
   std::vector<Diagnostic> run() {
+    for (const ExperimentKey& key : experiment_keys()) {
+      if (key.fault && key.applies_to(experiment_)) holds(key.path, key.fault(experiment_));
+    }
     if (experiment_.kind == ModelKind::pinn) {
       check_network();
       if (check_domain()) {
@@ -29,8 +34,6 @@ class Validator {
       check_diagonal();
     }
     if (sized_) check_starts();
-    check_training(experiment_.training);
-    check_rule(experiment_.training.rule);
     check_changes(experiment_.training.changes);
     if (mistakes_.empty()) check_memory();
     return std::move(mistakes_);
@@ -41,23 +44,20 @@ class Validator {
     if (mistakes_.size() < 50) mistakes_.push_back(experiment_.origin.diagnose(key, message));
   }
 
-  void require(bool holds, const std::string& key, double value, std::string_view wanted) {
-    if (!std::isfinite(value)) {
-      fail(key, fmt::format("is {}, but must be a finite number {}", value, wanted));
-    } else if (!holds) {
-      fail(key, fmt::format("is {}, but must be {}", value, wanted));
-    }
-  }
-
-  void positive(const std::string& key, double value) { require(value > 0, key, value, "above 0"); }
-  void not_negative(const std::string& key, double value) {
-    require(value >= 0, key, value, "at least 0");
+  bool holds(const std::string& key, const std::string& fault) {
+    if (!fault.empty()) fail(key, fault);
+    return fault.empty();
   }
 
   bool within(const std::string& key, std::int64_t value, std::int64_t least, std::int64_t most) {
-    if (value < least) fail(key, fmt::format("is {}, but must be at least {}", value, least));
-    if (value > most) fail(key, fmt::format("is {}, past the limit of {}", value, most));
-    return value >= least && value <= most;
+    return holds(key, from_to(least, most).fault(value));
+  }
+
+  bool at_most(const std::string& key, std::size_t count, std::size_t most,
+               std::string_view things) {
+    return holds(key, count <= most
+                          ? ""
+                          : fmt::format("has {} {}, past the limit of {}", count, things, most));
   }
 
   void check_network() {
@@ -70,6 +70,10 @@ class Validator {
     }
     for (const std::int64_t width : hidden)
       sized_ &= within("network.hidden", width, 1, limits::width);
+    const Network& network = experiment_.network;
+    sized_ &= at_most("network.features", network.features.size(), limits::features, "formulas");
+    sized_ &= within("network.fourier.count", network.fourier.count, 0, limits::features / 2);
+    holds("network.fourier.scale", positive.fault(network.fourier.scale));
     if (sized_ && experiment_.parameter_count() > limits::parameters) {
       sized_ = false;
       fail("network.hidden", fmt::format("gives {} parameters, past the limit of {}",
@@ -82,18 +86,15 @@ class Validator {
     const std::size_t before = mistakes_.size();
     if (domain.empty())
       fail("problem.domain", "is missing; write it as in domain = { x = [-1, 1] }");
+    at_most("problem.domain", domain.size(), limits::coordinates, "coordinates");
     std::set<bool> numbered;
-    std::size_t next = 0;
-    for (const Coordinate& coordinate : domain) {
-      const std::size_t rank = coordinate_rank(coordinate.name);
-      if (rank == coordinate_names().size()) {
-        fail("problem.domain." + coordinate.name,
-             "is not a coordinate; use x, y, z and t, or x1 to x10 and t");
-      } else if (rank < next) {
-        fail("problem.domain." + coordinate.name, "is given twice, or out of order");
-      }
-      next = rank + 1;
-      if (coordinate.name != "t") numbered.insert(coordinate.name.size() > 1);
+    std::set<std::string> seen;
+    std::size_t least = 0;
+    for (const auto& [name, low, high] : domain) {
+      if (!seen.insert(name).second || coordinate_order(name) < least)
+        fail("problem.domain." + name, "is given twice, or out of order");
+      least = coordinate_order(name);
+      if (coordinate_rank(name) < coordinate_rank("t")) numbered.insert(name.size() > 1);
     }
     if (mistakes_.size() == before && numbered.size() > 1) {
       fail("problem.domain", "mixes x, y and z with x1 to x10; use one kind");
@@ -102,45 +103,127 @@ class Validator {
     return mistakes_.size() == before;
   }
 
-  void check_table(const std::string& key, const DataTable& table) {
-    if (table.values.size() != table.rows() * table.columns.size()) {
-      fail(key, "has a last row that is not full");
+  // Columns from `first_gap` on may have cells that were not measured.
+  bool check_table(const std::string& key, const DataTable& table,
+                   std::size_t first_gap = SIZE_MAX) {
+    if (table.values.size() != table.rows() * table.columns.size())
+      return holds(key, "has a last row that is not full");
+    for (std::size_t i = 0; i < table.values.size(); ++i) {
+      const bool gap = std::isnan(table.values[i]) && i % table.columns.size() >= first_gap;
+      if (!gap && !std::isfinite(table.values[i]))
+        return holds(key, "has a value that is not finite");
     }
-    if (!std::ranges::all_of(table.values, [](double value) { return std::isfinite(value); })) {
-      fail(key, "has a value that is not finite");
+    return true;
+  }
+
+  // A table whose rows are points of the domain.
+  bool check_point_table(const std::string& key, const DataTable& table, bool gaps = false) {
+    const std::vector<std::string> axes = axis_names(experiment_.problem);
+    if (std::ranges::mismatch(axes, table.columns).in1 != axes.end())
+      return holds(key, fmt::format("must begin with the columns {}", listed(axes)));
+    return holds(key, table.rows() > 0 ? "" : "has no rows") &&
+           at_most(key, table.rows(), limits::table_rows, "rows") &&
+           check_table(key, table, gaps ? axes.size() : SIZE_MAX);
+  }
+
+  // Whether the formulas can be compiled: nothing is past its limit, and every table has its shape.
+  bool check_sizes(const Problem& problem) {
+    std::size_t corners = 0;
+    for (const RegionShape& shape : problem.shapes) corners += shape.polygon.size();
+    bool fine =
+        at_most("problem.boundary", problem.boundary.size(), limits::boundary_blocks, "blocks") &&
+        at_most("problem.data", problem.data.size(), limits::data_blocks, "blocks") &&
+        at_most("problem.unknowns", problem.all_unknowns().size(), limits::unknowns, "names") &&
+        at_most("problem.equation", problem.equations.size(), limits::residuals, "equations") &&
+        at_most("problem.infer", problem.infer.size(), limits::coefficients, "coefficients") &&
+        at_most("problem.shapes", problem.shapes.size(), limits::shapes, "shapes") &&
+        at_most("problem.shapes", corners, limits::corners, "corners");
+    for (std::size_t i = 0; fine && i < problem.boundary.size(); ++i) {
+      const BoundaryBlock& block = problem.boundary[i];
+      const std::string key = fmt::format("problem.boundary[{}].", i);
+      holds(key + "weight", not_negative.fault(block.weight));
+      within(key + "periodic_order", block.periodic_order, 0, limits::derivative_order - 1);
+      fine = at_most(key + "condition", block.conditions.size(), limits::residuals, "conditions") &&
+             (block.points.columns.empty() || check_point_table(key + "file", block.points));
     }
+    for (std::size_t i = 0; fine && i < problem.data.size(); ++i) {
+      const DataBlock& block = problem.data[i];
+      const std::string key = fmt::format("problem.data[{}].", i);
+      holds(key + "weight", not_negative.fault(block.weight));
+      fine = at_most(key + "condition", block.conditions.size(), limits::residuals, "conditions") &&
+             check_point_table(key + "file", block.table, true);
+    }
+    for (const auto& [name, table] : problem.fields) {
+      const std::string key = "problem.fields." + name;
+      fine =
+          fine && at_most(key, table.rows(), limits::table_rows, "rows") && check_table(key, table);
+    }
+    return fine && experiment_.network.features.size() <= limits::features &&
+           experiment_.network.fourier.count <= limits::features;
   }
 
   void check_problem() {
     const Problem& problem = experiment_.problem;
-    positive("problem.equation_weight", problem.equation_weight);
-    if (problem.boundary.size() > limits::boundary_blocks) {
-      fail("problem.boundary", fmt::format("has more than {} blocks", limits::boundary_blocks));
-      return;
+    holds("problem.equation_weight", positive.fault(problem.equation_weight));
+    for (const double weight : problem.equation_weights)
+      holds("problem.equation_weight", positive.fault(weight));
+    const std::size_t weights = problem.equation_weights.size(),
+                      equations = problem.all_equations().size();
+    if (weights > 0 && weights != equations) {
+      fail(
+          "problem.equation_weight",
+          fmt::format("lists {} weights for {} equations; give one for each, or one number for all",
+                      weights, equations));
     }
-    for (std::size_t i = 0; i < problem.boundary.size(); ++i) {
-      const std::string key = fmt::format("problem.boundary[{}].", i);
-      not_negative(key + "weight", problem.boundary[i].weight);
-      within(key + "periodic_order", problem.boundary[i].periodic_order, 0, 1);
-    }
-    for (Diagnostic& mistake : read_formulas(experiment_).mistakes) {
+    for (const auto& [name, guess] : problem.infer)
+      holds("problem.infer." + name, Bounds().fault(guess));
+    if (!check_sizes(problem)) return;
+    CompiledProblem compiled = compile_problem(experiment_);
+    for (Diagnostic& mistake : compiled.mistakes) {
       if (mistakes_.size() < 50) mistakes_.push_back(std::move(mistake));
     }
-    check_table("problem.reference", problem.reference);
-    const std::vector<std::string> wanted = reference_columns(problem);
-    if (!problem.reference.columns.empty() && problem.reference.columns != wanted) {
-      fail("problem.reference", fmt::format("must have the columns {}", listed(wanted)));
+    check_typical(compiled.unknowns);
+    check_reference(compiled.unknowns);
+  }
+
+  void check_typical(const std::vector<std::string>& unknowns) {
+    for (const auto& [name, range] : experiment_.problem.typical) {
+      const std::string key = "problem.typical." + name;
+      const double size = range.size() == 1   ? range[0]
+                          : range.size() == 2 ? range[1] - range[0]
+                                              : 0;
+      if (std::ranges::count(unknowns, name) == 0) {
+        fail(key, fmt::format("is no unknown; they are {}", listed(unknowns)));
+      } else if (!positive.fault(size).empty()) {
+        fail(key, "must be a size above 0, or a range such as [300, 1000]");
+      } else if (experiment_.problem.scale != Scaling::automatic) {
+        fail(key, "has no effect without scale = \"automatic\"");
+      }
+    }
+  }
+
+  void check_reference(const std::vector<std::string>& unknowns) {
+    const DataTable& table = experiment_.problem.reference;
+    if (table.columns.empty() || !check_table("problem.reference", table)) return;
+    const std::vector<std::string> axes = axis_names(experiment_.problem);
+    std::vector<std::string> wanted = axes;
+    std::ranges::copy_if(unknowns, std::back_inserter(wanted), [&](const std::string& name) {
+      return std::ranges::count(table.columns, name) > 0;
+    });
+    if (table.columns != wanted || wanted == axes) {
+      fail("problem.reference",
+           fmt::format("must have the columns {}", listed(reference_columns(experiment_.problem))));
     }
   }
 
   void check_points() {
     const Points& points = experiment_.points;
     const std::size_t dimensions = experiment_.problem.domain.size();
-    within("points.test", points.test, 1, limits::points);
+    if (!points.file.columns.empty()) check_point_table("points.file", points.file);
+    if (points.adaptive && points.resample == 0)
+      fail("points.adaptive", "has no effect until resample says how often to draw new points");
     const auto blocks = static_cast<double>(experiment_.problem.boundary.size() + 1);
     if (points.layout != Layout::grid) {
-      within("points.interior", points.interior, 1, limits::points);
-      within("points.boundary", points.boundary, 1, limits::points);
       points_ =
           static_cast<double>(points.interior) + blocks * static_cast<double>(points.boundary);
       return;
@@ -167,13 +250,9 @@ class Validator {
 
   void check_diagonal() {
     const DiagonalModel& model = experiment_.diagonal;
-    within("model.depth", model.depth, 2, 20);
-    positive("model.scale", model.scale);
     check_table("model.data", model.data);
     check_table("model.test_data", model.test_data);
-    sized_ = within("model.features", model.features, 1, limits::parameters / 2);
-    within("model.samples", model.samples, 1, limits::points);
-    within("model.test_samples", model.test_samples, 0, limits::points);
+    sized_ = experiment_key("model.features").fault(experiment_).empty();
     within("model.nonzero", model.nonzero, 0, model.features);
     if (model.data.columns.size() == 1)
       fail("model.data", "needs a column for each feature, and then y");
@@ -210,48 +289,15 @@ class Validator {
     }
   }
 
-  void check_training(const Training& training) {
-    const std::set<Method> distinct(training.methods.begin(), training.methods.end());
-    if (distinct.empty()) fail("training.methods", "is empty, but must name at least one method");
-    if (distinct.size() < training.methods.size()) fail("training.methods", "names a method twice");
-    if (training.step_ratio) {
-      positive("training.step_ratio", *training.step_ratio);
-    } else {
-      positive("training.step_size", training.step_size);
-    }
-    within("training.steps", training.steps, 0, limits::steps);
-    within("training.members", training.members, 1, limits::members);
-    not_negative("training.nudge", training.nudge);
-    within("training.record_every", training.record_every, 0, limits::steps);
-    within("training.polish", training.polish, 0, limits::steps);
-  }
-
-  void check_rule(const StepRule& rule) {
-    within("training.batch", rule.batch, 0, limits::batch);
-    within("training.boundary_batch", rule.boundary_batch, 0, limits::batch);
-    within("training.substeps", rule.substeps, 0, limits::substeps);
-    not_negative("training.noise", rule.noise);
-    not_negative("training.regularization", rule.regularization);
-    require(rule.regularization_power >= 1, "training.regularization_power",
-            rule.regularization_power, "at least 1");
-    require(rule.momentum >= 0 && rule.momentum < 1, "training.momentum", rule.momentum,
-            "at least 0 and below 1");
-    within("training.warmup", rule.warmup, 0, limits::steps);
-    require(rule.decay > 0 && rule.decay <= 1, "training.decay", rule.decay,
-            "above 0 and at most 1");
-    within("training.decay_steps", rule.decay_steps, 1, limits::steps);
-    not_negative("training.clip", rule.clip);
-  }
-
   void check_changes(const std::vector<Change>& changes) {
     std::int64_t earliest = 0;
     for (std::size_t i = 0; i < changes.size(); ++i) {
       const Change& change = changes[i];
       const std::string key = fmt::format("training.changes[{}].", i);
       if (within(key + "step", change.step, earliest, limits::steps)) earliest = change.step;
-      if (change.step_size) positive(key + "step_size", *change.step_size);
+      if (change.step_size) holds(key + "step_size", positive.fault(*change.step_size));
       if (change.batch) within(key + "batch", *change.batch, 0, limits::batch);
-      if (change.kick) not_negative(key + "kick", *change.kick);
+      if (change.kick) holds(key + "kick", not_negative.fault(*change.kick));
     }
   }
 
@@ -272,7 +318,7 @@ class Validator {
     const bool pinn = experiment_.kind == ModelKind::pinn;
     const double for_points =
         pinn ? 8 * (points_ + static_cast<double>(experiment_.points.test)) *
-                   static_cast<double>(4 * experiment_.problem.domain.size() + 32)
+                   static_cast<double>(4 * layers_of(experiment_)[0].inputs + 32)
              : 4 * parameters * static_cast<double>(diagonal.samples + diagonal.test_samples);
     const double total = for_runs + for_network + for_points;
     if (total <= limits::memory()) return;
@@ -306,11 +352,20 @@ std::size_t coordinate_rank(const std::string& name) {
                                   coordinate_names().begin());
 }
 
+std::size_t coordinate_order(const std::string& name) {
+  return name == "t" ? coordinate_names().size() + 1 : coordinate_rank(name);
+}
+
+std::vector<std::string> axis_names(const Problem& problem) {
+  std::vector<std::string> names;
+  names.reserve(problem.domain.size());
+  for (const Coordinate& coordinate : problem.domain) names.push_back(coordinate.name);
+  return names;
+}
+
 std::vector<std::string> reference_columns(const Problem& problem) {
-  std::vector<std::string> columns;
-  columns.reserve(problem.domain.size() + 1);
-  for (const Coordinate& coordinate : problem.domain) columns.push_back(coordinate.name);
-  columns.emplace_back("u");
+  std::vector<std::string> columns = axis_names(problem);
+  std::ranges::copy(problem.all_unknowns(), std::back_inserter(columns));
   return columns;
 }
 

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "core/formula/operation.h"
+#include "core/simd/operation.h"
 
 namespace pinnscope::formula {
 
@@ -18,9 +18,10 @@ namespace pinnscope::formula {
 enum class Node : std::uint32_t {};
 
 struct Error : std::runtime_error {
-  explicit Error(const std::string& message, int at = 0)
-      : std::runtime_error(message), column(at) {}
-  int column;  // from 1; 0 if unknown
+  explicit Error(const std::string& message, int at = 0, const char* kind = "formula")
+      : std::runtime_error(message), column(at), code(kind) {}
+  int column;        // from 1; 0 if unknown
+  const char* code;  // as in Diagnostic
 };
 
 // Making a node folds constants and drops zeros and ones. Throws Error past limits::formula_nodes.

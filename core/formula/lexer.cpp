@@ -33,7 +33,7 @@ std::string advice_for(char32_t letter) {
   if (among(letter, U"[]{}")) return "use round brackets";
   if (letter == U'|') return "write abs(…)";
   if (letter == U'\\') return "write plain text instead of LaTeX, such as sin(pi*x)/2";
-  if (among(letter, U"<>≤≥")) return "write step(a - b) for a ≥ b";
+  if (letter == U'&') return "write and";
   return "formulas have numbers, names, brackets and + - * / ^";
 }
 
@@ -123,11 +123,13 @@ class Lexer {
   Token symbol() {
     if (take(U"**")) return token(Token::Kind::symbol, "^");
     if (take(U"==")) return token(Token::Kind::symbol, "=");
+    if (take(U"<=") || take(U"≤")) return token(Token::Kind::symbol, "<=");
+    if (take(U">=") || take(U"≥")) return token(Token::Kind::symbol, ">=");
     const char32_t letter = text_[at_++];
     if (among(letter, U"−–—‐")) return token(Token::Kind::symbol, "-");
     if (among(letter, U"×·⋅∗")) return token(Token::Kind::symbol, "*");
     if (among(letter, U"÷∕")) return token(Token::Kind::symbol, "/");
-    if (among(letter, U"+-*/^(),=")) return token(Token::Kind::symbol, taken());
+    if (among(letter, U"+-*/^(),=<>")) return token(Token::Kind::symbol, taken());
     const std::string shown = letter < U' ' ? "a control character" : taken();
     throw Error(fmt::format("has {}; {}", shown, advice_for(letter)), column());
   }
@@ -151,6 +153,15 @@ std::vector<Token> tokenize(std::string_view formula) {
   std::vector<Token> tokens{lexer.next()};
   while (tokens.back().kind != Token::Kind::end) tokens.push_back(lexer.next());
   return tokens;
+}
+
+bool is_name(const std::string& text) {
+  try {
+    const Token first = tokenize(text).front();
+    return first.kind == Token::Kind::name && first.text == text;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace pinnscope::formula

@@ -35,6 +35,8 @@ const std::map<std::string, std::string>& derived_functions() {
   return all;
 }
 
+constexpr std::array<std::string_view, 4> operators{"diff", "div", "grad", "exact"};
+
 class Parser {
  public:
   Parser(std::string_view text, Graph& graph, const Scope& scope)
@@ -46,6 +48,13 @@ class Parser {
     if (equation && take("=")) sides.right = sum();
     if (peek().kind != Kind::end) throw unexpected();
     return sides;
+  }
+
+  Comparison parse_comparison() {
+    if (peek().kind == Kind::end) throw Error("is empty");
+    const Comparison result = either();
+    if (peek().kind != Kind::end) throw unexpected();
+    return result;
   }
 
  private:
@@ -60,12 +69,85 @@ class Parser {
     return true;
   }
 
+  [[nodiscard]] const Token& ahead(std::size_t count) const {
+    return tokens_[std::min(at_ + count, tokens_.size() - 1)];
+  }
+
+  [[nodiscard]] bool sees_comparison() const {
+    return sees("<") || sees(">") || sees("<=") || sees(">=");
+  }
+
+  bool take_word(std::string_view word) {
+    if (peek().kind != Kind::name || lowered(peek().text) != word) return false;
+    ++at_;
+    return true;
+  }
+
+  // The position of the first comma or ) from here on that is in no inner bracket, or of the end.
+  [[nodiscard]] std::size_t argument_end(std::size_t from) const {
+    for (int depth = 0; tokens_[from].kind != Kind::end; ++from) {
+      const std::string& text = tokens_[from].text;
+      if (depth == 0 && (text == "," || text == ")")) break;
+      depth += text == "(" ? 1 : text == ")" ? -1 : 0;
+    }
+    return from;
+  }
+
+  Comparison joined(Operation operation, Comparison a, Comparison b) {
+    return {graph_.make(operation, a.holds, b.holds), graph_.make(operation, a.margin, b.margin)};
+  }
+
+  Comparison either() {
+    Comparison result = both();
+    while (take_word("or")) result = joined(Operation::max, result, both());
+    return result;
+  }
+
+  Comparison both() {
+    Comparison result = comparison();
+    while (take_word("and")) result = joined(Operation::min, result, comparison());
+    return result;
+  }
+
+  // One in brackets, or a chain such as 0 < x <= 1.
+  Comparison comparison() {
+    const auto compares = [](const Token& token) { return token.text.find_first_of("<>") == 0; };
+    if (sees("(") && std::ranges::any_of(
+                         std::span(tokens_).subspan(at_, argument_end(at_ + 1) - at_), compares)) {
+      ++at_;
+      descend();
+      const Comparison inside = either();
+      --nesting_;
+      if (!take(")")) throw unexpected();
+      return inside;
+    }
+    Node left = sum();
+    if (!sees_comparison())
+      throw Error("must compare two sides with <, <=, > or >=", peek().column);
+    std::optional<Comparison> result;
+    while (sees_comparison()) {
+      const std::string& sign = tokens_[at_++].text;
+      const Node right = sum();
+      const Node margin =
+          sign[0] == '<' ? graph_.subtract(right, left) : graph_.subtract(left, right);
+      const Node fails = graph_.make(Operation::step, graph_.negate(margin));
+      const Comparison link{sign.size() == 2 ? graph_.make(Operation::step, margin)
+                                             : graph_.subtract(graph_.number(1), fails),
+                            margin};
+      result = result ? joined(Operation::min, *result, link) : link;
+      left = right;
+    }
+    return *result;
+  }
+
   // The error for whatever follows a complete expression.
   [[nodiscard]] Error unexpected() const {
     const Token &before = tokens_[at_ - 1], &here = peek();
     if (here.kind == Kind::end) return Error("lacks a closing )", here.column);
     if (sees(")")) return Error("has a ) that closes nothing", here.column);
     if (sees("=")) return Error("cannot have an = here", here.column);
+    if (sees_comparison())
+      return Error(fmt::format("has {}; write step(a - b) for a ≥ b", here.text), here.column);
     if (sees(",")) {
       const Token& after = tokens_[at_ + 1];
       if (before.kind != Kind::number || after.kind != Kind::number) {
@@ -113,6 +195,10 @@ class Parser {
       result = signed_power();
     } else {
       result = primary();
+      while (scope_.derivative && peek().kind == Kind::name && peek().text.starts_with('_')) {
+        const Token& subscript = tokens_[at_++];
+        result = ask(subscript, scope_.derivative, result, subscript.text.substr(1));
+      }
       if (peek().kind == Kind::superscript) {
         result = graph_.make(Operation::power, result, graph_.number(tokens_[at_++].value));
       }
@@ -127,13 +213,84 @@ class Parser {
     return inside;
   }
 
-  template <class Function, class Argument>
-  static Node ask(const Token& token, const Function& function, const Argument& argument) {
+  template <class Function, class... Arguments>
+  static Node ask(const Token& token, const Function& function, const Arguments&... arguments) {
     try {
-      return function(argument);
+      return function(arguments...);
     } catch (const Error& error) {
-      throw Error(error.what(), token.column);
+      throw Error(error.what(), token.column, error.code);
     }
+  }
+
+  [[nodiscard]] bool means_something(const std::string& name) const {
+    try {
+      scope_.resolve(name);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  // du/dx, d2u/dx2 or d^2u/dx^2, of which `first` has been taken.
+  std::optional<Node> leibniz(const Token& first) {
+    if (!scope_.derivative || !first.text.starts_with('d')) return {};
+    const bool raised = first.text == "d" && sees("^") && ahead(1).kind == Kind::number;
+    const std::size_t slash = raised ? 3 : 0;
+    std::string above = raised ? ahead(1).text + ahead(2).text : first.text.substr(1);
+    if (above.empty() || ahead(slash).text != "/" || !ahead(slash + 1).text.starts_with('d') ||
+        means_something(first.text)) {
+      return {};
+    }
+    std::string axis = ahead(slash + 1).text.substr(1), subscript = axis;
+    std::size_t length = slash + 2;
+    if (const char digit = above[0]; digit >= '2' && digit <= '9') {
+      above.erase(0, 1);
+      if (ahead(length).text == "^" && ahead(length + 1).text == std::string(1, digit)) {
+        length += 2;
+      } else if (axis.ends_with(digit)) {
+        axis.pop_back();
+      } else {
+        return {};
+      }
+      subscript.clear();
+      for (char order = '0'; order < digit; ++order) subscript += axis;
+    }
+    at_ += length;
+    return ask(first, scope_.derivative, ask(first, scope_.resolve, above), subscript);
+  }
+
+  // sum(term, n, from, to). The term is read again for each n, which is then a plain number.
+  Node series(const Token& token) {
+    const std::size_t term = at_, term_end = argument_end(at_);
+    at_ = term_end;
+    const auto misuse = [&] {
+      return Error("must write a series as sum(x^n/n, n, 1, 50)", token.column);
+    };
+    const auto bound = [&] {
+      const auto value = take(",") ? graph_.constant(sum()) : std::nullopt;
+      if (!value || !(std::abs(*value) < 1e9) || std::trunc(*value) != *value) throw misuse();
+      return static_cast<int>(*value);
+    };
+    if (!take(",") || peek().kind != Kind::name) throw misuse();
+    const std::string counter = tokens_[at_++].text;
+    const int from = bound(), to = bound();
+    if (!take(")") || to < from) throw misuse();
+    const std::size_t end = at_;
+    const auto outer = counters_;
+    Node total = graph_.number(0);
+    for (int value = from; value <= to; ++value) {
+      if (++series_terms_ > limits::series_terms)
+        throw Error(
+            fmt::format("has series of more than the limit of {} terms", limits::series_terms),
+            token.column);
+      counters_[counter] = graph_.number(value);
+      at_ = term;
+      total = graph_.add(total, sum());
+      if (at_ != term_end) throw unexpected();
+    }
+    counters_ = outer;
+    at_ = end;
+    return total;
   }
 
   Node primary() {
@@ -157,6 +314,8 @@ class Parser {
   Node named(const Token& token) {
     const std::string word = lowered(token.text);
     const auto function = functions().find(word);
+    if (counters_.contains(token.text)) return counters_[token.text];
+    if (const auto derivative = leibniz(token)) return *derivative;
     if (!take("(")) {
       const bool is_function =
           functions().contains(token.text) || derived_functions().contains(token.text);
@@ -171,6 +330,12 @@ class Parser {
           token.column);
     }
     if (word == "laplace") return ask(token, scope_.laplacian, closed(sum()));
+    if (word == "sum") return series(token);
+    if (scope_.call && std::ranges::count(operators, word) > 0) {
+      std::vector<Node> arguments{sum()};
+      while (take(",")) arguments.push_back(sum());
+      return closed(ask(token, scope_.call, word, arguments));
+    }
     if (derived_functions().contains(word)) {
       const Node argument = closed(sum());
       return parse_formula(derived_functions().at(word), graph_,
@@ -184,9 +349,7 @@ class Parser {
   }
 
   [[nodiscard]] Error not_a_function(const Token& token) const {
-    try {
-      scope_.resolve(token.text);
-    } catch (const Error&) {
+    if (!means_something(token.text)) {
       return Error(fmt::format("uses {}, which is not a known function{}", token.text,
                                suggestion(token.text, function_names())),
                    token.column);
@@ -199,7 +362,8 @@ class Parser {
   Graph& graph_;
   const Scope& scope_;
   std::size_t at_ = 0;
-  int nesting_ = 0;
+  int nesting_ = 0, series_terms_ = 0;
+  std::map<std::string, Node> counters_;
 };
 
 }  // namespace
@@ -212,8 +376,12 @@ Node parse_formula(std::string_view text, Graph& graph, const Scope& scope) {
   return Parser(text, graph, scope).parse(false).left;
 }
 
+Comparison parse_comparison(std::string_view text, Graph& graph, const Scope& scope) {
+  return Parser(text, graph, scope).parse_comparison();
+}
+
 std::vector<std::string> function_names() {
-  std::vector<std::string> names{"laplace"};
+  std::vector<std::string> names{"laplace", "diff", "div", "grad", "sum"};
   for (const auto& entry : functions()) names.push_back(entry.first);
   for (const auto& entry : derived_functions()) names.push_back(entry.first);
   return names;

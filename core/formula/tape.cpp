@@ -88,4 +88,13 @@ Tape compile(const Graph& graph, std::span<const Node> roots, int first_free_row
   return Compiler(graph, first_free_row).compile(roots);
 }
 
+void run_scalar(const Tape& tape, std::span<double> rows) {
+  const auto row = [&](int index) -> double& { return rows[static_cast<std::size_t>(index)]; };
+  for (const auto& [operation, result, a, b, factor, offset] : tape.instructions) {
+    row(result) = operation == Operation::number   ? offset
+                  : operation == Operation::affine ? row(a) * factor + offset
+                                                   : apply(operation, row(a), row(b));
+  }
+}
+
 }  // namespace pinnscope::formula

@@ -1,6 +1,7 @@
 #include "core/model/deep_pass.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace pinnscope {
 namespace {
@@ -8,16 +9,14 @@ namespace {
 template <class T>
 using Flat = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;
 
-simd::Curve curve_of(Activation activation) {
-  if (activation == Activation::tanh) return simd::Curve::tanh;
-  return activation == Activation::sin ? simd::Curve::sin : simd::Curve::sigmoid;
-}
+static_assert(static_cast<simd::Activation>(Activation::gelu) == simd::Activation::gelu);
 
 }  // namespace
 
 template <class T>
 PackedLayout<T>::PackedLayout(const Experiment& experiment)
-    : curve_(curve_of(experiment.network.activation)) {
+    : coefficient_count_(experiment.problem.infer.size()),
+      activation_(static_cast<simd::Activation>(experiment.network.activation)) {
   const std::size_t lanes = simd::row_kernels<T>().lanes;
   for (const Layer& layer : layers_of(experiment)) {
     const auto inputs = static_cast<std::size_t>(layer.inputs);
@@ -29,7 +28,8 @@ PackedLayout<T>::PackedLayout(const Experiment& experiment)
     total_stride_ += part.unit_stride;
     parts_.push_back(part);
   }
-  packed_size_ = gradient_size_;
+  coefficients_ = gradient_size_;
+  packed_size_ = gradient_size_ += simd::padded(coefficient_count_, lanes);
   for (Part& part : parts_) {
     part.transposed = packed_size_;
     packed_size_ += part.inputs * part.unit_stride;
@@ -37,10 +37,10 @@ PackedLayout<T>::PackedLayout(const Experiment& experiment)
 }
 
 template <class T>
-std::size_t PackedLayout<T>::block_points(const simd::Channels& channels) const {
+std::size_t PackedLayout<T>::block_points(const TermProgram& term) const {
   // Processors with wider vectors have larger second-level caches.
   const std::size_t cache_bytes = simd::row_kernels<float>().lanes * (std::size_t{24} << 10U);
-  const std::size_t point_bytes = 2 * total_stride_ * channels.count() * sizeof(T);
+  const std::size_t point_bytes = 2 * total_stride_ * term.channels() * sizeof(T);
   return std::clamp<std::size_t>(cache_bytes / point_bytes / 8 * 8, 16, simd::row_length);
 }
 
@@ -58,6 +58,10 @@ void PackedLayout<T>::pack(const Part& part, const Vector& parameters, T* packed
   transposed.topRows(layer.units) = weights.topRows(layer.inputs).transpose();
   transposed.bottomRows(transposed.rows() - layer.units).setZero();
   biases.setZero();
+  if (&part == &parts_.back()) {
+    const auto count = static_cast<Index>(coefficient_count_);
+    Flat<T>(packed + coefficients_, count) = parameters.tail(count).template cast<T>();
+  }
   if (layer.biased)
     biases.head(layer.units) = parameters.segment(layer.bias(0), layer.units).template cast<T>();
 }
@@ -65,10 +69,16 @@ void PackedLayout<T>::pack(const Part& part, const Vector& parameters, T* packed
 template <class T>
 void PackedLayout<T>::unpack(const Part& part, T* gradients, std::size_t count, Vector& sum) const {
   const Layer& layer = part.layer;
-  const auto size = static_cast<Index>(part.biases + part.unit_stride - part.weights);
+  const bool last = &part == &parts_.back();
+  const auto size =
+      static_cast<Index>((last ? gradient_size_ : part.biases + part.unit_stride) - part.weights);
   Flat<T> total(gradients + part.weights, size);
   for (std::size_t i = 1; i < count; ++i) {
     total += Flat<T>(gradients + i * gradient_size_ + part.weights, size);
+  }
+  if (last) {
+    const auto inferred = static_cast<Index>(coefficient_count_);
+    sum.tail(inferred) = Flat<T>(gradients + coefficients_, inferred).template cast<double>();
   }
   const auto stride = static_cast<Index>(part.input_stride);
   for (Index unit = 0; unit < layer.units; ++unit) {
@@ -82,33 +92,36 @@ void PackedLayout<T>::unpack(const Part& part, T* gradients, std::size_t count, 
 }
 
 template <class T>
-simd::Paired<T> DeepPass<T>::Array::sized(std::size_t size, bool dual) {
+simd::DualArray<T> DeepPass<T>::Array::sized(std::size_t size, bool dual) {
   return {simd::at_least(values, size), dual ? simd::at_least(tangents, size) : nullptr};
 }
 
 template <class T>
 simd::LayerBlock<T> DeepPass<T>::layer_block(std::size_t layer) const {
-  return {layout_->curve(), channels_,         points_, layout_->parts()[layer].unit_stride,
-          sums_[layer],     inputs_[layer + 1]};
+  return {layout_->activation(), &term_->plan.rule, points_, layout_->parts()[layer].unit_stride,
+          sums_[layer],          inputs_[layer + 1]};
 }
 
-// The input's own channels: x, then unit vectors, then zeros. It does not depend on θ.
+// The inputs with their own derivatives, which do not depend on θ.
 template <class T>
-void DeepPass<T>::fill_input(const T* coordinates, simd::Paired<T> input) const {
+void DeepPass<T>::fill_input(const T* columns, simd::DualArray<T> input) const {
   const Part& part = layout_->parts().front();
   std::fill_n(input.value, rows() * part.input_stride, T{0});
   for (std::size_t point = 0; point < points_; ++point) {
-    T* row = input.value + point * channels_->count() * part.input_stride;
-    for (std::size_t axis = 0; axis < part.inputs; ++axis)
-      row[axis] = coordinates[axis * simd::row_length + point];
-    for (const std::size_t axis : channels_->first) (row += part.input_stride)[axis] = 1;
+    T* row = input.value + point * term_->channels() * part.input_stride;
+    for (std::size_t i = 0; i < part.inputs; ++i) row[i] = columns[i * simd::row_length + point];
+    for (const auto& [channel, index, column, constant] : term_->input_slopes) {
+      row[channel * part.input_stride + index] =
+          column ? columns[*column * simd::row_length + point] : static_cast<T>(constant);
+    }
   }
 }
 
 // result = left · the matrix at the offset `weights`, with the product rule for tangents.
 template <class T>
-void DeepPass<T>::multiply(simd::Paired<T> result, simd::Paired<T> left, std::size_t left_stride,
-                           std::size_t inner, std::size_t weights, std::size_t stride) const {
+void DeepPass<T>::multiply(simd::DualArray<T> result, simd::DualArray<T> left,
+                           std::size_t left_stride, std::size_t inner, std::size_t weights,
+                           std::size_t stride) const {
   const auto product = [&](T* c, const T* a, const T* b, bool accumulate) {
     layout_->kernels().multiply(
         {c, stride, a, left_stride, 1, b + weights, stride, rows(), inner, stride, accumulate});
@@ -120,12 +133,12 @@ void DeepPass<T>::multiply(simd::Paired<T> result, simd::Paired<T> left, std::si
 }
 
 template <class T>
-void DeepPass<T>::forward(const PackedLayout<T>& layout, simd::Paired<const T> weights,
-                          const simd::Channels& channels, const T* coordinates, std::size_t points,
-                          simd::Paired<T> outputs) {
+void DeepPass<T>::forward(const PackedLayout<T>& layout, simd::DualArray<const T> weights,
+                          const TermProgram& term, const T* columns, std::size_t points,
+                          simd::DualArray<T> outputs) {
   layout_ = &layout;
   weights_ = weights;
-  channels_ = &channels;
+  term_ = &term;
   points_ = points;
   const std::span<const Part> parts = layout.parts();
   const bool dual = weights.tangent != nullptr;
@@ -136,7 +149,7 @@ void DeepPass<T>::forward(const PackedLayout<T>& layout, simd::Paired<const T> w
     inputs_[i] = storage_[2 * i].sized(rows() * parts[i].input_stride, dual && i > 0);
     sums_[i] = storage_[2 * i + 1].sized(rows() * parts[i].unit_stride, dual);
   }
-  fill_input(coordinates, inputs_[0]);
+  fill_input(columns, inputs_[0]);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Part& part = parts[i];
     multiply(sums_[i], inputs_[i], part.input_stride, part.inputs, part.transposed,
@@ -146,14 +159,18 @@ void DeepPass<T>::forward(const PackedLayout<T>& layout, simd::Paired<const T> w
                                                dual ? weights.tangent + part.biases : nullptr});
   }
   const Part& last = parts.back();
+  const std::size_t channels = term.channels();
   const auto write_rows = [&](const T* sums, const T* packed, T* to) {
-    for (std::size_t point = 0; point < points; ++point) {
-      for (std::size_t channel = 0; channel < channels.count();
-           ++channel, sums += last.unit_stride) {
-        to[channel * simd::row_length + point] = *sums;
+    for (std::size_t unit = 0; unit < last.units; ++unit) {
+      for (std::size_t channel = 0; channel < channels; ++channel, to += simd::row_length) {
+        const T* from = sums + channel * last.unit_stride + unit;
+        const T bias = channel == 0 ? packed[last.biases + unit] : T{0};
+        for (std::size_t point = 0; point < points; ++point)
+          to[point] = from[point * channels * last.unit_stride] + bias;
       }
-      to[point] += packed[last.biases];
     }
+    for (std::size_t i = 0; i < term.coefficients; ++i, to += simd::row_length)
+      std::fill_n(to, points, packed[layout.coefficients() + i]);
   };
   write_rows(sums_.back().value, weights.value, outputs.value);
   if (dual) write_rows(sums_.back().tangent, weights.tangent, outputs.tangent);
@@ -166,18 +183,20 @@ void DeepPass<T>::descend(Seeds seeds, const Visit& visit) {
   const std::span<const Part> parts = layout_->parts();
   const bool dual = std::ranges::any_of(seeds, [](auto seed) { return seed.tangent != nullptr; });
   const std::size_t stride = parts.back().unit_stride;
-  simd::Paired<T> adjoints = adjoints_[parts.size() % 2].sized(rows() * stride, dual);
-  for (std::size_t point = 0, at = 0; point < points_; ++point) {
-    for (const simd::Paired<const T> seed : seeds) {
-      adjoints.value[at] = seed.value == nullptr ? T{0} : seed.value[point];
-      if (dual) adjoints.tangent[at] = seed.tangent == nullptr ? T{0} : seed.tangent[point];
-      at += stride;
+  simd::DualArray<T> adjoints = adjoints_[parts.size() % 2].sized(rows() * stride, dual);
+  const std::size_t channels = term_->channels();
+  for (std::size_t variable = 0; variable < term_->first_coefficient(); ++variable) {
+    const auto [value, tangent] = seeds[variable];
+    std::size_t at = variable % channels * stride + variable / channels;
+    for (std::size_t point = 0; point < points_; ++point, at += channels * stride) {
+      adjoints.value[at] = value == nullptr ? T{0} : value[point];
+      if (dual) adjoints.tangent[at] = tangent == nullptr ? T{0} : tangent[point];
     }
   }
   for (std::size_t i = parts.size() - 1; i > 0; --i) {
     const Part& part = parts[i];
     visit(i, adjoints);
-    const simd::Paired<T> below = adjoints_[i % 2].sized(rows() * part.input_stride, dual);
+    const simd::DualArray<T> below = adjoints_[i % 2].sized(rows() * part.input_stride, dual);
     multiply(below, adjoints, part.unit_stride, part.units, part.weights, part.input_stride);
     layout_->kernels().activate_backward(layer_block(i - 1), below);
     adjoints = below;
@@ -187,7 +206,12 @@ void DeepPass<T>::descend(Seeds seeds, const Visit& visit) {
 
 template <class T>
 void DeepPass<T>::backward(Seeds seeds, T* gradient) {
-  descend(seeds, [&](std::size_t layer, simd::Paired<T> adjoints) {
+  for (T* to = gradient + layout_->coefficients();
+       const auto [value, tangent] : seeds.last(term_->coefficients)) {
+    const T* row = tangent == nullptr ? value : tangent;
+    *to++ += row == nullptr ? T{0} : std::accumulate(row, row + points_, T{0});
+  }
+  descend(seeds, [&](std::size_t layer, simd::DualArray<T> adjoints) {
     const Part& part = layout_->parts()[layer];
     const auto multiply_add = layout_->kernels().multiply;
     const auto add_outer = [&](const T* left, const T* right) {
@@ -199,30 +223,32 @@ void DeepPass<T>::backward(Seeds seeds, T* gradient) {
     if (adjoints.tangent != nullptr && layer > 0) add_outer(adjoints.value, inputs_[layer].tangent);
     const T one = 1;
     multiply_add({gradient + part.biases, 0, &one, 0, 0, wanted,
-                  channels_->count() * part.unit_stride, 1, points_, part.unit_stride, true});
+                  term_->channels() * part.unit_stride, 1, points_, part.unit_stride, true});
   });
 }
 
 template <class T>
-void DeepPass<T>::point_gradients(Seeds seeds, double* gradients) {
-  const auto size = static_cast<std::size_t>(layout_->parts().back().layer.end());
-  const std::size_t count = channels_->count();
-  descend(seeds, [&](std::size_t layer, simd::Paired<T> adjoints) {
+void DeepPass<T>::point_gradients(Seeds seeds, double* gradients, std::size_t stride) {
+  for (double* to = gradients + layout_->parts().back().layer.end();
+       const auto seed : seeds.last(term_->coefficients)) {
+    for (std::size_t point = 0; point < points_; ++point)
+      to[point * stride] = seed.value == nullptr ? 0 : seed.value[point];
+    ++to;
+  }
+  const std::size_t channels = term_->channels();
+  descend(seeds, [&](std::size_t layer, simd::DualArray<T> adjoints) {
     const Part& part = layout_->parts()[layer];
+    T* outer = simd::at_least(outer_, part.units * part.input_stride);
     for (std::size_t point = 0; point < points_; ++point) {
-      const T* left = adjoints.value + point * count * part.unit_stride;
-      const T* right = inputs_[layer].value + point * count * part.input_stride;
-      double* to = gradients + point * size + part.layer.first;
-      for (std::size_t input = 0; input < part.inputs; ++input) {
-        for (std::size_t unit = 0; unit < part.units; ++unit) {
-          T sum = left[unit] * right[input];
-          for (std::size_t c = 1; c < count; ++c) {
-            sum += left[c * part.unit_stride + unit] * right[c * part.input_stride + input];
-          }
-          to[unit * part.inputs + input] = sum;
-        }
-      }
-      if (part.layer.biased) std::copy_n(left, part.units, to + part.units * part.inputs);
+      const T* left = adjoints.value + point * channels * part.unit_stride;
+      const T* right = inputs_[layer].value + point * channels * part.input_stride;
+      layout_->kernels().multiply({outer, part.input_stride, left, 1, part.unit_stride, right,
+                                   part.input_stride, part.units, channels, part.input_stride,
+                                   false});
+      double* to = gradients + point * stride + part.layer.first;
+      for (std::size_t unit = 0; unit < part.units; ++unit)
+        to = std::copy_n(outer + unit * part.input_stride, part.inputs, to);
+      if (part.layer.biased) std::copy_n(left, part.units, to);
     }
   });
 }

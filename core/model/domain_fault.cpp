@@ -1,4 +1,5 @@
-#include "core/model/domain_fault.h"
+// Finds the function that a network's values have taken out of its domain, as in sqrt(u) at u < 0.
+#include "core/model/fields.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +10,6 @@
 namespace pinnscope {
 namespace {
 
-using formula::Node;
 using formula::Operation;
 
 struct Fault {
@@ -36,36 +36,32 @@ std::optional<Fault> fault_of(Operation operation, double a, double b) {
 
 }  // namespace
 
-std::optional<Warning> find_domain_fault(const PinnParts& parts,
-                                         const std::function<Vector(TermProgram)>& values_of) {
-  formula::Graph graph = parts.formulas.graph;
-  for (const Residual& residual : parts.formulas.residuals) {
-    std::vector<Node> suspects;
-    for (const Node node : graph.reachable({&residual.formula, 1})) {
-      const Operation operation = graph[node].operation;
-      const bool partial = fault_of(operation, -2, 0.5) || fault_of(operation, 1, 0);
-      if (partial && graph.inputs_of(node).back() >= slot::value) suspects.push_back(node);
-    }
-    if (suspects.empty()) continue;
-    PointSet points = points_of(residual, parts.formulas, parts.placement);
-    points.paired = false;
-    const auto evaluated = [&](Node node) -> Vector {
-      const std::vector<int> inputs = graph.inputs_of(node);
-      if (inputs.empty() || inputs.back() < slot::value) return evaluate(graph, {&node, 1}, points);
-      return values_of(compile_term(graph, node, points));
-    };
-    for (const Node node : suspects) {
-      const formula::Graph::Entry entry = graph[node];
-      const Vector a = evaluated(entry.a), b = evaluated(entry.b);
-      for (Index row = 0; row < a.size(); ++row) {
-        const std::optional<Fault> fault = fault_of(entry.operation, a[row], b[row]);
-        if (!fault) continue;
-        const std::string message = fmt::format(
-            "{} at {}, where the network has u = {}. The formula has no value or no slope "
-            "there: write {}, or start from weights that keep u in range",
-            fault->what, describe_point(parts.formulas.domain, points.coordinates, row),
-            number_text(evaluated(graph.input(slot::value))[row], 3), fault->cure);
-        return Warning{"not-finite", parts.origin.diagnose(residual.key, message).text()};
+std::optional<Warning> Fields::domain_fault(const Vector& parameters) const {
+  CompiledProblem problem = parts().problem;
+  for (std::size_t term = 0; term < problem.terms.size(); ++term) {
+    PointSet points = points_of(term);
+    points.periodic = false;
+    for (const Residual& residual : problem.terms[term].residuals) {
+      for (const Node node : problem.algebra.reachable({&residual.formula, 1})) {
+        const auto [operation, a, b, value, slot] = problem.algebra[node];
+        const bool partial = fault_of(operation, -2, 0.5) || fault_of(operation, 1, 0);
+        if (!partial || !problem.algebra.is_trained(node)) continue;
+        const FormulaSymbol culprit = problem.algebra.trained_in({&node, 1}).back();
+        const int unknown = culprit.kind == FormulaSymbol::Kind::unknown ? culprit.index : 0;
+        const Matrix values =
+            run(parameters, compile_term(problem, {a, b, problem.unknown(unknown)}), points);
+        for (Index row = 0; row < values.rows(); ++row) {
+          const std::optional<Fault> fault = fault_of(operation, values(row, 0), values(row, 1));
+          if (!fault) continue;
+          const std::string message = fmt::format(
+              "{0} at {1}, where the network has {2} = {3}. The formula has no value or no slope "
+              "there: write {4}, or start from weights that keep {2} in range",
+              fault->what, describe_point(problem.domain, points.coordinates, row),
+              unknowns()[static_cast<std::size_t>(unknown)], number_text(values(row, 2), 3),
+              fault->cure);
+          return Warning{"not-finite",
+                         parts().experiment.origin.diagnose(residual.key, message).text()};
+        }
       }
     }
   }

@@ -16,6 +16,41 @@ std::vector<double> Objective::term_losses(const Vector& parameters) const {
   return losses;
 }
 
+Matrix Objective::point_gradients(const Vector& parameters, std::size_t term,
+                                  std::span<const std::uint32_t> points) const {
+  const Index each = residuals_per_point(term);
+  const Matrix all = residuals(parameters, term).reshaped(each, Eigen::AutoSize);
+  const Matrix slopes = jacobian(parameters, term, points);
+  Matrix gradients(slopes.rows(), slopes.cols() / each);
+  for (Index i = 0; i < gradients.cols(); ++i)
+    gradients.col(i) = slopes.middleCols(i * each, each) *
+                       all.col(points.empty() ? i : points[static_cast<std::size_t>(i)]);
+  return gradients;
+}
+
+NamedValues Objective::residual_losses(const Vector& parameters, std::size_t term) const {
+  const Matrix all =
+      residuals(parameters, term).reshaped(residuals_per_point(term), Eigen::AutoSize);
+  NamedValues losses;
+  for (const std::string& name : residual_names(term))
+    losses.emplace_back(name, terms()[term].weight * all.row(std::ssize(losses)).squaredNorm() /
+                                  static_cast<double>(all.cols()));
+  return losses;
+}
+
+NamedValues Objective::relative_errors(const Vector& parameters) const {
+  NamedValues errors;
+  if (truth().size() == 0) return errors;
+  const Vector misses = solution(parameters) - truth();
+  const Index length = misses.size() / std::ssize(solution_names());
+  for (const std::string& name : solution_names()) {
+    const Index first = length * std::ssize(errors);
+    errors.emplace_back(
+        name, misses.segment(first, length).norm() / truth().segment(first, length).norm());
+  }
+  return errors;
+}
+
 double Objective::loss(const Vector& parameters) const {
   const std::vector<double> losses = term_losses(parameters);
   return std::accumulate(losses.begin(), losses.end(), 0.0);
@@ -29,7 +64,8 @@ double Objective::relative_error(const Vector& parameters) const {
 double Objective::error_over_variation(const Vector& parameters) const {
   const double size = truth().norm();
   if (!(size > 0)) return std::numeric_limits<double>::quiet_NaN();
-  const double variation = (truth().array() - truth().mean()).matrix().norm();
+  const auto parts = truth().reshaped(Eigen::AutoSize, std::ssize(solution_names()));
+  const double variation = (parts.rowwise() - parts.colwise().mean()).norm();
   return (solution(parameters) - truth()).norm() / (variation > 1e-9 * size ? variation : size);
 }
 

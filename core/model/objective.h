@@ -1,9 +1,12 @@
-// What is minimized: L(θ) = Σ over terms of weight · mean of r_i(θ)².
-// Steppers and analyses see nothing else of a model. Every function may be called from any number
-// of threads at once, and gives the same bits for any thread count.
+// What is minimized: L(θ) = Σ over terms of weight · the mean over points of Σ r(θ)².
+// A point may have several residuals, as in a system. Whatever has an entry per residual lists
+// those of a point together, and a batch draws points, each with all of its residuals. Steppers and
+// analyses see nothing else of a model. Every function may be called from any number of threads at
+// once, and gives the same bits for any thread count.
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,6 +34,10 @@ struct Selection {
 // One Selection per term, or empty for the whole loss.
 using Batch = std::span<const Selection>;
 
+using NamedValues = std::vector<std::pair<std::string, double>>;
+
+class RandomStream;
+
 enum class Curvature : std::uint8_t { hessian, gauss_newton };
 
 class Objective {
@@ -49,7 +56,7 @@ class Objective {
 
   [[nodiscard]] virtual Vector residuals(const Vector& parameters, std::size_t term) const = 0;
 
-  // Column i is ∇r at the i-th of `points`; empty means all.
+  // A column ∇r for each residual of `points`; empty means all.
   [[nodiscard]] virtual Matrix jacobian(const Vector& parameters, std::size_t term,
                                         std::span<const std::uint32_t> points) const = 0;
 
@@ -92,6 +99,34 @@ class Objective {
     return {};
   }
 
+  // One for each residual of a point, such as each equation of a system.
+  [[nodiscard]] virtual std::vector<std::string> residual_names(std::size_t term) const {
+    return {terms()[term].name};
+  }
+  // A column Σ r·∇r for each of `points`; empty means all.
+  [[nodiscard]] virtual Matrix point_gradients(const Vector& parameters, std::size_t term,
+                                               std::span<const std::uint32_t> points) const;
+
+  // The coefficients that θ holds beside the weights.
+  [[nodiscard]] virtual NamedValues inferred(const Vector& /*parameters*/) const { return {}; }
+  // The consecutive, equally long parts of solution(): the unknowns, or those whose truth is known.
+  [[nodiscard]] virtual std::vector<std::string> solution_names() const { return {""}; }
+
+  // The same loss on fresh points, or null if the model has no others.
+  [[nodiscard]] virtual std::shared_ptr<const Objective> held_out() const { return {}; }
+  // After every so many steps a run goes on with resampled(). 0 is never.
+  [[nodiscard]] virtual std::int64_t resample_every() const { return 0; }
+  [[nodiscard]] virtual std::shared_ptr<const Objective> resampled(
+      const RandomStream& /*random*/, std::int64_t /*step*/, const Vector& /*parameters*/) const {
+    return {};
+  }
+
+  [[nodiscard]] Index residuals_per_point(std::size_t term) const {
+    return std::ssize(residual_names(term));
+  }
+  [[nodiscard]] NamedValues residual_losses(const Vector& parameters,
+                                            std::size_t term) const;          // weighted
+  [[nodiscard]] NamedValues relative_errors(const Vector& parameters) const;  // by solution_names
   [[nodiscard]] std::vector<double> term_losses(const Vector& parameters) const;  // weighted
   [[nodiscard]] double loss(const Vector& parameters) const;
   [[nodiscard]] double relative_error(const Vector& parameters) const;  // NaN without a truth

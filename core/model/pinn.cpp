@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "core/model/deep_pass.h"
-#include "core/model/domain_fault.h"
-#include "core/model/pinn_parts.h"
+#include "core/model/fields.h"
 #include "core/model/shallow_path.h"
 
 namespace pinnscope {
@@ -23,7 +22,7 @@ struct Scratch {
   simd::Buffer<T> rows, activations, sums;
   bool sums_clear = true;
   DeepPass<T> pass;
-  std::vector<simd::Paired<const T>> seeds;
+  std::vector<simd::DualArray<const T>> seeds;
 
   static Scratch& of_thread() {
     thread_local Scratch scratch;
@@ -32,19 +31,27 @@ struct Scratch {
 };
 
 template <class T>
-class PinnModel final : public Pinn {
+class PinnModel final : public Fields {
  public:
-  explicit PinnModel(const Experiment& experiment)
-      : parts_(prepare_pinn(experiment)), layout_(experiment) {
-    const TermProgram values = value_program(parts_.test_points);
-    shallow_values_ = ShallowTerm<T>::make(experiment, values);
-    test_blocks_.emplace(values);
-    for (TermProgram& program : parts_.programs) {
-      if (auto shallow = ShallowTerm<T>::make(experiment, program)) shallow_.push_back(*shallow);
-      blocks_.emplace_back(std::move(program));
+  // A term's code, bound to its points.
+  struct Bound {
+    PointSet points;
+    TermBlocks<T> blocks;
+
+    Bound(const std::shared_ptr<const TermProgram>& program, PointSet set)
+        : points(std::move(set)), blocks(program, points) {}
+  };
+
+  // `bound` has each term's, and last the solution's at the test points.
+  PinnModel(std::shared_ptr<const PinnParts> parts, std::vector<std::shared_ptr<const Bound>> bound)
+      : parts_(std::move(parts)), layout_(parts_->experiment), bound_(std::move(bound)) {
+    for (const TermFormulas& term : parts_->problem.terms) {
+      const TermBlocks<T>& blocks = blocks_of(terms_.size());
+      terms_.push_back({term.name, term.weight, static_cast<Index>(blocks.count()),
+                        term.place.kind != Placing::Kind::interior});
+      if (const auto shallow = shallow_form(blocks.program())) shallow_.push_back(*shallow);
     }
-    if (shallow_.size() < blocks_.size()) shallow_.clear();
-    for (const Warning& warning : parts_.warnings) messages_.push_back(warning.message);
+    if (shallow_.size() < terms_.size()) shallow_.clear();
     for (const auto& part : layout_.parts()) {
       channel_cost_ +=
           static_cast<double>(6 * part.units * part.input_stride + 60 * part.unit_stride);
@@ -52,54 +59,36 @@ class PinnModel final : public Pinn {
     shallow_cost_ = 80 * static_cast<double>(layout_.parts()[0].units) + 40;
   }
 
-  [[nodiscard]] Index parameter_count() const override {
-    return layout_.parts().back().layer.end();
+  static std::shared_ptr<const Pinn> make(const std::shared_ptr<const PinnParts>& parts) {
+    std::vector<std::shared_ptr<const Bound>> bound;
+    for (const PointSet& points : parts->points)
+      bound.push_back(std::make_shared<Bound>(parts->programs[bound.size()], points));
+    bound.push_back(std::make_shared<Bound>(parts->solution, PointSet{parts->test_points}));
+    return std::make_shared<PinnModel>(parts, std::move(bound));
   }
-  [[nodiscard]] std::span<const Term> terms() const override { return parts_.terms; }
-  [[nodiscard]] const Vector& truth() const override { return parts_.truth; }
+
+  [[nodiscard]] std::shared_ptr<const Fields> with_points(
+      std::vector<PointSet> points) const override {
+    auto bound = bound_;
+    for (std::size_t i = 0; i < points.size(); ++i)
+      bound[i] = std::make_shared<Bound>(parts_->programs[i], std::move(points[i]));
+    return std::make_shared<PinnModel>(parts_, std::move(bound));
+  }
+
+  [[nodiscard]] const PinnParts& parts() const override { return *parts_; }
+  [[nodiscard]] const PointSet& points_of(std::size_t term) const override {
+    return bound_[term]->points;
+  }
+  [[nodiscard]] Index parameter_count() const override { return layout_.parameter_count(); }
+  [[nodiscard]] std::span<const Term> terms() const override { return terms_; }
   [[nodiscard]] bool single_precision() const override { return std::is_same_v<T, float>; }
-  [[nodiscard]] std::span<const Interval> domain() const override { return parts_.formulas.domain; }
-  [[nodiscard]] const Matrix& test_points() const override { return parts_.test_points; }
-  [[nodiscard]] std::span<const std::string> notices() const override { return parts_.notices; }
-  [[nodiscard]] std::span<const std::string> warnings() const override { return messages_; }
-  [[nodiscard]] std::vector<Warning> posing_warnings() const override { return parts_.warnings; }
-
-  [[nodiscard]] std::optional<Warning> domain_fault(const Vector& parameters) const override {
-    return find_domain_fault(parts_, [&](TermProgram program) {
-      return residuals_of(parameters, TermBlocks<T>(std::move(program)), nullptr);
-    });
-  }
-
-  // With an output bias, doing nothing is the best constant: an offset in u is no work.
-  [[nodiscard]] double loss_scale() const override {
-    const double plain = Objective::loss_scale();
-    if (!layout_.parts().back().layer.biased) return plain;
-    const Vector bias = Vector::Unit(parameter_count(), parameter_count() - 1);
-    double constant = 0, least = plain;
-    for (int iteration = 0; iteration < 3; ++iteration) {
-      double slope = 0, curvature = 0;
-      for (std::size_t i = 0; i < blocks_.size(); ++i) {
-        const Vector slopes = residual_slopes(constant * bias, i, bias);
-        slope += scale_of(i, {}) * slopes.dot(residuals(constant * bias, i));
-        curvature += scale_of(i, {}) * slopes.squaredNorm();
-      }
-      constant -= slope / curvature;
-      const double there = loss(constant * bias);
-      if (!(there < 0.999 * least)) break;
-      // A constant that solves the problem gives no scale.
-      if (there < 1e6 * std::pow(std::numeric_limits<T>::epsilon(), 2) * plain) return plain;
-      least = there;
-    }
-    return least;
-  }
 
   [[nodiscard]] double point_cost(std::size_t term) const override {
-    return (shallow_.empty() ? deep_cost(blocks_[term]) : shallow_cost_) *
-           (blocks_[term].program().paired ? 2 : 1);
+    return (shallow_.empty() ? deep_cost(blocks_of(term)) : shallow_cost_) *
+           (blocks_of(term).periodic() ? 2 : 1);
   }
-
   [[nodiscard]] double curvature_cost(std::size_t term) const override {
-    return 3 * deep_cost(blocks_[term]);
+    return 3 * deep_cost(blocks_of(term));
   }
 
   double gradient(const Vector& parameters, Batch batch, Vector& gradient) const override {
@@ -118,17 +107,16 @@ class PinnModel final : public Pinn {
     accumulate(parameters, &direction, batch, product, [&](const Work& work, T* sum) {
       const TermProgram& term = work.term;
       const Block<T>& block = work.block;
-      const auto weigh = [&](std::size_t output, std::size_t row) {
-        block.fold(block.output(term.slope, output));
-        kernels_.weigh(block.output(term.slope, output), nullptr, static_cast<T>(2 * work.scale),
-                       block.row(row), block.size);
-      };
       const bool exact = curvature == Curvature::hessian;
-      run(term.slope, block);
-      if (exact) weigh(0, term.adjoint_row());
-      weigh(1, exact ? term.adjoint_tangent_row() : term.adjoint_row());
+      const auto factor = static_cast<T>(2 * work.scale);
+      run_tape(term.slopes, block);
+      for (std::size_t k = 0; k < term.residuals; ++k) {
+        if (exact) weigh(block, block.output(term.slopes, k), nullptr, factor, term.adjoint_row(k));
+        weigh(block, block.output(term.slopes, term.residuals + k), nullptr, factor,
+              exact ? term.adjoint_tangent_row(k) : term.adjoint_row(k));
+      }
       const formula::Tape& tape = exact ? term.seed_tangents : term.seeds;
-      run(tape, block);
+      run_tape(tape, block);
       work.scratch.pass.backward(seeds_of(work, tape), sum);
       return 0.0;
     });
@@ -137,11 +125,13 @@ class PinnModel final : public Pinn {
 
   [[nodiscard]] Vector pull_back(const Vector& parameters, std::size_t term,
                                  const Vector& seeds) const override {
-    std::vector<Selection> batch(blocks_.size(), {.skipped = true});
+    std::vector<Selection> batch(terms_.size(), {.skipped = true});
     batch[term].skipped = false;
     Vector result(parameter_count());
     accumulate(parameters, nullptr, batch, result, [&](const Work& work, T* sum) {
-      seed_with(work, [&](std::size_t i) { return static_cast<T>(seeds[static_cast<Index>(i)]); });
+      seed_with(work, [&](std::size_t point, std::size_t k) {
+        return static_cast<T>(seeds[static_cast<Index>(point * work.term.residuals + k)]);
+      });
       work.scratch.pass.backward(seeds_of(work, work.term.seeds), sum);
       return 0.0;
     });
@@ -150,46 +140,51 @@ class PinnModel final : public Pinn {
 
   [[nodiscard]] Matrix jacobian(const Vector& parameters, std::size_t term,
                                 std::span<const std::uint32_t> points) const override {
-    Matrix columns(parameter_count(), static_cast<Index>(blocks_[term].selected(points)));
-    sweep(parameters, nullptr, blocks_[term], points, [&](const Work& work) {
-      const Block<T>& block = work.block;
-      const auto count = static_cast<Index>(block.count), first = static_cast<Index>(block.first);
-      seed_with(work, [](std::size_t /*point*/) { return T{1}; });
-      Matrix halves(work.term.paired ? columns.rows() : 0, 2 * count);
-      work.scratch.pass.point_gradients(
-          seeds_of(work, work.term.seeds),
-          work.term.paired ? halves.data() : columns.col(first).data());
-      if (work.term.paired)
-        columns.middleCols(first, count) = halves.leftCols(count) + halves.rightCols(count);
+    const std::size_t each = blocks_of(term).program().residuals;
+    Matrix columns(parameter_count(), static_cast<Index>(each * blocks_of(term).selected(points)));
+    sweep(parameters, nullptr, blocks_of(term), points, [&](const Work& work) {
+      for (std::size_t wanted = 0; wanted < each; ++wanted) {
+        seed_with(work, [&](std::size_t /*point*/, std::size_t k) {
+          return static_cast<T>(k == wanted);
+        });
+        write_gradients(
+            work, columns.col(static_cast<Index>(work.block.first * each + wanted)).data(), each);
+      }
+    });
+    return columns;
+  }
+
+  [[nodiscard]] Matrix point_gradients(const Vector& parameters, std::size_t term,
+                                       std::span<const std::uint32_t> points) const override {
+    Matrix columns(parameter_count(), static_cast<Index>(blocks_of(term).selected(points)));
+    sweep(parameters, nullptr, blocks_of(term), points, [&](Work work) {
+      work.scale = 0.5;
+      seed(work);
+      write_gradients(work, columns.col(static_cast<Index>(work.block.first)).data(), 1);
     });
     return columns;
   }
 
   [[nodiscard]] Vector residual_slopes(const Vector& parameters, std::size_t term,
                                        const Vector& direction) const override {
-    Vector slopes(parts_.terms[term].points);
-    sweep(parameters, &direction, blocks_[term], {},
-          [&](const Work& work) { copy_output(work.term.slope, work.block, slopes); });
+    Vector slopes(residual_count(blocks_of(term)));
+    sweep(parameters, &direction, blocks_of(term), {},
+          [&](const Work& work) { copy_outputs(work.term, work.term.slopes, work.block, slopes); });
     return slopes;
   }
 
   [[nodiscard]] Vector residuals(const Vector& parameters, std::size_t term) const override {
-    return residuals_of(parameters, blocks_[term], shallow_.empty() ? nullptr : &shallow_[term]);
+    return residuals_of(parameters, blocks_of(term), shallow_.empty() ? nullptr : &shallow_[term]);
   }
 
   [[nodiscard]] Vector solution(const Vector& parameters) const override {
-    return residuals_of(parameters, *test_blocks_, shallow_values_ ? &*shallow_values_ : nullptr);
+    return table_of(parameters, bound_.back()->blocks).reshaped();
   }
 
-  [[nodiscard]] Vector values(const Vector& parameters, const Matrix& points) const override {
-    return residuals_of(parameters, TermBlocks<T>(value_program(points)),
-                        shallow_values_ ? &*shallow_values_ : nullptr);
-  }
-
-  [[nodiscard]] Vector exact_values(const Matrix& points) const override {
-    const ProblemFormulas& formulas = parts_.formulas;
-    return formulas.exact ? Vector(evaluate(formulas.graph, {&*formulas.exact, 1}, {points}))
-                          : Vector();
+  [[nodiscard]] Matrix run(const Vector& parameters,
+                           const std::shared_ptr<const TermProgram>& program,
+                           const PointSet& points) const override {
+    return table_of(parameters, TermBlocks<T>(program, points));
   }
 
  private:
@@ -202,8 +197,18 @@ class PinnModel final : public Pinn {
     double scale = 1;  // the term's weight over its number of points
   };
 
+  [[nodiscard]] const TermBlocks<T>& blocks_of(std::size_t term) const {
+    return bound_[term]->blocks;
+  }
+  static Index residual_count(const TermBlocks<T>& blocks) {
+    return static_cast<Index>(blocks.count() * blocks.program().residuals);
+  }
+  [[nodiscard]] std::optional<ShallowTerm<T>> shallow_form(const TermProgram& program) const {
+    return ShallowTerm<T>::make(parts_->experiment.network, program);
+  }
+
   [[nodiscard]] double deep_cost(const TermBlocks<T>& blocks) const {
-    return channel_cost_ * static_cast<double>(blocks.program().used.size());
+    return channel_cost_ * static_cast<double>(blocks.program().channels());
   }
 
   // A share has to outweigh the cost of handing it over, and of clearing and adding its gradient.
@@ -229,73 +234,103 @@ class PinnModel final : public Pinn {
   template <class CostOf>
   [[nodiscard]] std::size_t share_count(Batch batch, const CostOf& cost_of) const {
     double cost = 0;
-    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
       const Selection& selection = selection_of(batch, i);
       if (!selection.skipped)
-        cost += cost_of(blocks_[i]) * static_cast<double>(blocks_[i].selected(selection.points));
+        cost +=
+            cost_of(blocks_of(i)) * static_cast<double>(blocks_of(i).selected(selection.points));
     }
     return share_count(cost);
   }
 
   [[nodiscard]] double scale_of(std::size_t term, const Selection& selection) const {
-    return parts_.terms[term].weight /
-           static_cast<double>(blocks_[term].selected(selection.points));
+    return terms_[term].weight / static_cast<double>(blocks_of(term).selected(selection.points));
   }
 
-  void run(const formula::Tape& tape, const Block<T>& block) const {
+  void run_tape(const formula::Tape& tape, const Block<T>& block) const {
     if (!tape.instructions.empty()) kernels_.run_tape(tape.instructions, block.rows, block.size);
   }
 
-  // Runs the tape, and copies its last output to the block's place in `result`.
-  void copy_output(const formula::Tape& tape, const Block<T>& block, Vector& result) const {
-    run(tape, block);
-    T* values = block.output(tape, tape.outputs.size() - 1);
-    block.fold(values);
-    std::copy_n(values, block.count, result.data() + block.first);
+  // Runs the tape, and copies its last outputs, one a residual, to the block's place in `result`.
+  void copy_outputs(const TermProgram& term, const formula::Tape& tape, const Block<T>& block,
+                    Vector& result) const {
+    run_tape(tape, block);
+    for (std::size_t k = 0; k < term.residuals; ++k) {
+      const T* values = block.output(tape, tape.outputs.size() - term.residuals + k);
+      double* to = result.data() + block.first * term.residuals + k;
+      for (std::size_t i = 0; i < block.count; ++i)
+        to[i * term.residuals] =
+            block.size > block.count ? values[i] - values[block.count + i] : values[i];
+    }
+  }
+
+  // Writes factor·multiplier·r to a row, and returns Σr².
+  double weigh(const Block<T>& block, const T* values, const T* multipliers, T factor,
+               std::size_t row) const {
+    T* to = block.row(row);
+    if (block.size == block.count)
+      return kernels_.weigh(values, multipliers, factor, to, block.size);
+    std::copy_n(values, block.size, to);
+    block.fold(to);
+    return kernels_.weigh(to, multipliers, factor, to, block.size) / 2;
   }
 
   // Leaves the seeds of the loss's gradient in their rows, and returns the block's loss.
-  [[nodiscard]] double seed(const Work& work) const {
+  double seed(const Work& work) const {
     const TermProgram& term = work.term;
     const Block<T>& block = work.block;
-    run(term.residual, block);
-    T* residuals = block.output(term.residual, 0);
-    block.fold(residuals);
+    run_tape(term.values, block);
     T* multipliers = work.multipliers.empty() ? nullptr : block.row(term.spare_row());
     if (multipliers != nullptr) {
       std::ranges::transform(work.multipliers.subspan(block.first, block.count), multipliers,
                              [](double value) { return static_cast<T>(value); });
-      if (term.paired) std::copy_n(multipliers, block.count, multipliers + block.count);
+      std::copy_n(multipliers, block.size - block.count, multipliers + block.count);
     }
-    const double squares = kernels_.weigh(residuals, multipliers, static_cast<T>(2 * work.scale),
-                                          block.row(term.adjoint_row()), block.size);
-    run(term.seeds, block);
-    return work.scale * (term.paired ? squares / 2 : squares);
+    double squares = 0;
+    for (std::size_t k = 0; k < term.residuals; ++k)
+      squares += weigh(block, block.output(term.values, k), multipliers,
+                       static_cast<T>(2 * work.scale), term.adjoint_row(k));
+    run_tape(term.seeds, block);
+    return work.scale * squares;
   }
 
-  // The same for Σ adjoint(i)·r_i.
+  // The same for Σ adjoint(point, k)·r.
   template <class Adjoint>
   void seed_with(const Work& work, const Adjoint& adjoint) const {
     const Block<T>& block = work.block;
-    T* row = block.row(work.term.adjoint_row());
-    std::fill_n(row, block.size, T{0});
-    for (std::size_t i = 0; i < block.count; ++i) row[i] = adjoint(block.first + i);
-    block.fold(row);
-    run(work.term.seeds, block);
+    for (std::size_t k = 0; k < work.term.residuals; ++k) {
+      T* row = block.row(work.term.adjoint_row(k));
+      std::fill_n(row, block.size, T{0});
+      for (std::size_t i = 0; i < block.count; ++i) row[i] = adjoint(block.first + i, k);
+      block.fold(row);
+    }
+    run_tape(work.term.seeds, block);
   }
 
   static typename DeepPass<T>::Seeds seeds_of(const Work& work, const formula::Tape& tape) {
     auto& seeds = work.scratch.seeds;
-    const std::size_t used = work.term.seeds.outputs.size();
-    seeds.assign(work.term.used.size(), {});
-    for (std::size_t channel = 0, output = 0; channel < seeds.size(); ++channel) {
-      if (!work.term.used[channel]) continue;
-      seeds[channel].value = work.block.output(tape, output);
-      if (tape.outputs.size() > used)
-        seeds[channel].tangent = work.block.output(tape, used + output);
-      ++output;
+    const std::vector<std::size_t>& seeded = work.term.seeded;
+    seeds.assign(work.term.variables(), {});
+    for (std::size_t i = 0; i < seeded.size(); ++i) {
+      seeds[seeded[i]].value = work.block.output(tape, i);
+      if (tape.outputs.size() > seeded.size())
+        seeds[seeded[i]].tangent = work.block.output(tape, seeded.size() + i);
     }
     return seeds;
+  }
+
+  // After seeding: each point's own gradient, into every `skip`-th column from `first` on.
+  void write_gradients(const Work& work, double* first, std::size_t skip) const {
+    const auto seeds = seeds_of(work, work.term.seeds);
+    const Index size = parameter_count(), count = static_cast<Index>(work.block.count);
+    const auto stride = static_cast<std::size_t>(size);
+    if (work.block.size == work.block.count)
+      return work.scratch.pass.point_gradients(seeds, first, skip * stride);
+    Matrix halves(size, 2 * count);
+    work.scratch.pass.point_gradients(seeds, halves.data(), stride);
+    Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(
+        first, size, count, Eigen::OuterStride<>(static_cast<Index>(skip) * size)) =
+        halves.leftCols(count) + halves.rightCols(count);
   }
 
   template <class Task>
@@ -306,8 +341,8 @@ class PinnModel final : public Pinn {
     for (std::size_t index = 0; index < parts.size(); ++index) indexed(index);
   }
 
-  simd::Paired<const T> pack(const Vector& parameters, const Vector* direction,
-                             bool threaded) const {
+  simd::DualArray<const T> pack(const Vector& parameters, const Vector* direction,
+                                bool threaded) const {
     Scratch<T>& scratch = Scratch<T>::of_thread();
     T* weights = simd::at_least(scratch.weights, layout_.packed_size());
     T* tangents =
@@ -320,18 +355,17 @@ class PinnModel final : public Pinn {
   }
 
   template <class Visit>
-  void forward_blocks(simd::Paired<const T> weights, const TermBlocks<T>& blocks,
+  void forward_blocks(simd::DualArray<const T> weights, const TermBlocks<T>& blocks,
                       std::span<const std::uint32_t> points, Share share,
                       const Visit& visit) const {
     Scratch<T>& scratch = Scratch<T>::of_thread();
     const TermProgram& term = blocks.program();
-    blocks.for_each(points, share, layout_.block_points(term.channels), scratch.rows,
-                    [&](const Block<T>& block) {
-                      scratch.pass.forward(
-                          layout_, weights, term.channels, block.rows, block.size,
-                          {block.row(term.channel_row(0)), block.row(term.tangent_row(0))});
-                      visit(Work{term, block, scratch});
-                    });
+    blocks.for_each(
+        points, share, layout_.block_points(term), scratch.rows, [&](const Block<T>& block) {
+          scratch.pass.forward(layout_, weights, term, block.rows, block.size,
+                               {block.row(term.variable_row(0)), block.row(term.tangent_row(0))});
+          visit(Work{term, block, scratch});
+        });
   }
 
   // For results with an entry per point.
@@ -359,10 +393,10 @@ class PinnModel final : public Pinn {
     for_shares(shares, [&](Share share) {
       T* sum = sums + share.index * size;
       std::fill_n(sum, size, T{0});
-      for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      for (std::size_t i = 0; i < terms_.size(); ++i) {
         const Selection& selection = selection_of(batch, i);
         if (selection.skipped) continue;
-        forward_blocks(weights, blocks_[i], selection.points, share, [&](Work work) {
+        forward_blocks(weights, blocks_of(i), selection.points, share, [&](Work work) {
           work.multipliers = selection.multipliers;
           work.scale = scale_of(i, selection);
           losses[share.index] += visit(work, sum);
@@ -391,14 +425,14 @@ class PinnModel final : public Pinn {
     // Collecting clears them, unless a stop request cut the last call short.
     if (!std::exchange(scratch.sums_clear, false)) std::ranges::fill(scratch.sums, T{0});
     double loss = 0;
-    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
       const Selection& selection = selection_of(batch, i);
       if (selection.skipped) continue;
       const double scale = scale_of(i, selection);
-      blocks_[i].for_each(
+      blocks_of(i).for_each(
           selection.points, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
             shallow_[i].forward(parameters, block, activations);
-            loss += seed({blocks_[i].program(), block, scratch, selection.multipliers, scale});
+            loss += seed({blocks_of(i).program(), block, scratch, selection.multipliers, scale});
             shallow_[i].backward(parameters, block, activations, sums);
           });
     }
@@ -429,41 +463,49 @@ class PinnModel final : public Pinn {
   [[nodiscard]] Vector residuals_of(const Vector& parameters, const TermBlocks<T>& blocks,
                                     const ShallowTerm<T>* shallow) const {
     const TermProgram& term = blocks.program();
-    Vector result(static_cast<Index>(term.points));
+    Vector result(residual_count(blocks));
     if (shallow == nullptr) {
       sweep(parameters, nullptr, blocks, {},
-            [&](const Work& work) { copy_output(term.residual, work.block, result); });
+            [&](const Work& work) { copy_outputs(term, term.values, work.block, result); });
       return result;
     }
     const FlushDenormals flush;
     const T* weights = in_precision(parameters, Scratch<T>::of_thread());
-    for_shares(share_count(shallow_cost_ * static_cast<double>(term.points) / 2), [&](Share share) {
-      Scratch<T>& scratch = Scratch<T>::of_thread();
-      T* activations = simd::at_least(scratch.activations, shallow->activation_size());
-      blocks.for_each({}, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
-        shallow->forward(weights, block, activations);
-        copy_output(term.residual, block, result);
-      });
-    });
+    for_shares(
+        share_count(shallow_cost_ * static_cast<double>(blocks.count()) / 2), [&](Share share) {
+          Scratch<T>& scratch = Scratch<T>::of_thread();
+          T* activations = simd::at_least(scratch.activations, shallow->activation_size());
+          blocks.for_each({}, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
+            shallow->forward(weights, block, activations);
+            copy_outputs(term, term.values, block, result);
+          });
+        });
     return result;
   }
 
-  PinnParts parts_;
-  std::vector<std::string> messages_;
+  // A row per point, and a column per formula.
+  [[nodiscard]] Matrix table_of(const Vector& parameters, const TermBlocks<T>& blocks) const {
+    const auto shallow = shallow_form(blocks.program());
+    return residuals_of(parameters, blocks, shallow ? &*shallow : nullptr)
+        .reshaped(static_cast<Index>(blocks.program().residuals),
+                  static_cast<Index>(blocks.count()))
+        .transpose();
+  }
+
+  std::shared_ptr<const PinnParts> parts_;
   PackedLayout<T> layout_;
+  std::vector<std::shared_ptr<const Bound>> bound_;
+  std::vector<Term> terms_;
   simd::RowKernels<T> kernels_ = simd::row_kernels<T>();
-  std::vector<TermBlocks<T>> blocks_;
-  std::optional<TermBlocks<T>> test_blocks_;
   std::vector<ShallowTerm<T>> shallow_;  // one per term, or none
-  std::optional<ShallowTerm<T>> shallow_values_;
   double channel_cost_ = 0, shallow_cost_ = 0;
 };
 
 }  // namespace
 
 std::shared_ptr<const Pinn> make_pinn(const Experiment& experiment, Precision precision) {
-  if (precision == Precision::f32) return std::make_shared<PinnModel<float>>(experiment);
-  return std::make_shared<PinnModel<double>>(experiment);
+  return (precision == Precision::f32 ? PinnModel<float>::make
+                                      : PinnModel<double>::make)(prepare_pinn(experiment));
 }
 
 }  // namespace pinnscope

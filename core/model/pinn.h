@@ -10,16 +10,12 @@
 
 namespace pinnscope {
 
-struct Interval {
-  std::string name;
-  double low = 0, high = 1;
-};
-
 // Point sets are matrices with one row per point and one column per coordinate.
 class Pinn : public Objective {
  public:
   [[nodiscard]] virtual std::span<const Interval> domain() const = 0;
   [[nodiscard]] virtual const Matrix& test_points() const = 0;
+  // Of the first unknown.
   [[nodiscard]] virtual Vector values(const Vector& parameters, const Matrix& points) const = 0;
   [[nodiscard]] virtual Vector exact_values(const Matrix& points) const = 0;  // empty if unknown
 

@@ -6,21 +6,25 @@
 namespace pinnscope {
 
 struct PinnParts {
-  ProblemFormulas formulas;
-  std::vector<Term> terms;
-  std::vector<TermProgram> programs;
+  Experiment experiment;
+  CompiledProblem problem;  // with any scaling in its transforms and its residuals' weights
+  std::vector<std::shared_ptr<const TermProgram>> programs;  // by term
+  std::vector<PointSet> points;                              // likewise
+
   Matrix test_points;
-  Vector truth;
-  std::vector<std::string> notices;
+  std::vector<int> solved;  // the unknowns whose truth is known, or else all
+  Vector truth;             // theirs, one after another
+  bool from_reference = false;
+  std::shared_ptr<const TermProgram> solution, first_unknown;
+
   std::vector<Warning> warnings;
-  Points placement;
-  Origin origin;
+  std::vector<std::string> messages;  // theirs
 };
 
 // Throws InputError.
-[[nodiscard]] PinnParts prepare_pinn(const Experiment& experiment);
+[[nodiscard]] std::shared_ptr<const PinnParts> prepare_pinn(const Experiment& experiment);
 
-// A term whose residual is u itself.
-[[nodiscard]] TermProgram value_program(const Matrix& points);
+// Of a periodic pair, both go.
+[[nodiscard]] PointSet without_rows(const PointSet& points, std::span<const Index> rows);
 
 }  // namespace pinnscope

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/model/pinn_parts.h"
+#include "core/support/error.h"
 
 namespace pinnscope {
 
-[[nodiscard]] std::vector<Warning> check_posing(const Experiment& experiment,
-                                                const PinnParts& parts);
+[[nodiscard]] std::vector<Warning> check_posing(const PinnParts& parts);
 
 }  // namespace pinnscope

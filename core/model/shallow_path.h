@@ -9,33 +9,35 @@ template <class T>
 class ShallowTerm {
  public:
   // Nothing if the network or the term needs the general path.
-  static std::optional<ShallowTerm> make(const Experiment& experiment, const TermProgram& term) {
-    const Network& network = experiment.network;
-    const simd::Channels& channels = term.channels;
+  static std::optional<ShallowTerm> make(const Network& network, const TermProgram& term) {
+    const auto& channels = term.plan.channels;
     ShallowTerm result;
     simd::ShallowShape<T>& shape = result.shape_;
-    shape.dimensions = experiment.problem.domain.size();
+    shape.dimensions = term.inputs;
+    const auto order_of = [](const DerivativePlan::Channel& sum) { return sum[0].first.size(); };
     if (network.hidden.size() != 1 || network.activation != Activation::tanh ||
-        shape.dimensions > simd::most_shallow_dimensions || channels.second.size() > 1) {
+        shape.dimensions > simd::most_shallow_dimensions || term.variables() > channels.size() ||
+        term.plan.rule.order > 2 || std::ranges::count(channels, 2U, order_of) > 1 ||
+        !network.features.empty() || network.fourier.count > 0) {
       return {};
     }
     shape.width = static_cast<std::size_t>(network.hidden[0]);
     shape.output_bias = network.output_bias;
     result.output_rows_.fill(term.spare_row());
-    for (std::size_t channel = 0, seed = 0; channel < channels.count(); ++channel) {
-      if (!term.used[channel]) continue;
-      const std::size_t order = channel == 0 ? 0 : channel <= channels.first.size() ? 1 : 2;
+    for (std::size_t seed = 0; const std::size_t channel : term.seeded) {
+      const std::size_t order = order_of(channels[channel]);
       if (result.seed_rows_[order]) return {};
-      result.output_rows_[order] = term.channel_row(channel);
+      result.output_rows_[order] = term.variable_row(channel);
       result.seed_rows_[order] = static_cast<std::size_t>(term.seeds.outputs[seed++]);
-      if (order == 1) shape.first_axis = channels.first[channel - 1];
-    }
-    for (const auto& products : channels.second) {
-      for (const auto [a, b, coefficient] : products) {
-        shape.form[channels.first[a - 1]][channels.first[b - 1]] += static_cast<T>(coefficient / 2);
-        shape.form[channels.first[b - 1]][channels.first[a - 1]] += static_cast<T>(coefficient / 2);
+      for (const auto& [axes, coefficient] : channels[channel]) {
+        if (order == 1) shape.first_axis = static_cast<std::size_t>(axes[0]);
+        if (order < 2) continue;
+        const auto a = static_cast<std::size_t>(axes[0]), b = static_cast<std::size_t>(axes[1]);
+        shape.form[a][b] += static_cast<T>(coefficient / 2);
+        shape.form[b][a] += static_cast<T>(coefficient / 2);
       }
     }
+    if (term.seeded.empty()) return {};
     shape.value = result.seed_rows_[0].has_value();
     shape.first = result.seed_rows_[1].has_value();
     shape.second = result.seed_rows_[2].has_value();

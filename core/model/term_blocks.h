@@ -20,8 +20,8 @@ template <class T>
 struct Block {
   T* rows;
   std::size_t first;  // its position in the selection
-  std::size_t count;  // of residuals
-  std::size_t size;   // of points: twice `count` for pairs, whose partners fill the second half
+  std::size_t count;  // of points, or of periodic pairs
+  std::size_t size;   // twice `count` for pairs, whose partners fill the second half
 
   [[nodiscard]] T* row(std::size_t index) const { return rows + index * simd::row_length; }
   [[nodiscard]] T* output(const formula::Tape& tape, std::size_t index) const {
@@ -40,17 +40,23 @@ struct Block {
 template <class T>
 class TermBlocks {
  public:
-  explicit TermBlocks(TermProgram program)
-      : program_(std::move(program)), stride_(static_cast<std::size_t>(program_.columns.rows())) {
-    columns_.resize(static_cast<std::size_t>(program_.columns.size()));
-    std::ranges::transform(program_.columns.reshaped(), columns_.begin(),
+  // `columns` are the program's, with a row per point.
+  TermBlocks(std::shared_ptr<const TermProgram> program, const Matrix& columns, bool periodic)
+      : program_(std::move(program)),
+        stride_(static_cast<std::size_t>(columns.rows())),
+        periodic_(periodic),
+        columns_(static_cast<std::size_t>(columns.size())) {
+    std::ranges::transform(columns.reshaped(), columns_.begin(),
                            [](double value) { return static_cast<T>(value); });
-    program_.columns = Matrix();
   }
+  TermBlocks(const std::shared_ptr<const TermProgram>& program, const PointSet& points)
+      : TermBlocks(program, program->columns.at(points), points.periodic) {}
 
-  [[nodiscard]] const TermProgram& program() const { return program_; }
+  [[nodiscard]] const TermProgram& program() const { return *program_; }
+  [[nodiscard]] bool periodic() const { return periodic_; }
+  [[nodiscard]] std::size_t count() const { return periodic_ ? stride_ / 2 : stride_; }
   [[nodiscard]] std::size_t selected(std::span<const std::uint32_t> points) const {
-    return points.empty() ? program_.points : points.size();
+    return points.empty() ? count() : points.size();
   }
 
   // Loads the columns of up to `capacity` points into `scratch`, and calls visit(block).
@@ -62,12 +68,12 @@ class TermBlocks {
       first = end * share.index / share.count;
       end = end * (share.index + 1) / share.count;
     }
-    T* const rows = simd::at_least(scratch, program_.row_count * simd::row_length);
-    const std::size_t most = program_.paired ? capacity / 2 : capacity;
+    T* const rows = simd::at_least(scratch, program_->row_count * simd::row_length);
+    const std::size_t most = periodic_ ? capacity / 2 : capacity;
     for (; first < end; first += most) {
       throw_if_cancelled();
       const std::size_t count = std::min(most, end - first);
-      const Block<T> block{rows, first, count, program_.paired ? 2 * count : count};
+      const Block<T> block{rows, first, count, periodic_ ? 2 * count : count};
       load(points, block);
       visit(block);
     }
@@ -79,9 +85,9 @@ class TermBlocks {
     const std::size_t padded = (size + lanes_ - 1) & ~(lanes_ - 1);
     const T* from = columns_.data();
     T* to = block.rows;
-    for (std::size_t left = program_.column_count; left > 0; --left) {
+    for (std::size_t left = program_->column_count; left > 0; --left) {
       gather(from, points, block.first, count, to);
-      if (program_.paired) gather(from + program_.points, points, block.first, count, to + count);
+      if (periodic_) gather(from + stride_ / 2, points, block.first, count, to + count);
       // The padding repeats a real point, so that it is finite wherever that one is.
       for (std::size_t i = size; i < padded; ++i) to[i] = to[0];
       from += stride_;
@@ -99,8 +105,9 @@ class TermBlocks {
     }
   }
 
-  TermProgram program_;
+  std::shared_ptr<const TermProgram> program_;
   std::size_t stride_;
+  bool periodic_;
   std::size_t lanes_ = simd::row_kernels<T>().lanes;
   std::vector<T> columns_;
 };

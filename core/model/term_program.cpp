@@ -5,122 +5,83 @@
 namespace pinnscope {
 namespace {
 
-using formula::Graph;
-using formula::Node;
 using formula::Operation;
 
-// The nodes under `root` that depend on an input from `first_slot` on.
-std::set<Node> dependents(const Graph& graph, Node root, int first_slot) {
-  std::set<Node> found;
-  for (const Node node : graph.reachable({&root, 1})) {
-    const Graph::Entry entry = graph[node];
-    const bool through_operand = formula::operand_count(entry.operation) > 0 &&
-                                 (found.contains(entry.a) || found.contains(entry.b));
-    if (through_operand || (entry.operation == Operation::input && entry.slot >= first_slot)) {
-      found.insert(node);
-    }
+class Columns {
+ public:
+  explicit Columns(const std::vector<Node>& inputs) : nodes_(inputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) places_.emplace(inputs[i], i);
   }
-  return found;
-}
 
-struct Summand {
-  int slot;
-  double coefficient;
+  std::size_t add(Node node) {
+    const auto [found, fresh] = places_.try_emplace(node, nodes_.size());
+    if (fresh) nodes_.push_back(node);
+    return found->second;
+  }
+
+  // The largest parts of the formulas that do not depend on θ.
+  void add_parts_of(const Algebra& algebra, std::span<const Node> formulas) {
+    std::set<Node> trained;
+    const auto add_if_fixed = [&](Node node) {
+      if (!trained.contains(node) && !algebra.constant(node)) add(node);
+    };
+    for (const Node node : algebra.reachable(formulas)) {
+      const auto [operation, a, b, value, slot] = algebra[node];
+      if (operation == Operation::input && algebra.symbol_of(slot).trained()) trained.insert(node);
+      if (formula::operand_count(operation) == 0 || !(trained.contains(a) || trained.contains(b)))
+        continue;
+      trained.insert(node);
+      add_if_fixed(a);
+      add_if_fixed(b);
+    }
+    std::ranges::for_each(formulas, add_if_fixed);
+  }
+
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] std::optional<std::size_t> place_of(Node node) const {
+    return places_.contains(node) ? std::optional(places_.at(node)) : std::nullopt;
+  }
+
+ private:
+  std::vector<Node> nodes_;
+  std::map<Node, std::size_t> places_;
 };
 
-// Second derivatives that the formula sees only through one fixed sum, such as a Laplacian, travel
-// as one channel. That is so when their partial derivatives are in a constant ratio.
-std::vector<std::vector<Summand>> second_order_sums(Graph& graph, Node residual) {
-  // A jump has no slope, so it would hide a dependence from that test.
-  const bool jumps =
-      std::ranges::any_of(dependents(graph, residual, slot::second(0, 0)), [&](Node node) {
-        return graph[node].operation == Operation::step || graph[node].operation == Operation::sign;
-      });
-  std::vector<std::vector<Summand>> sums;
-  std::vector<Node> leading_partials;
-  for (const int input : graph.inputs_of(residual)) {
-    if (!slot::is_second(input)) continue;
-    const Node partial = graph.partial(residual, input);
-    const auto ratio_to = [&](Node leading) -> std::optional<double> {
-      const auto mine = graph.constant(partial), theirs = graph.constant(leading);
-      if (jumps || theirs == 0.0) return {};
-      if (mine && theirs) return *mine / *theirs;
-      return partial == leading ? std::optional(1.0) : std::nullopt;
-    };
-    const auto match = std::ranges::find_if(leading_partials,
-                                            [&](Node node) { return ratio_to(node).has_value(); });
-    if (match == leading_partials.end()) {
-      leading_partials.push_back(partial);
-      sums.push_back({{input, 1}});
-    } else {
-      sums[static_cast<std::size_t>(match - leading_partials.begin())].push_back(
-          {input, *ratio_to(*match)});
+void add_input_slopes(CompiledProblem& problem, Columns& columns, TermProgram& term) {
+  Algebra& algebra = problem.algebra;
+  for (std::size_t channel = 1; channel < term.channels(); ++channel) {
+    const DerivativePlan::Channel& sum = term.plan.channels[channel];
+    if (problem.plain_inputs) {
+      if (sum[0].first.size() == 1)
+        term.input_slopes.push_back({channel, static_cast<std::size_t>(sum[0].first[0]), {}, 1});
+      continue;
     }
-  }
-  return sums;
-}
-
-// Fills in the channels, and returns the channel of each slot that has one.
-std::map<int, std::size_t> choose_channels(Graph& graph, Node residual, TermProgram& term) {
-  std::map<int, std::size_t> channel_of{{slot::value, 0}};
-  const auto first_channel = [&](int axis) {
-    const auto [found, fresh] =
-        channel_of.try_emplace(slot::first(axis), 1 + term.channels.first.size());
-    if (fresh) term.channels.first.push_back(static_cast<std::size_t>(axis));
-    return found->second;
-  };
-  const std::vector<int> inputs = graph.inputs_of(residual);
-  for (const int input : inputs) {
-    if (slot::is_first(input)) first_channel(slot::first_axis(input));
-  }
-  const auto sums = second_order_sums(graph, residual);
-  for (const std::vector<Summand>& sum : sums) {
-    auto& products = term.channels.second.emplace_back();
-    for (const auto [input, coefficient] : sum) {
-      const auto [a, b] = slot::second_axes(input);
-      products.push_back({first_channel(a), first_channel(b), coefficient});
-    }
-  }
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    channel_of[sums[i][0].slot] = 1 + term.channels.first.size() + i;
-  }
-  term.used.resize(term.channels.count());
-  for (const int input : inputs) {
-    if (channel_of.contains(input)) term.used[channel_of[input]] = true;
-  }
-  return channel_of;
-}
-
-// The coordinates, then the largest parts of the formula that do not depend on u.
-std::vector<Node> choose_columns(Graph& graph, Node residual, Index dimensions) {
-  std::vector<Node> columns;
-  columns.reserve(static_cast<std::size_t>(dimensions));
-  for (int axis = 0; axis < dimensions; ++axis)
-    columns.push_back(graph.input(slot::coordinate(axis)));
-  std::set<Node> listed(columns.begin(), columns.end());
-  const std::set<Node> on_u = dependents(graph, residual, slot::value);
-  for (const Node node : on_u) {
-    const Graph::Entry entry = graph[node];
-    if (formula::operand_count(entry.operation) == 0) continue;
-    for (const Node operand : {entry.a, entry.b}) {
-      if (!on_u.contains(operand) && !graph.constant(operand) && listed.insert(operand).second) {
-        columns.push_back(operand);
+    for (std::size_t input = 0; input < problem.inputs.size(); ++input) {
+      Node slope = algebra.number(0);
+      for (auto [axes, factor] : sum) {
+        for (const int axis : axes) factor *= algebra.lengths[static_cast<std::size_t>(axis)];
+        slope =
+            algebra.add(slope, algebra.scaled(factor, algebra.along(problem.inputs[input], axes)));
       }
+      const std::optional<double> constant = algebra.constant(slope);
+      if (!constant) term.input_slopes.push_back({channel, input, columns.add(slope)});
+      if (constant.value_or(0) != 0) term.input_slopes.push_back({channel, input, {}, *constant});
     }
   }
-  return columns;
 }
 
-// `residual` reads rows, not slots.
-void compile_tapes(Graph& graph, Node residual, TermProgram& term) {
+// The inputs of `residuals` are rows, not symbols.
+void compile_tapes(formula::Graph& graph, std::vector<Node> residuals, TermProgram& term) {
   const auto row = [&](std::size_t index) { return graph.input(static_cast<int>(index)); };
-  const auto tangent_of = [&](Node node) {
-    return graph.derivative(node, [&](int input) {
-      const auto index = static_cast<std::size_t>(input);
-      if (index == term.adjoint_row()) return row(term.adjoint_tangent_row());
-      return index < term.column_count ? graph.number(0)
-                                       : row(term.tangent_row(index - term.column_count));
-    });
+  const auto with_tangents = [&](std::vector<Node> nodes) {
+    for (std::size_t i = 0, count = nodes.size(); i < count; ++i) {
+      nodes.push_back(graph.derivative(nodes[i], [&](int input) {
+        const auto index = static_cast<std::size_t>(input);
+        if (index < term.column_count) return graph.number(0);
+        return row(index + (index < term.adjoint_row(0) ? term.variables() : term.residuals));
+      }));
+    }
+    return nodes;
   };
   const auto tape_of = [&](const std::vector<Node>& roots) {
     formula::Tape tape = formula::compile(graph, roots, static_cast<int>(term.spare_row()) + 1);
@@ -128,64 +89,92 @@ void compile_tapes(Graph& graph, Node residual, TermProgram& term) {
     return tape;
   };
   std::vector<Node> seeds;
-  for (std::size_t channel = 0; channel < term.used.size(); ++channel) {
-    if (!term.used[channel]) continue;
-    const Node partial = graph.partial(residual, static_cast<int>(term.channel_row(channel)));
-    seeds.push_back(graph.multiply(row(term.adjoint_row()), partial));
+  for (const std::size_t variable : term.seeded) {
+    Node& seed = seeds.emplace_back(graph.number(0));
+    for (std::size_t k = 0; k < residuals.size(); ++k) {
+      const Node partial =
+          graph.partial(residuals[k], static_cast<int>(term.variable_row(variable)));
+      seed = graph.add(seed, graph.multiply(row(term.adjoint_row(k)), partial));
+    }
   }
-  term.residual = tape_of({residual});
+  term.values = tape_of(residuals);
   term.seeds = tape_of(seeds);
-  term.slope = tape_of({residual, tangent_of(residual)});
-  for (std::size_t i = 0, count = seeds.size(); i < count; ++i)
-    seeds.push_back(tangent_of(seeds[i]));
-  term.seed_tangents = tape_of(seeds);
+  term.slopes = tape_of(with_tangents(std::move(residuals)));
+  term.seed_tangents = tape_of(with_tangents(std::move(seeds)));
 }
 
 }  // namespace
 
-TermProgram compile_term(Graph& graph, Node residual, const PointSet& points) {
-  TermProgram term{.points = static_cast<std::size_t>(points.count()), .paired = points.paired};
-  const std::map<int, std::size_t> channel_of = choose_channels(graph, residual, term);
-  const std::vector<Node> columns = choose_columns(graph, residual, points.coordinates.cols());
-  term.columns = evaluate(graph, columns, points);
-  term.column_count = columns.size();
+std::shared_ptr<const TermProgram> compile_term(CompiledProblem& problem,
+                                                std::vector<Node> residuals) {
+  Algebra& algebra = problem.algebra;
+  for (Node& residual : residuals) residual = problem.on_network(residual);
+  TermProgram term{.plan = plan_derivatives(algebra, residuals),
+                   .inputs = problem.inputs.size(),
+                   .outputs = problem.unknowns.size(),
+                   .coefficients = static_cast<std::size_t>(problem.coefficient_units.size()),
+                   .residuals = residuals.size()};
+  Columns columns(problem.inputs);
+  add_input_slopes(problem, columns, term);
+  columns.add_parts_of(algebra, residuals);
+  term.columns = PointFormulas(problem, columns.nodes());
+  term.column_count = columns.nodes().size();
 
-  std::map<Node, int> column_of;
-  for (const Node node : columns) column_of.emplace(node, static_cast<int>(column_of.size()));
-  const Node over_rows = graph.rewritten(residual, [&](Node node) -> std::optional<Node> {
-    if (column_of.contains(node)) return graph.input(column_of[node]);
-    const Graph::Entry entry = graph[node];
-    if (entry.operation != Operation::input || entry.slot < slot::value) return {};
-    // The first summand of a channel stands for the whole sum.
-    if (!channel_of.contains(entry.slot)) return graph.number(0);
-    return graph.input(static_cast<int>(term.channel_row(channel_of.at(entry.slot))));
-  });
-  compile_tapes(graph, over_rows, term);
-  return term;
+  std::set<std::size_t> seeded;
+  const auto row_of = [&](Node node) -> std::optional<Node> {
+    if (const auto column = columns.place_of(node); column && !algebra.constant(node))
+      return algebra.input(static_cast<int>(*column));
+    if (algebra[node].operation != Operation::input) return {};
+    const FormulaSymbol symbol = algebra.symbol_of(algebra[node].slot);
+    const bool coefficient = symbol.kind == FormulaSymbol::Kind::coefficient;
+    if (!symbol.trained()) return {};
+    if (!coefficient && !term.plan.channel_of.contains(symbol)) return algebra.number(0);
+    const auto index = static_cast<std::size_t>(symbol.index);
+    const std::size_t variable = coefficient
+                                     ? term.first_coefficient() + index
+                                     : index * term.channels() + term.plan.channel_of.at(symbol);
+    seeded.insert(variable);
+    return algebra.input(static_cast<int>(term.variable_row(variable)));
+  };
+  for (Node& residual : residuals) residual = algebra.rewritten(residual, row_of);
+  term.seeded.assign(seeded.begin(), seeded.end());
+  compile_tapes(algebra, std::move(residuals), term);
+  return std::make_shared<TermProgram>(std::move(term));
 }
 
-std::optional<Index> first_singular_point(const TermProgram& term) {
+std::vector<Index> singular_rows(const TermProgram& term, const Matrix& columns) {
   constexpr auto length = static_cast<Index>(simd::row_length);
   const auto kernels = simd::row_kernels<double>();
   simd::Buffer<double> buffer(term.row_count * simd::row_length);
   Eigen::Map<Matrix> rows(buffer.data(), length, static_cast<Index>(term.row_count));
-  for (Index first = 0; first < term.columns.rows(); first += length) {
-    const Index count = std::min(length, term.columns.rows() - first);
-    rows.topLeftCorner(count, term.columns.cols()) = term.columns.middleRows(first, count);
-    Eigen::Array<bool, Eigen::Dynamic, 1> finite =
-        Eigen::Array<bool, Eigen::Dynamic, 1>::Zero(count);
-    // Several values of u, since a formula such as log(u) is finite only for some.
+  const auto variables = static_cast<Index>(term.variables());
+  std::vector<Index> singular;
+  for (Index first = 0; first < columns.rows(); first += length) {
+    const Index count = std::min(length, columns.rows() - first);
+    rows.topLeftCorner(count, columns.cols()) = columns.middleRows(first, count);
+    Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic> finite(count, term.residuals);
+    finite.setZero();
+    // Several values, all different, since log(u) or 1/(u − v) is finite only for some.
     for (const double trial : {0.37, -0.61, 1.93, -47.3, 591.7}) {
-      rows.middleCols(term.columns.cols(), std::ssize(term.used)).setConstant(trial);
-      kernels.run_tape(term.residual.instructions, buffer.data(), static_cast<std::size_t>(count));
-      finite = finite || rows.col(term.residual.outputs[0]).head(count).array().isFinite();
+      rows.middleCols(columns.cols(), variables).rowwise() =
+          Eigen::RowVectorXd::LinSpaced(variables, 1.1 * trial, trial);
+      kernels.run_tape(term.values.instructions, buffer.data(), static_cast<std::size_t>(count));
+      finite = finite || rows(Eigen::seqN(0, count), term.values.outputs).array().isFinite();
       if (finite.all()) break;
     }
     for (Index i = 0; i < count; ++i) {
-      if (!finite[i]) return first + i;
+      const auto is_finite = [&](std::size_t column) {
+        return std::isfinite(columns(first + i, static_cast<Index>(column)));
+      };
+      const bool inputs_finite =
+          columns.row(first + i).head(static_cast<Index>(term.inputs)).allFinite() &&
+          std::ranges::all_of(term.input_slopes, [&](const auto& slope) {
+            return !slope.column || is_finite(*slope.column);
+          });
+      if (!inputs_finite || !finite.row(i).all()) singular.push_back(first + i);
     }
   }
-  return {};
+  return singular;
 }
 
 }  // namespace pinnscope

@@ -37,6 +37,10 @@ AnalysisReport analyze(const Setup& setup, const Progress& progress) {
   const std::vector<double> parts = sharpness_by_term(objective, centre, mode.direction);
   for (std::size_t i = 0; i < losses.size(); ++i)
     report.terms.push_back({objective.terms()[i].name, losses[i], parts[i]});
+  for (std::size_t i = 0; i < losses.size(); ++i)
+    report.residual_losses.push_back(objective.residual_losses(centre, i));
+  report.relative_errors = objective.relative_errors(centre);
+  report.inferred = objective.inferred(centre);
   report.noise = setup.noise();
   report.batch_sharpness = batch_sharpness(objective, centre, report.settings.rule);
   return report;

@@ -27,6 +27,8 @@ struct AnalysisReport {
   MethodLimits momentum;
   std::vector<Warning> warnings;
   double batch_sharpness = 0;  // the mean of gᵀH_B·g/|g|² over batches, to 2%
+  NamedValues relative_errors{}, inferred{};
+  std::vector<NamedValues> residual_losses{};  // by term
 };
 
 [[nodiscard]] AnalysisReport analyze(const Setup& setup, const Progress& progress = {});

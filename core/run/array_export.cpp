@@ -1,7 +1,9 @@
 #include "core/run/array_export.h"
 
+#include <numeric>
 #include "core/dynamics/stepper_parts.h"
-#include "core/model/points.h"
+#include "core/experiment/layout.h"
+#include "core/model/fields.h"
 #include "core/support/npy.h"
 
 namespace pinnscope {
@@ -14,24 +16,28 @@ std::string weights_npy(const Vector& parameters) {
 std::string solution_npy(const Setup& setup, const Vector& parameters) {
   const Objective& objective = setup.objective();
   check_size(objective, parameters);
-  const auto* pinn = dynamic_cast<const Pinn*>(&objective);
-  const Vector solution = objective.solution(parameters);
-  const Index dimensions = pinn == nullptr ? 0 : pinn->test_points().cols();
-  const bool known = objective.truth().size() > 0;
-  Matrix table(dimensions + (known ? 2 : 1), solution.size());  // a column per point gives C order
-  if (pinn != nullptr) table.topRows(dimensions) = pinn->test_points().transpose();
-  table.row(dimensions) = solution;
-  if (known) table.row(dimensions + 1) = objective.truth();
+  const Fields* fields = fields_of(objective);
+  const Matrix points = fields == nullptr ? Matrix() : fields->test_points();
+  const Matrix values = fields == nullptr
+                            ? Matrix(objective.solution(parameters))
+                            : fields->values_of(fields->unknowns(), parameters, points);
+  const Index known = objective.truth().size() / values.rows();
+  Matrix table(points.cols() + values.cols() + known,
+               values.rows());  // a column per point gives C order
+  if (fields != nullptr) table.topRows(points.cols()) = points.transpose();
+  table.middleRows(points.cols(), values.cols()) = values.transpose();
+  table.bottomRows(known) = objective.truth().reshaped(values.rows(), known).transpose();
 
-  const Experiment& experiment = setup.experiment();
-  const bool from_reference =
-      experiment.problem.exact.empty() && experiment.problem.reference.rows() > 0;
   std::vector<std::size_t> shape;
-  if (pinn != nullptr && !from_reference) {
-    for (const std::int64_t nodes : test_nodes(experiment.points, pinn->domain().size()))
+  if (fields != nullptr && !fields->parts().from_reference) {
+    for (const std::int64_t nodes : test_nodes(setup.experiment().points, fields->domain().size()))
       shape.push_back(static_cast<std::size_t>(nodes));
   }
-  if (shape.empty()) shape.push_back(static_cast<std::size_t>(table.cols()));
+  // A grid with nodes left out is a list.
+  if (shape.empty() ||
+      std::cmp_not_equal(std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()),
+                         table.cols()))
+    shape = {static_cast<std::size_t>(table.cols())};
   shape.push_back(static_cast<std::size_t>(table.rows()));
   return encode_npy({table.data(), static_cast<std::size_t>(table.size())}, shape);
 }

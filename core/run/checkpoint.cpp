@@ -103,6 +103,7 @@ void transfer(Archive& archive, Saved& checkpoint, std::uint64_t format) {
     numbers(track.state.parameters);
     archive.list(track.state.memory, 1, numbers);
     if (format == 1) return;
+    if (checkpoint.experiment.points.resample > 0) numbers(track.resampled_at);
     auto& stretch = track.stretch;
     fields(stretch.first_step, stretch.first_loss, stretch.count, stretch.block_length,
            stretch.rise_from, stretch.rise_to, stretch.quietest, stretch.group_peak);
@@ -170,6 +171,8 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
   };
   return track.method == training.methods[index / members] &&
          std::cmp_equal(track.member, index % members) && track.state.parameters.size() == size &&
+         (track.resampled_at.size() == 0 ||
+          (track.resampled_at.size() == size && track.state.step > 0)) &&
          std::ranges::all_of(track.state.memory, sized) && track.state.step >= 0 &&
          track.state.step <= limits::steps && track.changes_applied <= training.changes.size() &&
          losses.count >= 0 && losses.count <= 4 * limits::steps &&

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 
-#include "core/model/pinn.h"
+#include "core/model/fields.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {
@@ -21,12 +21,13 @@ std::string text(double value) { return number_text(value, 2); }
 
 // A solution may well be flat or die away. It is trivial if it does so without solving the problem.
 std::optional<std::string> collapse_of(const Setup& setup, const Vector& parameters, double loss) {
-  const auto* pinn = dynamic_cast<const Pinn*>(&setup.objective());
+  const auto* pinn = fields_of(setup.objective());
   if (pinn == nullptr || !std::isfinite(loss)) return {};
   const double scale = setup.loss_scale();
   const bool zero_solves =
       setup.training().start.random() && setup.zero_loss() <= setup.rounding_loss();
-  // To die away against its equation, u needs a residual as large as itself. Light weights hide that.
+  // To die away against its equation, u needs a residual as large as itself. Light weights hide
+  // that.
   const Problem& problem = setup.experiment().problem;
   double heaviest = std::max(problem.equation_weight, problem.boundary.empty() ? 1.0 : 0.0);
   for (const BoundaryBlock& block : problem.boundary) heaviest = std::max(heaviest, block.weight);
@@ -40,14 +41,14 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
                first = pinn->values(setup.centre(), points);
   if (zero_solves && values.norm() < 0.02 * first.norm())
     return fmt::format(
-        "u has shrunk to {}% of its start, and u = 0 meets the equation and every condition",
-        text(100 * values.norm() / first.norm()));
+        "{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
+        pinn->unknowns().front(), text(100 * values.norm() / first.norm()));
   if (solving) return {};
   const std::string unsolved =
       fmt::format("the loss is {}, where doing nothing has {}", text(loss), text(scale));
   if (loss > scale / 2 && deviation(values) < 0.1 * deviation(first))
-    return fmt::format("u is the constant {}, give or take {}, and {}", text(values.mean()),
-                       text(deviation(values)), unsolved);
+    return fmt::format("{} is the constant {}, give or take {}, and {}", pinn->unknowns().front(),
+                       text(values.mean()), text(deviation(values)), unsolved);
 
   const Interval& time = pinn->domain().back();
   if (time.name != "t" || points.cols() < 2) return {};
@@ -59,9 +60,9 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   const Vector late = values_at(0.8);
   if (!(deviation(late) < 0.25 * early)) return {};
   return fmt::format(
-      "u varies by {} at first, but by t = {} it is the constant {}, give or take {}, and {}",
-      text(early), text(std::lerp(time.low, time.high, 0.8)), text(late.mean()),
-      text(deviation(late)), unsolved);
+      "{} varies by {} at first, but by t = {} it is the constant {}, give or take {}, and {}",
+      pinn->unknowns().front(), text(early), text(std::lerp(time.low, time.high, 0.8)),
+      text(late.mean()), text(deviation(late)), unsolved);
 }
 
 }  // namespace pinnscope

@@ -39,6 +39,21 @@ Json batch_of(const StepRule& rule) {
   return rule.batch == batch_all ? Json("all") : Json(rule.batch);
 }
 
+// Only a PDE's unknowns have names.
+void add_by_name(const NamedValues& errors, const NamedValues& inferred, Json& json) {
+  for (const char* key : {"relative_errors", "inferred"}) json[key] = Json::object();
+  for (const auto& [name, error] : errors) {
+    if (!name.empty()) json["relative_errors"][name] = error;
+  }
+  for (const auto& [name, value] : inferred) json["inferred"][name] = value;
+}
+
+Json json_of(const NamedValues& losses) {
+  Json list = Json::array();
+  for (const auto& [name, loss] : losses) list.push_back({{"name", name}, {"loss", loss}});
+  return list;
+}
+
 Json json_of(std::span<const Warning> warnings) {
   Json list = Json::array();
   for (const auto& [code, message] : warnings)
@@ -113,6 +128,11 @@ std::string to_json(const ExplainedRun& run) {
     Json& entry = json["runs"][i];
     entry["reason"] = run.judgements[i].reason;
     entry["held_out_loss"] = run.held_out_losses[i];
+    const Objective& objective = run.simulation.setup().objective();
+    const Vector& parameters = run.simulation.tracks()[i].state.parameters;
+    add_by_name(objective.relative_errors(parameters), objective.inferred(parameters), entry);
+    if (objective.residuals_per_point(0) > 1)
+      entry["equations"] = json_of(objective.residual_losses(parameters, 0));
     if (run.results[i].method == Method::central) entry["predicted_loss"] = run.predicted_losses[i];
   }
   return text_of(json);
@@ -134,6 +154,11 @@ std::string to_json(const AnalysisReport& report, std::optional<double> target_l
   for (const TermReport& term : report.terms) {
     json["terms"].push_back(
         {{"name", term.name}, {"loss", term.loss}, {"sharpness", term.sharpness}});
+  }
+  add_by_name(report.relative_errors, report.inferred, json);
+  for (std::size_t i = 0; i < report.residual_losses.size(); ++i) {
+    if (report.residual_losses[i].size() > 1)
+      json["terms"][i]["residuals"] = json_of(report.residual_losses[i]);
   }
   for (std::size_t i = 0; i < densities.size(); ++i) {
     const SpectralDensity& density = densities[i].density;
@@ -177,6 +202,7 @@ std::string to_json(const Minimum& minimum, double relative_error, double sharpn
                   {"gradient_norm", minimum.gradient_norm},
                   {"relative_error", relative_error},
                   {"sharpness", sharpness},
+                  {"inferred", Json::object_t(minimum.inferred.begin(), minimum.inferred.end())},
                   {"warnings", json_of(warnings)}});
 }
 

@@ -11,8 +11,8 @@
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/validate.h"
 #include "core/model/diagonal_network.h"
+#include "core/model/fields.h"
 #include "core/model/layers.h"
-#include "core/model/pinn.h"
 #include "core/run/start_warnings.h"
 #include "core/support/number_text.h"
 
@@ -137,7 +137,7 @@ const Objective& Setup::analysis_objective() const {
 }
 
 std::vector<std::string> Setup::notices() const {
-  const auto* pinn = dynamic_cast<const Pinn*>(&precise_objective());
+  const Fields* pinn = fields_of(precise_objective());
   if (pinn == nullptr) return {};
   return {pinn->notices().begin(), pinn->notices().end()};
 }

@@ -41,7 +41,9 @@ void advance_track(const Setup& setup, Track& track, std::int64_t step) {
 void polish_track(const Setup& setup, Track& track) {
   if (track.polished || track.diverged || setup.training().polish == 0) return;
   const FlushDenormals flush;
-  const auto stepper = make_polisher(setup.objective(), setup.training().rule);
+  const auto resampled = resampled_objective(setup, track);
+  const auto stepper =
+      make_polisher(resampled ? *resampled : setup.objective(), setup.training().rule);
   State state{track.state.parameters};
   LossRecord losses = track.losses;
   Stretch stretch{track.state.step, track.state.parameters};

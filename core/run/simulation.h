@@ -19,6 +19,11 @@ struct Track {
   // The range of the batch losses during the last advance, so that sampling cannot hide a burst.
   double least_lately = 0, peak_lately = 0;
   Stretch stretch;  // what the outcome is judged on
+
+  // With points.resample: θ when the present points were drawn, and the loss on them. That loss is
+  // not stored, since it can be made again.
+  Vector resampled_at{};
+  std::pair<std::int64_t, std::shared_ptr<const Objective>> resampled{};  // with its first step
 };
 
 [[nodiscard]] Track start_track(const Setup& setup, Method method, int member);

@@ -5,6 +5,14 @@
 
 namespace pinnscope {
 
+std::shared_ptr<const Objective> resampled_objective(const Setup& setup, const Track& track) {
+  const std::int64_t every = setup.objective().resample_every();
+  if (every == 0 || track.resampled_at.size() == 0) return {};
+  const std::int64_t drawn = (track.state.step - 1) / every * every;
+  if (track.resampled.second && track.resampled.first == drawn) return track.resampled.second;
+  return setup.objective().resampled(setup.random(track.member), drawn, track.resampled_at);
+}
+
 Trainer::Trainer(const Setup& setup, Track& track, const std::optional<StepSettings>& fixed)
     : setup_(setup), track_(track), fixed_(fixed), random_(setup.random(track.member)) {}
 
@@ -26,13 +34,32 @@ void Trainer::apply_changes() {
   }
 }
 
+void Trainer::renew_stepper() {
+  stepper_ = make_stepper(track_.method,
+                          track_.resampled.second ? *track_.resampled.second : setup_.objective(),
+                          fixed_ ? *fixed_ : setup_.settings(track_.changes_applied));
+}
+
+// A step that is cut short draws the same points again.
+void Trainer::resample(std::int64_t every) {
+  const std::int64_t step = track_.state.step;
+  if (step % every != 0 || step == 0) {
+    if (!stepper_) track_.resampled = {step - step % every, resampled_objective(setup_, track_)};
+    return;
+  }
+  stepper_.reset();
+  track_.resampled = {step, setup_.objective().resampled(random_, step, track_.state.parameters)};
+  track_.resampled_at = track_.state.parameters;
+  renew_stepper();
+  stepper_->refresh(track_.state);
+}
+
 bool Trainer::advance() {
   if (track_.diverged) return false;
   apply_changes();
   if (track_.stretch.count == 0) track_.stretch = {track_.state.step, track_.state.parameters};
-  if (!stepper_)
-    stepper_ = make_stepper(track_.method, setup_.objective(),
-                            fixed_ ? *fixed_ : setup_.settings(track_.changes_applied));
+  if (const std::int64_t every = setup_.objective().resample_every(); every > 0) resample(every);
+  if (!stepper_) renew_stepper();
   const double loss = stepper_->advance(track_.state, random_);
   track_.diverged = has_diverged(loss);
   if (track_.diverged) return false;

@@ -7,6 +7,10 @@
 
 namespace pinnscope {
 
+// The loss that the track's last step descended: null while that is still the setup's own.
+[[nodiscard]] std::shared_ptr<const Objective> resampled_objective(const Setup& setup,
+                                                                   const Track& track);
+
 // Keeps its stepper from step to step. The setup and the track have to outlive it, and the caller
 // flushes denormals.
 class Trainer {
@@ -19,6 +23,8 @@ class Trainer {
 
  private:
   void apply_changes();
+  void renew_stepper();
+  void resample(std::int64_t every);
 
   const Setup& setup_;
   Track& track_;

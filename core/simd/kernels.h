@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "core/formula/operation.h"
+#include "core/simd/operation.h"
 
 namespace pinnscope::simd {
 
@@ -92,18 +92,22 @@ struct ShallowKernels {
 
 // ---- Any network: a matrix has a row for each point and channel, and a column for each unit ----
 
-enum class Curve : std::uint8_t { tanh, sigmoid, sin };
+enum class Activation : std::uint8_t { tanh, sigmoid, sin, silu, gelu };
 
-// What is carried through the layers: u, then first derivatives, then sums of second derivatives.
-struct Channels {
+// The channels that are carried through the layers, and the chain rule that takes each through an
+// activation h = σ(z). Channel 0 is the value. Any other is a derivative, or a fixed sum of them:
+//   h_c = σ′·z_c + Σ over its products of coefficient · σ^(order) · z_f₁ ⋯ z_f_order
+// The factors of a product are earlier channels.
+struct ChainRule {
   struct Product {
-    std::size_t a, b;  // channels of first derivatives
+    std::size_t order;  // from 2 to 4
+    std::array<std::size_t, 4> factors;
     double coefficient;
   };
-  std::vector<std::size_t> first;  // axes
-  std::vector<std::vector<Product>> second;
+  std::vector<std::vector<Product>> products{{}};  // by channel
+  std::size_t order = 0;                           // of the highest derivative
 
-  [[nodiscard]] std::size_t count() const { return 1 + first.size() + second.size(); }
+  [[nodiscard]] std::size_t channels() const { return products.size(); }
 };
 
 // C = A·B or C += A·B. A may have any strides; the rows of B and C are aligned whole vectors.
@@ -121,26 +125,26 @@ struct MatrixProduct {
 
 // An array with its derivative along a direction in θ, which is null unless that is wanted.
 template <class T>
-struct Paired {
+struct DualArray {
   T* value = nullptr;
   T* tangent = nullptr;
 };
 
 template <class T>
 struct LayerBlock {
-  Curve curve;
-  const Channels* channels;
+  Activation activation;
+  const ChainRule* rule;
   std::size_t points, stride;
-  Paired<T> input;  // forward replaces the channel of u by σ′
-  Paired<T> output;
+  DualArray<T> input;  // forward leaves in channel 0 what backward needs beside σ
+  DualArray<T> output;
 };
 
 template <class T>
 struct LayerKernels {
   void (*multiply)(const MatrixProduct<T>&);
-  void (*activate)(const LayerBlock<T>&, Paired<const T> bias);
+  void (*activate)(const LayerBlock<T>&, DualArray<const T> bias);
   // Turns the adjoints of the output into those of the input, in place.
-  void (*activate_backward)(const LayerBlock<T>&, Paired<T> adjoints);
+  void (*activate_backward)(const LayerBlock<T>&, DualArray<T> adjoints);
 };
 
 template <class T>

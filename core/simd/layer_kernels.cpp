@@ -88,10 +88,12 @@ struct Plain {
 
   static HWY_INLINE Plain of(double number) { return {splat<T>(number)}; }
   template <class Element>
-  static HWY_INLINE Plain at(Paired<Element> array, std::size_t i) {
+  static HWY_INLINE Plain at(DualArray<Element> array, std::size_t i) {
     return {load<T>(array.value + i)};
   }
-  HWY_INLINE void put(Paired<T> array, std::size_t i) const { store(value, array.value + i); }
+  HWY_INLINE void put(DualArray<T> array, std::size_t i) const { store(value, array.value + i); }
+  // f(z), given its value and its slope.
+  static HWY_INLINE Plain chained(Vec<T> value, Vec<T> /*slope*/, Plain /*z*/) { return {value}; }
   HWY_INLINE Plain operator+(Plain other) const { return {value + other.value}; }
   HWY_INLINE Plain operator*(Plain other) const { return {value * other.value}; }
   [[nodiscard]] HWY_INLINE Plain times(double number) const { return {value * splat<T>(number)}; }
@@ -107,12 +109,15 @@ struct Dual {
 
   static HWY_INLINE Dual of(double number) { return {splat<T>(number), splat<T>(0)}; }
   template <class Element>
-  static HWY_INLINE Dual at(Paired<Element> array, std::size_t i) {
+  static HWY_INLINE Dual at(DualArray<Element> array, std::size_t i) {
     return {load<T>(array.value + i), load<T>(array.tangent + i)};
   }
-  HWY_INLINE void put(Paired<T> array, std::size_t i) const {
+  HWY_INLINE void put(DualArray<T> array, std::size_t i) const {
     store(value, array.value + i);
     store(tangent, array.tangent + i);
+  }
+  static HWY_INLINE Dual chained(Vec<T> value, Vec<T> slope, Dual z) {
+    return {value, slope * z.tangent};
   }
   HWY_INLINE Dual operator+(Dual other) const {
     return {value + other.value, tangent + other.tangent};
@@ -129,145 +134,216 @@ struct Dual {
   }
 };
 
-// σ″ and σ‴ from σ and σ′.
-template <class Number>
-HWY_INLINE Number second_derivative(Curve curve, Number value, Number slope) {
-  if (curve == Curve::tanh) return value.times(-2) * slope;
-  return curve == Curve::sin ? value.times(-1) : slope.plus(value.times(-2), slope);
+// SiLU and GELU are z times a gate. Their derivatives need z, where the others' need σ′.
+HWY_INLINE bool is_gated(Activation activation) { return activation >= Activation::silu; }
+
+// σ and its derivatives, by order. Backward needs one order more than the channels have.
+template <class Number, std::size_t order>
+using Derivatives = std::array<Number, order + 2>;
+
+// Continues the derivatives of tanh, the sigmoid or the sine from the first two.
+template <class Number, std::size_t size>
+HWY_INLINE void continue_derivatives(Activation activation, std::array<Number, size>& d) {
+  if (activation == Activation::sin) {
+    for (std::size_t k = 2; k < size; ++k) d[k] = d[k - 2].times(-1);
+    return;
+  }
+  const bool tanh = activation == Activation::tanh;
+  const Number constant = Number::of(tanh ? 4 : 1);
+  d[2] = tanh ? d[0].times(-2) * d[1] : d[1].plus(d[0].times(-2), d[1]);
+  d[3] = d[1] * constant.plus(Number::of(-6), d[1]);
+  if constexpr (size > 4) {
+    const Number factor = constant.plus(Number::of(-12), d[1]);
+    d[4] = factor * d[2];
+    d[5] = (factor * d[3]).plus(d[2].times(-12), d[2]);
+  }
 }
 
-template <class Number>
-HWY_INLINE Number third_derivative(Curve curve, Number slope) {
-  if (curve == Curve::sin) return slope.times(-1);
-  return slope * Number::of(curve == Curve::tanh ? 4 : 1).plus(Number::of(-6), slope);
+// σ = z·G gives σ^(k) = z·G^(k) + k·G^(k−1).
+template <class T, class Number, std::size_t size>
+HWY_INLINE void gated_derivatives(Activation activation, Number z, Vec<T> gate,
+                                  std::array<Number, size>& d) {
+  std::array<Number, size> g;
+  if (activation == Activation::silu) {
+    g[0] = Number::chained(gate, gate * (splat<T>(1) - gate), z);
+    g[1] = g[0].plus(g[0].times(-1), g[0]);
+    continue_derivatives(Activation::sigmoid, g);
+  } else {
+    const Vec<T> exponent = hn::Max(splat<T>(-0.5) * z.value * z.value, splat<T>(-80));
+    const Vec<T> bell =
+        splat<T>(std::numbers::inv_sqrtpi / std::numbers::sqrt2) * hn::Exp(Tag<T>(), exponent);
+    g[0] = Number::chained(gate, bell, z);
+    g[1] = Number::chained(bell, hn::Neg(z.value) * bell, z);
+    for (std::size_t k = 2; k < size; ++k)
+      g[k] = (z.times(-1) * g[k - 1]).plus(Number::of(2 - static_cast<double>(k)), g[k - 2]);
+  }
+  for (std::size_t k = 1; k < size; ++k)
+    d[k] = (z * g[k]).plus(Number::of(static_cast<double>(k)), g[k - 1]);
 }
 
-// Turns one row of z into σ(z), and writes σ′(z).
+// From σ, and from what forward has left beside it.
+template <class T, class Number, std::size_t order>
+HWY_INLINE Derivatives<Number, order> derivatives(Activation activation, Number value,
+                                                  Number kept) {
+  Derivatives<Number, order> d{value, kept};
+  if (order > 2 && is_gated(activation)) {
+    const auto away_from_zero = hn::Gt(hn::Abs(kept.value), splat<T>(1e-18));
+    gated_derivatives<T>(activation, kept,
+                         hn::IfThenElse(away_from_zero, value.value / kept.value, splat<T>(0.5)),
+                         d);
+  } else {
+    continue_derivatives(activation, d);
+  }
+  return d;
+}
+
+// Turns one row of z into σ(z), and writes beside it σ′(z), or z for a gated activation.
 template <class T>
-HWY_NOINLINE void apply_curve(Curve curve, T* HWY_RESTRICT values, T* HWY_RESTRICT slopes,
-                              std::size_t size) {
+HWY_NOINLINE void apply_activation(Activation activation, T* HWY_RESTRICT values,
+                                   T* HWY_RESTRICT kept, std::size_t size) {
   const Tag<T> tag;
   const Vec<T> half = splat<T>(0.5), one = splat<T>(1);
-  if (curve == Curve::tanh) {
+  if (is_gated(activation)) std::copy_n(values, size, kept);
+  if (activation == Activation::tanh) {
     tanh_array(values, size);
     for (std::size_t i = 0; i < size; i += lanes<T>) {
-      store(hn::NegMulAdd(load(values + i), load(values + i), one), slopes + i);
+      store(hn::NegMulAdd(load(values + i), load(values + i), one), kept + i);
     }
-  } else if (curve == Curve::sigmoid) {
-    for (std::size_t i = 0; i < size; i += lanes<T>) store(half * load(values + i), values + i);
-    tanh_array(values, size);
-    for (std::size_t i = 0; i < size; i += lanes<T>) {
-      const Vec<T> value = hn::MulAdd(half, load(values + i), half);
-      store(value, values + i);
-      store(value * (one - value), slopes + i);
-    }
-  } else {
+  } else if (activation == Activation::sin) {
     for (std::size_t i = 0; i < size; i += lanes<T>) {
       const Vec<T> z = load(values + i);
       const Vec<T> carrier = z * splat<T>(0);  // NaN where z is not finite
       // Highway's sine needs its argument's multiple of π to fit an int.
       const Vec<T> angle = hn::IfThenElseZero(hn::Lt(hn::Abs(z), splat<T>(1e9)), z);
       store(hn::Sin(tag, angle) + carrier, values + i);
-      store(hn::Cos(tag, angle) + carrier, slopes + i);
+      store(hn::Cos(tag, angle) + carrier, kept + i);
+    }
+  } else if (activation == Activation::gelu) {
+    // Highway has no error function.
+    for (std::size_t i = 0; i < size; ++i)
+      values[i] *= std::erfc(-values[i] / std::numbers::sqrt2_v<T>) / 2;
+  } else {
+    for (std::size_t i = 0; i < size; i += lanes<T>) store(half * load(values + i), values + i);
+    tanh_array(values, size);
+    for (std::size_t i = 0; i < size; i += lanes<T>) {
+      const Vec<T> sigmoid = hn::MulAdd(half, load(values + i), half);
+      store(activation == Activation::silu ? sigmoid * load(kept + i) : sigmoid, values + i);
+      if (activation == Activation::sigmoid) store(sigmoid * (one - sigmoid), kept + i);
     }
   }
 }
 
-// h = σ(z),   hᵢ = σ′zᵢ,   h₂ = σ′z₂ + σ″·Σ c·zₐzᵦ
-template <class T, class Number>
-void activate_as(const LayerBlock<T>& block, Paired<const T> bias) {
-  const Channels& channels = *block.channels;
-  const std::size_t stride = block.stride, firsts = channels.first.size(), count = channels.count();
-  const Paired<T> z = block.input, h = block.output;
-  const Curve curve = block.curve;
+// `order` is 2 for the common case of second derivatives without a gate, and else 4.
+template <class T, class Number, std::size_t order>
+void activate_as(const LayerBlock<T>& block, DualArray<const T> bias) {
+  const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
+  const std::size_t stride = block.stride;
+  const DualArray<T> z = block.input, h = block.output;
+  const Activation activation = block.activation;
   for (std::size_t point = 0; point < block.points; ++point) {
-    const std::size_t begin = point * count * stride, end = begin + stride;
+    const std::size_t begin = point * rule.size() * stride, end = begin + stride;
     for (std::size_t i = begin; i < end; i += lanes<T>) {
       (Number::at(z, i) + Number::at(bias, i - begin)).put(h, i);
     }
-    apply_curve(curve, h.value + begin, z.value + begin, stride);
-    if constexpr (Number::dual) {
-      for (std::size_t i = begin; i < end; i += lanes<T>) {
-        const Plain<T> slope = Plain<T>::at(z, i);
+    apply_activation(activation, h.value + begin, z.value + begin, stride);
+    if (!Number::dual && rule.size() == 1) continue;
+    for (std::size_t i = begin; i < end; i += lanes<T>) {
+      if constexpr (Number::dual) {
+        const auto d =
+            derivatives<T, Plain<T>, order>(activation, Plain<T>::at(h, i), Plain<T>::at(z, i));
         const Vec<T> change = load(h.tangent + i);
-        store(slope.value * change, h.tangent + i);
-        store(second_derivative(curve, Plain<T>::at(h, i), slope).value * change, z.tangent + i);
+        store(d[1].value * change, h.tangent + i);
+        store(is_gated(activation) ? change : d[2].value * change, z.tangent + i);
       }
-    }
-    for (std::size_t offset = stride; offset < count * stride; offset += stride) {
-      for (std::size_t i = begin; i < end; i += lanes<T>) {
-        (Number::at(z, i) * Number::at(z, i + offset)).put(h, i + offset);
-      }
-    }
-    std::size_t offset = firsts * stride;
-    for (const std::vector<Channels::Product>& products : channels.second) {
-      offset += stride;
-      for (const Channels::Product product : products) {
-        const std::size_t a = product.a * stride, b = product.b * stride;
-        for (std::size_t i = begin; i < end; i += lanes<T>) {
-          const Number bend = second_derivative(curve, Number::at(h, i), Number::at(z, i));
-          Number::at(h, i + offset)
-              .plus(bend.times(product.coefficient), Number::at(z, i + a) * Number::at(z, i + b))
-              .put(h, i + offset);
+      const auto d = derivatives<T, Number, order>(activation, Number::at(h, i), Number::at(z, i));
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
+           ++channel, at += stride) {
+        Number sum = d[1] * Number::at(z, at);
+        for (const auto& [count, factors, coefficient] : rule[channel]) {
+          Number product =
+              Number::at(z, i + factors[0] * stride) * Number::at(z, i + factors[1] * stride);
+          for (std::size_t k = 2; order > 2 && k < count; ++k)
+            product = product * Number::at(z, i + factors[k] * stride);
+          sum = sum.plus(d[order > 2 ? count : 2].times(coefficient), product);
         }
+        sum.put(h, at);
       }
     }
   }
 }
 
-template <class T, class Number>
-void activate_backward_as(const LayerBlock<T>& block, Paired<T> g) {
-  const Channels& channels = *block.channels;
-  const std::size_t stride = block.stride, firsts = channels.first.size(), count = channels.count();
-  const Paired<T> z = block.input, h = block.output;
-  const Curve curve = block.curve;
+// A channel's adjoint is read before any later channel adds to it, so this works in place.
+template <class T, class Number, std::size_t order>
+void activate_backward_as(const LayerBlock<T>& block, DualArray<T> g) {
+  const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
+  const std::size_t stride = block.stride;
+  const DualArray<T> z = block.input, h = block.output;
+  const Activation activation = block.activation;
   for (std::size_t point = 0; point < block.points; ++point) {
-    const std::size_t begin = point * count * stride, end = begin + stride;
+    const std::size_t begin = point * rule.size() * stride, end = begin + stride;
     for (std::size_t i = begin; i < end; i += lanes<T>) {
-      const Number slope = Number::at(z, i);
-      const Number bend = second_derivative(curve, Number::at(h, i), slope);
-      Number through_slope = Number::of(0), through_bend = Number::of(0);
-      std::size_t at = i + stride;
-      for (std::size_t channel = 0; channel < firsts; ++channel, at += stride) {
+      const auto d = derivatives<T, Number, order>(activation, Number::at(h, i), Number::at(z, i));
+      Number through_first = Number::of(0), through_second = Number::of(0),
+             through_higher = Number::of(0);
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
+           ++channel, at += stride) {
         const Number adjoint = Number::at(g, at);
-        through_slope = through_slope.plus(adjoint, Number::at(z, at));
-        (slope * adjoint).put(g, at);
-      }
-      for (const std::vector<Channels::Product>& products : channels.second) {
-        const Number adjoint = Number::at(g, at);
-        through_slope = through_slope.plus(adjoint, Number::at(z, at));
-        (slope * adjoint).put(g, at);
-        for (const Channels::Product& product : products) {
-          const std::size_t a = i + product.a * stride, b = i + product.b * stride;
-          const Number share = adjoint.times(product.coefficient);
+        through_first = through_first.plus(adjoint, Number::at(z, at));
+        (d[1] * adjoint).put(g, at);
+        for (const auto& [count, factors, coefficient] : rule[channel]) {
+          const Number share = adjoint.times(coefficient);
+          if (order > 2 && count > 2) {
+            // Each factor gets the product of those before it and of those after it.
+            std::array<Number, 5> before{share};
+            for (std::size_t k = 0; k < count; ++k)
+              before[k + 1] = before[k] * Number::at(z, i + factors[k] * stride);
+            through_higher = through_higher.plus(d[std::min(count + 1, order + 1)], before[count]);
+            Number after = d[std::min(count, order)];
+            for (std::size_t k = count; k-- > 0;) {
+              const std::size_t factor = i + factors[k] * stride;
+              Number::at(g, factor).plus(before[k], after).put(g, factor);
+              after = after * Number::at(z, factor);
+            }
+            continue;
+          }
+          const std::size_t a = i + factors[0] * stride, b = i + factors[1] * stride;
           const Number with_a = share * Number::at(z, a), z_b = Number::at(z, b);
-          through_bend = through_bend.plus(with_a, z_b);
+          through_second = through_second.plus(with_a, z_b);
           if (a == b) {
-            Number::at(g, a).plus(bend + bend, with_a).put(g, a);
+            Number::at(g, a).plus(d[2] + d[2], with_a).put(g, a);
           } else {
-            Number::at(g, a).plus(bend, share * z_b).put(g, a);
-            Number::at(g, b).plus(bend, with_a).put(g, b);
+            Number::at(g, a).plus(d[2], share * z_b).put(g, a);
+            Number::at(g, b).plus(d[2], with_a).put(g, b);
           }
         }
-        at += stride;
       }
-      (slope * Number::at(g, i))
-          .plus(bend, through_slope)
-          .plus(third_derivative(curve, slope), through_bend)
-          .put(g, i);
+      const Number sum =
+          (d[1] * Number::at(g, i)).plus(d[2], through_first).plus(d[3], through_second);
+      (order > 2 ? sum + through_higher : sum).put(g, i);
     }
   }
 }
 
 template <class T>
-void activate(const LayerBlock<T>& block, Paired<const T> bias) {
-  (bias.tangent == nullptr ? activate_as<T, Plain<T>> : activate_as<T, Dual<T>>)(block, bias);
+bool is_common(const LayerBlock<T>& block) {
+  return block.rule->order <= 2 && !is_gated(block.activation);
 }
 
 template <class T>
-void activate_backward(const LayerBlock<T>& block, Paired<T> adjoints) {
-  (adjoints.tangent == nullptr ? activate_backward_as<T, Plain<T>>
-                               : activate_backward_as<T, Dual<T>>)(block, adjoints);
+void activate(const LayerBlock<T>& block, DualArray<const T> bias) {
+  if (bias.tangent == nullptr)
+    return (is_common(block) ? activate_as<T, Plain<T>, 2> : activate_as<T, Plain<T>, 4>)(block,
+                                                                                          bias);
+  (is_common(block) ? activate_as<T, Dual<T>, 2> : activate_as<T, Dual<T>, 4>)(block, bias);
+}
+
+template <class T>
+void activate_backward(const LayerBlock<T>& block, DualArray<T> adjoints) {
+  if (adjoints.tangent == nullptr)
+    return (is_common(block) ? activate_backward_as<T, Plain<T>, 2>
+                             : activate_backward_as<T, Plain<T>, 4>)(block, adjoints);
+  (is_common(block) ? activate_backward_as<T, Dual<T>, 2>
+                    : activate_backward_as<T, Dual<T>, 4>)(block, adjoints);
 }
 
 void layers_f32(LayerKernels<float>* table) {

@@ -23,8 +23,8 @@ struct Shallow {
 
   struct Neuron {
     T a, w[dimensions];
-    T bend;                    // −2·wᵀFw
-    T bend_slope[dimensions];  // its gradient in w
+    T curvature;                    // −2·wᵀFw
+    T curvature_slope[dimensions];  // its gradient in w
   };
 
   static HWY_INLINE Neuron neuron(const ShallowShape<T>& shape, const T* parameters,
@@ -39,8 +39,8 @@ struct Shallow {
         T row = shape.form[i][0] * result.w[0];
         PINNSCOPE_UNROLL
         for (std::size_t k = 1; k < dimensions; ++k) row += shape.form[i][k] * result.w[k];
-        result.bend_slope[i] = -4 * row;
-        result.bend += -2 * row * result.w[i];
+        result.curvature_slope[i] = -4 * row;
+        result.curvature += -2 * row * result.w[i];
       }
     }
     return result;
@@ -81,7 +81,7 @@ struct Shallow {
         const T slope = n.a * parameters[j * dimensions + shape.first_axis];
         sums[1][v] = hn::MulAdd(all(slope), s, sums[1][v]);
       }
-      if constexpr (second) sums[2][v] = hn::MulAdd(all(n.a * n.bend), t[i] * s, sums[2][v]);
+      if constexpr (second) sums[2][v] = hn::MulAdd(all(n.a * n.curvature), t[i] * s, sums[2][v]);
     }
   }
 
@@ -126,7 +126,8 @@ struct Shallow {
     const V zero = all(0), one = all(1);
     for (std::size_t j = 0; j < width; ++j) {
       const Neuron n = neuron(shape, block.parameters, j);
-      const V a = all(n.a), bend = all(n.bend), bend3 = all(3 * n.bend), bend2 = all(2 * n.bend);
+      const V a = all(n.a), curvature = all(n.curvature), thrice = all(3 * n.curvature),
+              twice = all(2 * n.curvature);
       const V w_first = all(block.parameters[j * dimensions + shape.first_axis]);
       const V w_first2 = w_first + w_first;
       const T* HWY_RESTRICT activations = block.activations + j * row_length;
@@ -141,7 +142,7 @@ struct Shallow {
         if constexpr (second) {
           const V seeded = load(seeds[2] + p) * s;
           on_ts = hn::MulAdd(seeded, t, on_ts);
-          adjoint = seeded * hn::MulSub(bend3, s, bend2);  // (t·s)′ = s·(3s − 2)
+          adjoint = seeded * hn::MulSub(thrice, s, twice);  // (t·s)′ = s·(3s − 2)
         }
         if constexpr (value) {
           const V seed = load(seeds[0] + p);
@@ -165,11 +166,11 @@ struct Shallow {
       }
       PINNSCOPE_UNROLL
       for (std::size_t i = 0; i < dimensions; ++i) {
-        if constexpr (second) on_zx[i] = hn::MulAdd(all(n.bend_slope[i]), on_ts, on_zx[i]);
+        if constexpr (second) on_zx[i] = hn::MulAdd(all(n.curvature_slope[i]), on_ts, on_zx[i]);
         add_to(sums + (j * dimensions + i) * step, a, on_zx[i]);
       }
       add_to(sums + (width * dimensions + j) * step, a, on_z);
-      if constexpr (second) on_t = hn::MulAdd(bend, on_ts, on_t);
+      if constexpr (second) on_t = hn::MulAdd(curvature, on_ts, on_t);
       if constexpr (first) {
         add_to(sums + (j * dimensions + shape.first_axis) * step, a, on_s);
         on_t = hn::MulAdd(w_first, on_s, on_t);

@@ -17,14 +17,13 @@ namespace {
 Column column_of(std::string name, std::vector<double> values, const std::string& file,
                  std::size_t position) {
   Column column{std::move(name), std::move(values)};
-  const auto bad =
-      std::ranges::find_if(column.values, [](double value) { return !std::isfinite(value); });
-  if (bad != column.values.end()) {
-    column.flaw = {.file = file,
-                   .message = fmt::format(
-                       "{} is not finite in row {}",
-                       column.name.empty() ? fmt::format("column {}", position + 1) : column.name,
-                       bad - column.values.begin() + 1)};
+  for (std::size_t row = 0; row < column.values.size(); ++row) {
+    const double value = column.values[row];
+    std::optional<Diagnostic>& first = std::isnan(value) ? column.gap : column.flaw;
+    if (std::isfinite(value) || first) continue;
+    const std::string which =
+        column.name.empty() ? fmt::format("column {}", position + 1) : column.name;
+    first = {.file = file, .message = fmt::format("{} is not finite in row {}", which, row + 1)};
   }
   return column;
 }
@@ -136,7 +135,18 @@ Sheet read_npy_sheet(std::string_view bytes, const std::string& name) {
 
 Sheet read_npz_sheet(std::string_view bytes, const std::string& name, const WantedColumns& wanted) {
   const Archive archive(bytes, name);
-  const std::vector<std::string> names = wanted.all().empty() ? archive.names() : wanted.all();
+  std::vector<std::string> names = wanted.all();
+  std::erase_if(names, [&](const std::string& each) {
+    return !wanted.needs(each) && matches(archive.names(), each).empty();
+  });
+  const auto axes =
+      static_cast<std::size_t>(std::ranges::count_if(names, [&](const std::string& each) {
+        return std::ranges::count(wanted.coordinates, each) > 0;
+      }));
+  for (const std::string& each : archive.names()) {
+    if (wanted.all().empty() || (wanted.others && matches(names, each).empty()))
+      names.push_back(each);
+  }
   std::vector<NumberArray> arrays;
   std::vector<std::string> shapes;
   for (const std::string& each : names) {
@@ -149,7 +159,7 @@ Sheet read_npz_sheet(std::string_view bytes, const std::string& name, const Want
     shapes.push_back(fmt::format("{} is ({})", each, fmt::join(arrays.back().shape, ", ")));
   }
   const std::span all(arrays);
-  const std::size_t axes = wanted.coordinates.size();
+
   const bool columns = std::ranges::all_of(
       arrays, [&](const NumberArray& array) { return array.shape == arrays[0].shape; });
   if (!columns &&

@@ -400,6 +400,30 @@ std::optional<std::vector<std::string>> Section::formulas(std::string_view key) 
   return read_list(*data_, key, as_text, "numbers or formulas");
 }
 
+std::optional<std::vector<std::vector<std::string>>> Section::formula_rows(
+    std::string_view key) const {
+  using Row = std::vector<std::string>;
+  const toml::node* node = data_->find(key);
+  const toml::array* list = node == nullptr ? nullptr : node->as_array();
+  if (list == nullptr || (!list->empty() && !list->front().is_array())) {
+    const auto row = formulas(key);
+    return row ? std::optional(std::vector<Row>(1, *row)) : std::nullopt;
+  }
+  const Conversion<Row> as_row = [](const toml::node& item) -> std::optional<Row> {
+    if (!item.is_array()) return {};
+    Row row;
+    for (const toml::node& entry : *item.as_array()) {
+      const auto text = as_text(entry);
+      if (!text) return {};
+      row.push_back(*text);
+    }
+    return row;
+  };
+  return read_list(*data_, key, as_row, "points, as in [[0, 0], [1, 0]]");
+}
+
+std::string Section::path(std::string_view key) const { return data_->prefix + std::string(key); }
+
 std::optional<std::size_t> Section::choice(std::string_view key,
                                            std::span<const std::string> names) const {
   const auto word = read_one(*data_, key, as_text, listed(names, "or"));
@@ -477,7 +501,8 @@ Document::Document(const Source& source) : data_(std::make_unique<Data>()) {
         {.file = source.name,
          .line = static_cast<int>(line),
          .message = fmt::format("this is not valid TOML: {}{}", error.description(),
-                                syntax_hint(source.text, line))}});
+                                syntax_hint(source.text, line)),
+         .code = "syntax"}});
   }
 }
 
@@ -537,7 +562,8 @@ std::vector<Diagnostic> Document::mistakes() const {
                      .line = place.line,
                      .key = section->prefix + std::string(key.str()),
                      .message = twice ? "is given twice, in different letter case"
-                                      : "is not a known key" + hint});
+                                      : "is not a known key" + hint,
+                     .code = "unknown-key"});
     }
   }
   std::ranges::stable_sort(all, {}, &Diagnostic::line);

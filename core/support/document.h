@@ -53,6 +53,9 @@ class Section {
   [[nodiscard]] std::optional<std::vector<std::string>> texts(std::string_view key) const;
   [[nodiscard]] std::optional<std::vector<std::string>> formulas(std::string_view key) const;
 
+  // A list of lists, such as points. A plain list is one row.
+  [[nodiscard]] std::optional<std::vector<std::vector<std::string>>> formula_rows(
+      std::string_view key) const;
   // Positions in `names`.
   [[nodiscard]] std::optional<std::size_t> choice(std::string_view key,
                                                   std::span<const std::string> names) const;
@@ -64,6 +67,8 @@ class Section {
 
   // Everything below `key` as "dotted.key=value" overrides, for a table that another reader owns.
   [[nodiscard]] std::vector<std::string> as_overrides(std::string_view key) const;
+
+  [[nodiscard]] std::string path(std::string_view key) const;  // "training.step_size"
 
   // Reports a mistake; `message` reads on from the key.
   void fail(std::string_view key, const std::string& message) const;

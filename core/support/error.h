@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/support/bindings.h"
+
 namespace pinnscope {
 
 struct Diagnostic {
@@ -13,6 +15,13 @@ struct Diagnostic {
   std::string key;      // dotted, such as "problem.boundary[0].condition"
   std::string message;  // reads on from the key: "is -0.05, but must be above 0"
   int column = 0;       // the character within a formula, from 1; 0 when it is about no character
+  // The kind of mistake: "syntax", "unknown-key", "formula", "undefined-name" or "value".
+  std::string code = "value";
+
+  static constexpr auto released_fields() {
+    using D = Diagnostic;
+    return std::tuple(&D::file, &D::line, &D::key, &D::message, &D::column);
+  }
 
   // "helmholtz.toml:31: training.step_size is -0.05, but must be above 0"
   [[nodiscard]] std::string text() const;

@@ -24,6 +24,18 @@ inline constexpr std::int64_t batch = 1'000'000;
 inline constexpr std::int64_t steps = 1'000'000'000'000;
 inline constexpr std::int64_t substeps = 10'000;
 inline constexpr std::size_t boundary_blocks = 100;
+inline constexpr std::size_t data_blocks = 20;
+inline constexpr std::size_t coordinates = 11;
+inline constexpr std::size_t unknowns = 32;
+inline constexpr std::size_t residuals = 64;  // equations, or conditions of one block
+inline constexpr std::size_t coefficients = 100;
+inline constexpr std::size_t derivative_order = 4;
+inline constexpr int series_terms = 1000;
+inline constexpr std::size_t shapes = 100;
+inline constexpr std::size_t corners = 2000;          // of all polygons together
+inline constexpr std::size_t table_rows = 1'000'000;  // of data, a field or points
+inline constexpr std::size_t scattered_field_rows = 50'000;
+inline constexpr std::int64_t features = 512;
 
 // This machine's memory in bytes.
 [[nodiscard]] double memory();

@@ -12,6 +12,7 @@ struct Column {
   std::string name;                // as in the file; empty if it has none
   std::vector<double> values;      // NaN where a cell holds no number
   std::optional<Diagnostic> flaw;  // the first such cell, which matters if the column is wanted
+  std::optional<Diagnostic> gap;   // the first empty cell, which is no flaw
 };
 
 using Sheet = std::vector<Column>;

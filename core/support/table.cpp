@@ -54,6 +54,7 @@ Sheet stacked_by_time(const Sheet& sheet, const std::string& file) {
     }
     Column& joined = stacked[place[heading.name]];
     if (!joined.flaw) joined.flaw = column.flaw;
+    if (!joined.gap) joined.gap = column.gap;
     for (std::size_t copy = 0; copy < (heading.time ? 1 : times.size()); ++copy)
       joined.values.insert(joined.values.end(), column.values.begin(), column.values.end());
   }
@@ -63,12 +64,13 @@ Sheet stacked_by_time(const Sheet& sheet, const std::string& file) {
 Sheet picked(Sheet sheet, const std::string& file, const WantedColumns& wanted) {
   const std::vector<std::string> all = wanted.all();
   if (std::ranges::all_of(sheet, [](const Column& column) { return column.name.empty(); })) {
-    if (sheet.size() != all.size()) {
+    const std::size_t least = wanted.some_values ? wanted.coordinates.size() + 1 : all.size();
+    if (sheet.size() < std::min(least, all.size()) || sheet.size() > all.size()) {
       throw InputError(file,
                        fmt::format("has {} columns and no header, but needs the {} columns {}",
                                    sheet.size(), all.size(), listed(all)));
     }
-    for (std::size_t i = 0; i < all.size(); ++i) sheet[i].name = all[i];
+    for (std::size_t i = 0; i < sheet.size(); ++i) sheet[i].name = all[i];
     return sheet;
   }
   const std::string seen = header_seen(sheet);
@@ -77,11 +79,13 @@ Sheet picked(Sheet sheet, const std::string& file, const WantedColumns& wanted) 
   // A column that has one wanted name exactly is not another's in a different letter case.
   const std::vector<std::string> names = names_of(sheet);
   Sheet result;
+  std::vector<bool> taken(sheet.size());
   for (const std::string& name : all) {
     std::vector<std::size_t> found = matches(names, name);
     std::erase_if(found, [&](std::size_t i) {
       return names[i] != name && std::ranges::count(all, names[i]) > 0;
     });
+    if (found.empty() && !wanted.needs(name)) continue;
     if (found.size() != 1) {
       throw InputError(
           file,
@@ -90,6 +94,14 @@ Sheet picked(Sheet sheet, const std::string& file, const WantedColumns& wanted) 
     }
     result.push_back(std::move(sheet[found[0]]));
     result.back().name = name;
+    taken[found[0]] = true;
+  }
+  if (wanted.some_values && !wanted.others && result.size() == wanted.coordinates.size()) {
+    throw InputError(file, fmt::format("has no column named {}; its header is {}",
+                                       listed(wanted.values, "or"), seen));
+  }
+  for (std::size_t i = 0; i < sheet.size() && wanted.others; ++i) {
+    if (!taken[i]) result.push_back(std::move(sheet[i]));
   }
   return result;
 }
@@ -100,6 +112,11 @@ std::vector<std::string> WantedColumns::all() const {
   std::vector<std::string> names = coordinates;
   names.insert(names.end(), values.begin(), values.end());
   return names;
+}
+
+bool WantedColumns::needs(const std::string& name) const {
+  if (std::ranges::count(coordinates, name) > 0) return !some_coordinates;
+  return !some_values || (values.size() == 1 && !others);
 }
 
 Heading::Heading(std::string_view text) {
@@ -136,7 +153,10 @@ NumberTable parse_table(std::string_view bytes, const std::string& name,
   NumberTable table{.header = names_of(sheet)};
   std::optional<Diagnostic> flaw;
   for (const Column& column : sheet) {
-    if (column.flaw && (!flaw || column.flaw->line < flaw->line)) flaw = column.flaw;
+    const bool may_gape = wanted.gaps && std::ranges::count(wanted.coordinates, column.name) == 0;
+    for (const auto& each : {column.flaw, may_gape ? std::nullopt : column.gap}) {
+      if (each && (!flaw || each->line < flaw->line)) flaw = each;
+    }
   }
   if (flaw) throw InputError(std::vector{*flaw});
   for (std::size_t row = 0; row < sheet.front().values.size(); ++row) {

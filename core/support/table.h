@@ -13,7 +13,13 @@ namespace pinnscope {
 struct WantedColumns {
   std::vector<std::string> coordinates, values;  // with neither, every column is taken
 
+  bool some_coordinates = false;  // any of them may be missing
+  bool some_values = false;       // likewise; without a header, the last ones
+  bool others = false;            // the remaining columns follow, under their own names
+  bool gaps = false;              // an empty cell is NaN, except in a coordinate
+
   [[nodiscard]] std::vector<std::string> all() const;
+  [[nodiscard]] bool needs(const std::string& name) const;
 };
 
 struct NumberTable {

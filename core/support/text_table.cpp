@@ -142,6 +142,8 @@ class TextReader {
   TextReader(std::string_view text, std::string name, const WantedColumns& wanted)
       : name_(std::move(name)),
         wanted_(wanted.all()),
+        needed_(std::ranges::count_if(wanted_,
+                                      [&](const std::string& each) { return wanted.needs(each); })),
         lines_(lines_with_content(text)),
         separator_(separator_of(lines_)) {}
 
@@ -194,7 +196,7 @@ class TextReader {
     for (auto line = above_.rbegin(); line != above_.rend(); ++line) {
       for (Cells& names : readings_of(*line, separator_)) {
         const std::pair fit(wanted_in(names), names.size() == width);
-        const bool names_all = !wanted_.empty() && fit.first == std::ssize(wanted_);
+        const bool names_all = needed_ > 0 && fit.first >= needed_;
         const bool plausible =
             fit.second ? fit.first > 0 || line == above_.rbegin() : fit.first > 1 || names_all;
         if (!plausible || fit <= best) continue;
@@ -226,15 +228,17 @@ class TextReader {
       Column& column = sheet_[i];
       column.values.push_back(
           cell_number(cells[i], separator_).value_or(std::numeric_limits<double>::quiet_NaN()));
-      if (std::isfinite(column.values.back()) || column.flaw) continue;
-      column.flaw =
-          about(fmt::format("column {} is \"{}\", but must be a finite number, such as 0.5", i + 1,
-                            cells[i].substr(0, 40)));
+      const bool empty = cells[i].empty() || lowered(cells[i]) == "nan";
+      std::optional<Diagnostic>& first = empty ? column.gap : column.flaw;
+      if (std::isfinite(column.values.back()) || first) continue;
+      first = about(fmt::format("column {} is \"{}\", but must be a finite number, such as 0.5",
+                                i + 1, cells[i].substr(0, 40)));
     }
   }
 
   std::string name_;
   std::vector<std::string> wanted_;
+  std::ptrdiff_t needed_;
   std::vector<Line> lines_;
   char separator_;
   std::vector<std::string_view> above_;  // the lines before the numbers

@@ -7,7 +7,7 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/formula/parser.h"
-#include "core/model/points.h"
+#include "core/formula/tape.h"
 #include "core/run/setup.h"
 #include "core/support/files.h"
 #include "core/support/table.h"
@@ -36,7 +36,10 @@ double value_at(const std::string& text, double x, bool slope = false) {
                              {}};
   formula::Node node = formula::parse_formula(text, graph, scope);
   if (slope) node = graph.partial(node, 0);
-  return evaluate(graph, {&node, 1}, {Matrix::Constant(1, 1, x)})(0, 0);
+  const formula::Tape tape = formula::compile(graph, {&node, 1}, 1);
+  std::vector<double> rows(static_cast<std::size_t>(tape.rows), x);
+  formula::run_scalar(tape, rows);
+  return rows[static_cast<std::size_t>(tape.outputs[0])];
 }
 
 // Smooth and bounded, so that a difference quotient is a fair judge.
@@ -73,6 +76,8 @@ class InputTest : public QObject {
                                                            {"x² + x⁻¹·3", 10},
                                                            {"COS(π*x)", -1},
                                                            {"√(x*12)", 6},
+                                                           {"sum(n*x^n, n, 1, 3)", 102},
+                                                           {"sum(sum(m*n, m, 1, n), n, 1, 2)", 7},
                                                            {"\tx +\u00A01 ", 4}};
     for (const auto& [text, expected] : rows) QTest::newRow(text) << QString(text) << expected;
   }
@@ -128,9 +133,9 @@ class InputTest : public QObject {
         {"points.grid=[10, 10]", "one for each of the 1 coordinates"},
         {"format=2", "reads formats from 1 up to 1"},
         {"problem.domain.x=[1, 0]", "the lower bound must come first"},
-        {"problem.domain.q=[0, 1]", "is not a coordinate"},
+        {"problem.domain.sin=[0, 1]", "a name that formulas already use"},
         {"problem.equation=u_zz = 1", "uses u_zz, but the domain has only x (at character 1)"},
-        {"problem.equation=u_xxx = 1", "up to second order"},
+        {"problem.equation=u_xxxxx = 1", "up to fourth order"},
         {"problem.equation=u = 2x", "write 2*x (at character 6)"},
         {"problem.equation=u'' = 1", "write derivatives as u_x and u_xx"},
         {"problem.equation=u = np.sin(x)", "leave out the module, and write sin"},
@@ -140,9 +145,9 @@ class InputTest : public QObject {
         {"problem.equation=x = 1", "does not involve u"},
         {"problem.equation=u_n = 1", "only in a boundary condition"},
         {"problem.equation=u = f^2", "linear in f"},
-        {"problem.equation=u_xx = 1/x", "problem.equation is not finite at x = 0"},
-        {"problem.equation=u_xx + u_x/(x - 1)", "is not finite at x = 1"},
-        {"problem.exact=log(x)", "problem.exact is not finite at x = 0"},
+        {"problem.equation=u_xx = sqrt(x)", "problem.equation is not finite at x = -1"},
+
+        {"problem.exact=log(x)", "problem.exact is not finite at x = -1"},
         {"problem.exact=u", "coordinates alone"},
         {"problem.define={ a = 'b', b = 'a + 1' }", "depends on itself"},
         {"problem.boundary=[{ where = 'x_mid', condition = 'u' }]",

@@ -2,8 +2,9 @@
 // every instruction set that this machine has.
 #include <hwy/targets.h>
 
+#include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
-#include "core/model/pinn.h"
+#include "core/model/fields.h"
 #include "core/run/setup.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
@@ -31,26 +32,68 @@ Experiment problem(const std::string& domain, const std::string& equation,
 const std::string line = "{ x = [-1, 1] }", plane = "{ x = [-1, 1], t = [0, 1] }";
 const std::string box = "{ x = [-1, 1], y = [0, 1], t = [0, 1] }";
 
+// Two unknowns with all that a term can have: weights, a coefficient, periodic pairs and data.
+Experiment coupled(const Overrides& more = {}) {
+  Overrides overrides{"problem.unknowns=['u', 'v']",
+                      "problem.exact={}",
+                      "problem.infer={ a = 0.7, b = 2 }",
+                      "problem.equation_weight=[1, 3]",
+                      "problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' },"
+                      "{ where = 't_min', condition = ['u = b*x', 'v_t = u*v'] }]",
+                      "problem.data=[{ file = { columns = ['x', 't', 'u', 'v'], values = [0, 0.5, "
+                      "1, nan, 0.3, 0.2, 2, -1] } }]",
+                      "network.hidden=[6, 5]"};
+  overrides.insert(overrides.end(), more.begin(), more.end());
+  return problem(plane, "['u_t + a*u*v_x = u_xx', 'v_t = sin(b)*v_xx + u^2']", overrides);
+}
+
 std::vector<std::pair<const char*, Experiment>> problems() {
+  const std::string fourth = "u_xxxx + 2*u_xxtt + u_tttt + u*u_xxt + u_xt^2 = f";
+  const auto high = [&](const char* activation) {
+    return problem(plane, fourth,
+                   {"network.hidden=[5, 3]", std::string("network.activation=") + activation});
+  };
   const std::string blocks =
       "problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic', weight = 3 },"
       "{ where = ['t_min', 't_max'], condition = 'u_n + u^2 = x' }]";
   const std::string mixed = "u_xt*u + (1 + t)*u_tt + sin(u_x) + u_xx^2 = x";
-  return {{"shallow 1D", problem(line, "u_xx = f")},
-          {"shallow 2D", problem(plane, "u_xx - 2*u_tt + u_xt - u^3 = f")},
-          {"shallow 3D",
-           problem(box, "u_t*u = (1 + x^2)*laplace(u) + f", {"problem.equation_weight=2"})},
-          {"shallow periodic",
-           problem(plane, "u_t + u_xx",
-                   {"problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' }]"})},
-          {"deep tanh", problem(plane, mixed, {"network.hidden=[19, 3, 5]", blocks})},
-          {"deep sigmoid", problem(box, "u_t = laplace(u) + u*u_y",
-                                   {"network.hidden=[4, 6]", "network.activation=sigmoid"})},
-          {"deep sin", problem(plane, mixed,
-                               {"network.hidden=[3, 4]", "network.activation=sin",
-                                "network.output_bias=false"})},
-          {"diagonal",
-           load_experiment("diagonal-linear", Overrides{"model.depth=3", "model.features=9"})}};
+  return {
+      {"shallow 1D", problem(line, "u_xx = f")},
+      {"shallow 2D", problem(plane, "u_xx - 2*u_tt + u_xt - u^3 = f")},
+      {"shallow 3D",
+       problem(box, "u_t*u = (1 + x^2)*laplace(u) + f", {"problem.equation_weight=2"})},
+      {"shallow periodic",
+       problem(plane, "u_t + u_xx",
+               {"problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' }]"})},
+      {"deep tanh", problem(plane, mixed, {"network.hidden=[19, 3, 5]", blocks})},
+      {"deep sigmoid", problem(box, "u_t = laplace(u) + u*u_y",
+                               {"network.hidden=[4, 6]", "network.activation=sigmoid"})},
+      {"deep sin",
+       problem(plane, mixed,
+               {"network.hidden=[3, 4]", "network.activation=sin", "network.output_bias=false"})},
+      {"system", coupled()},
+      {"scaled system", coupled({"problem.scale=automatic", "problem.domain.x=[-1, 3]"})},
+      {"shallow with two conditions",
+       problem(line, "u_xx = f",
+               {"network.normalize=true", "network.transform=x*net + net^2",
+                "problem.boundary=[{ where = 'boundary', condition = ['u = 1', 'u^2 = x'] }]"})},
+      {"fourth order tanh", high("tanh")},
+      {"fourth order sigmoid", high("sigmoid")},
+      {"fourth order sin", high("sin")},
+      {"fourth order silu", high("silu")},
+      {"fourth order gelu", high("gelu")},
+      {"features", problem(plane, "u_t + u_xxx = u^2",
+                           {"network.features=['cos(x)', 'x*t', 't']",
+                            "network.transform=x + t*net", "network.hidden=[4, 4]"})},
+      {"fourier", problem(plane, "u_tt = u_xx + f", {"network.fourier={ count = 3, scale = 1 }"})},
+      {"region and field",
+       problem(box, "u_t = div(k*grad(u))",
+               {"problem.shapes.hole={ centre = [0, 0.5], radius = 0.3 }",
+                "problem.region=domain - hole",
+                "problem.fields.k={ columns = ['x', 'k'], values = [-1, 1, 0, 3, 1, 2] }",
+                "problem.boundary=[{ where = ['hole', 't_min'], condition = 'k*u_n = u' }]"})},
+      {"diagonal",
+       load_experiment("diagonal-linear", Overrides{"model.depth=3", "model.features=9"})}};
 }
 
 template <class Function>
@@ -123,8 +166,8 @@ class ModelTest : public QObject {
       VERIFY_NEAR(mismatch(model.residual_slopes(at, i, direction), slopes), 0, tolerance);
       VERIFY_NEAR(mismatch(jacobian.transpose() * direction, slopes), 0, tolerance);
       VERIFY_NEAR(mismatch(model.pull_back(at, i, slopes), jacobian * slopes), 0, 1e-13);
-      gauss_newton +=
-          2 * model.terms()[i].weight / static_cast<double>(slopes.size()) * (jacobian * slopes);
+      gauss_newton += 2 * model.terms()[i].weight / static_cast<double>(model.terms()[i].points) *
+                      (jacobian * slopes);
     }
     VERIFY_NEAR(
         mismatch(model.curvature_product(at, direction, Curvature::gauss_newton, {}), gauss_newton),
@@ -150,15 +193,99 @@ class ModelTest : public QObject {
       Vector expected = Vector::Zero(at.size()), gradient;
       double loss = 0;
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        const Vector residuals = model.residuals(at, i)(points);
+        const Matrix residuals =
+            model.residuals(at, i).reshaped(model.residuals_per_point(i), Eigen::AutoSize);
+        const Matrix drawn = residuals(Eigen::all, points);
         const double scale = model.terms()[i].weight / 3;
-        loss += scale * residuals.squaredNorm();
+        loss += scale * drawn.squaredNorm();
         expected += 2 * scale * model.jacobian(at, i, points) *
-                    residuals.cwiseProduct(Eigen::Vector3d(0.5, -2, 3));
+                    (drawn * Eigen::Vector3d(0.5, -2, 3).asDiagonal()).reshaped();
       }
       VERIFY_NEAR(model.gradient(at, batch, gradient) / loss, 1, 1e-13);
       QVERIFY2(mismatch(gradient, expected) < 1e-12, name);
     }
+  }
+
+  // With batches of one, Σ is the scatter of the gradients of every possible batch.
+  void the_covariance_is_that_of_all_batches() {
+    for (const auto& [name, experiment] : problems()) {
+      const Setup setup(experiment);
+      const Objective& model = setup.objective();
+      const Vector at = normals(model.parameter_count(), 2);
+      Matrix expected = Matrix::Zero(at.size(), at.size());
+      for (std::size_t i = 0; i < model.terms().size(); ++i) {
+        Matrix gradients(at.size(), model.terms()[i].points);
+        for (std::uint32_t point = 0; point < gradients.cols(); ++point) {
+          std::vector<Selection> batch(model.terms().size(), {.skipped = true});
+          batch[i] = {.points = {&point, 1}};
+          Vector gradient;
+          model.gradient(at, batch, gradient);
+          gradients.col(point) = gradient;
+        }
+        gradients.colwise() -= Vector(gradients.rowwise().mean());
+        expected += gradients.lazyProduct(gradients.transpose()) / gradients.cols();
+      }
+      const Matrix got = covariance(model, at, {.rule = {.batch = 1, .boundary_batch = 1}});
+      QVERIFY2(mismatch(got.reshaped(), expected.reshaped()) < 1e-11, name);
+    }
+  }
+
+  void work_in_several_shares_gives_the_derivatives_of_the_loss() {
+    for (auto [name, experiment] : problems()) {
+      if (experiment.kind != ModelKind::pinn) continue;
+      experiment.points.interior = experiment.network.hidden.size() == 1 ? 20'000 : 4000;
+      const auto model = make_pinn(experiment, Precision::f64);
+      QVERIFY2(model->full_cost() > 8e6, name);
+      const Vector at = normals(model->parameter_count(), 0),
+                   direction = normals(at.size(), 1, 0.2);
+      const auto loss_and_gradient = [&](const Vector& parameters) {
+        Vector both;
+        const double loss = model->gradient(parameters, {}, both);
+        return Vector((Vector(both.size() + 1) << both, loss).finished());
+      };
+      const Vector slopes = central_difference(loss_and_gradient, at, direction);
+      VERIFY_NEAR(loss_and_gradient(at).head(at.size()).dot(direction) / slopes[at.size()], 1,
+                  1e-6);
+      QVERIFY2(mismatch(model->curvature_product(at, direction, Curvature::hessian, {}),
+                        slopes.head(at.size())) < 1e-6,
+               name);
+    }
+  }
+
+  // Each derivative against a difference of the one below it, and so by induction of u itself.
+  void high_derivatives_match_differences_of_lower_ones() {
+    for (const auto& [name, experiment] : problems()) {
+      if (experiment.problem.domain.size() != 2) continue;
+      const auto model = make_pinn(experiment, Precision::f64);
+      const Vector at = normals(model->parameter_count(), 3);
+      const Matrix points = grid_points(model->domain(), std::vector<std::int64_t>{3, 3});
+      const auto value = [&](const std::string& formula, const Vector& shift) -> Vector {
+        return fields_of(*model)->values_of({&formula, 1}, at,
+                                            points.rowwise() + shift.transpose());
+      };
+      for (const std::string lower :
+           {"u", "u_x", "u_xt", "u_xx", "u_xxx", "u_xtt", "u_xx - 3*u_tt", "u*u_t"}) {
+        for (const Index axis : {0, 1}) {
+          const Vector slope =
+              central_difference([&](const Vector& shift) { return value(lower, shift); },
+                                 Vector::Zero(2), Vector::Unit(2, axis));
+          const std::string higher = "(" + lower + (axis == 0 ? ")_x" : ")_t");
+          QVERIFY2(mismatch(value(higher, Vector::Zero(2)), slope) < 1e-6, (name + higher).c_str());
+        }
+      }
+    }
+  }
+
+  void gated_activations_have_their_closed_forms() {
+    const Matrix points = Vector::LinSpaced(41, -10, 10);
+    const auto values = [&](const char* activation) {
+      return make_pinn(problem(line, "u", {"network.hidden=[1]", activation}), Precision::f64)
+          ->values(Eigen::Vector4d(1, 0, 1, 0), points);
+    };
+    const auto silu = [](double z) { return z / (1 + std::exp(-z)); };
+    const auto gelu = [](double z) { return z * (1 + std::erf(z / std::sqrt(2.0))) / 2; };
+    VERIFY_NEAR(mismatch(values("network.activation=swish"), points.unaryExpr(silu)), 0, 1e-15);
+    VERIFY_NEAR(mismatch(values("network.activation=gelu"), points.unaryExpr(gelu)), 0, 1e-15);
   }
 
   void tanh_is_right_to_rounding_and_keeps_nan() {

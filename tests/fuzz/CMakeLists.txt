@@ -1,5 +1,5 @@
 # They are linked only in the address preset; elsewhere their sources are here for clang-tidy.
-foreach(reader formula experiment checkpoint figure)
+foreach(reader formula experiment table checkpoint figure)
   add_executable(${reader}_fuzzer EXCLUDE_FROM_ALL ${reader}_fuzzer.cpp)
   target_link_libraries(${reader}_fuzzer PRIVATE pinnscope::core)
   target_link_options(${reader}_fuzzer PRIVATE -fsanitize=fuzzer)

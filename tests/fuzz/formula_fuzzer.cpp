@@ -1,4 +1,5 @@
-// Up to four lines: an equation, the exact solution, a boundary condition and a definition.
+// A line each for an equation, the exact solution, a boundary condition, a definition, a comparison
+// for the block, one for a shape, the region, a transform, and a second equation.
 // Whatever parses is also differentiated, compiled and evaluated.
 #include <sstream>
 
@@ -18,6 +19,16 @@ void pinnscope::read_fuzzed(const std::string& bytes) {
   problem.exact = next_line("sin(x)*t");
   problem.boundary = {{{"x_min"}, next_line("u = exact")}};
   problem.define = {{"k", next_line("2")}};
+  problem.boundary[0].only = next_line("");
+  problem.shapes = {{.name = "hole", .inside = next_line("abs(x) < 0.3")}};
+  problem.region = next_line("");
+  experiment.network.transform = next_line("");
+  if (const std::string second = next_line(""); !second.empty()) {
+    problem.unknowns = {"u", "v"};
+    problem.equations = {problem.equation, second};
+    problem.exacts = {{"u", std::exchange(problem.exact, "")}};
+    problem.scale = Scaling::automatic;
+  }
   experiment.points.grid = {2, 2};
   experiment.points.test = 16;
   experiment.network.hidden = {2};

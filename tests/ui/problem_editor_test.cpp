@@ -6,14 +6,18 @@
 #include <QPushButton>
 #include <QSignalSpy>
 #include <QSlider>
+#include <QTemporaryDir>
 #include <QTest>
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/validate.h"
 #include "core/run/simulation.h"
+#include "core/support/files.h"
 #include "ui/editors/problem_editor_draft.h"
 #include "ui/editors/problem_editor_fields.h"
+#include "ui/editors/problem_editor_rows.h"
 #include "ui/editors/problem_editor_sliders.h"
+#include "ui/editors/region_view.h"
 
 using namespace pinnscope;
 
@@ -118,6 +122,52 @@ class ProblemEditorTest : public QObject {
     QVERIFY(measure(setup, track).loss < before);
   }
 
+  void a_plate_with_a_hole_is_typed_and_clicked_together() {
+    type("Equation", "u_xx + u_yy = 0");
+    type("Exact solution", "");
+    press("Add a shape");
+    type("Place of the shape", "(0.2, 0)");
+    type("Size of the shape", "0.4");
+    auto* drawing = editor_->findChild<RegionView*>();
+    QTRY_VERIFY(drawing->sketch().edges.size() == 5 &&
+                drawing->sketch().edges[4].points.maxCoeff() > 0.59);
+    QTest::mouseClick(drawing, Qt::LeftButton, {}, drawing->label_of(4).center().toPoint());
+    type("Condition", "u = 1; u_n = w");
+    QCOMPARE(field("Condition")->marked(), std::pair(13, 14));
+    type("Condition", "u = 1");
+    press("Add a condition");
+    QVERIFY(editor_->valid());
+    const Problem problem = editor_->experiment().problem;
+    QCOMPARE(problem.region, "domain - hole");
+    QVERIFY(problem.boundary ==
+            std::vector<BoundaryBlock>(
+                {{{"hole"}, "u = 1"}, {{"x_min", "x_max", "y_min", "y_max"}, "u = 0"}}));
+    QTRY_COMPARE(drawing->sketch().held.size(), 2U);
+
+    type("Size of the shape", "3");
+    QTRY_COMPARE(message_under("Formula of the region"),
+                 "The region is empty: no point of the domain lies in it.");
+    QVERIFY(!editor_->valid());
+  }
+
+  void data_and_a_coefficient_make_an_inverse_problem() {
+    const QTemporaryDir folder;
+    write_file(folder.filePath("good.csv").toStdString(), "x,u\n0,1\n");
+    write_file(folder.filePath("bad.csv").toStdString(), "y,u\n0,1\n");
+    type("Equation", "u_xx = k*u");
+    press("Define a name");
+    QTest::keyClick(editor_->findChild<QComboBox*>("Kind of name"), Qt::Key_Down);
+    press("Add data");
+    auto* table =
+        dynamic_cast<TableButton*>(editor_->findChild<QPushButton*>("Table of measurements"));
+    table->open(folder.filePath("bad.csv"));
+    QVERIFY(message_under("Condition on the data").contains("no column named x"));
+    table->open(folder.filePath("good.csv"));
+    QVERIFY(editor_->valid());
+    QCOMPARE(editor_->experiment().problem.infer.at("k"), 1.0);
+    QCOMPARE(editor_->experiment().problem.data.at(0).table.rows(), 1U);
+  }
+
   void going_back_to_the_old_equation_brings_back_its_minimizers() {
     type("Equation", "u_xx + u_yy = f");
     QVERIFY(editor_->valid() && editor_->experiment().minimizers.empty());
@@ -140,7 +190,7 @@ class ProblemEditorTest : public QObject {
       type("Definition", "2");
     }
     QCOMPARE(message_under("Name"), "k is defined twice.");
-    press("Remove");
+    field("Name")->parentWidget()->findChild<QAbstractButton*>("Remove")->click();
     QVERIFY(editor_->valid());
   }
 

@@ -1,6 +1,7 @@
 // The aim is that whatever passes validation also runs sensibly at the first try.
 #include "ui/editors/problem_editor_draft.h"
 
+#include <fmt/ranges.h>
 #include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
@@ -11,6 +12,7 @@ namespace pinnscope {
 namespace {
 
 Experiment starter(std::string title, Problem problem, std::int64_t width) {
+  problem.scale = Scaling::automatic;
   return {.title = std::move(title), .problem = std::move(problem), .network = {.hidden = {width}}};
 }
 
@@ -30,6 +32,12 @@ std::vector<Experiment> starter_problems() {
                .equation = "u_t = nu*u_xx",
                .define = {{"nu", "0.2"}},
                .boundary = {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}},
+              16),
+      starter("Two unknowns",
+              {.domain = {{"t", "0", "5"}},
+               .boundary = {{.where = {"t_min"}, .conditions = {"u = 1", "v = 0"}}},
+               .unknowns = {"u", "v"},
+               .equations = {"u_t = v", "v_t = -u"}},
               16)};
 }
 
@@ -37,8 +45,10 @@ void drop_outdated(Experiment& draft, const Experiment& base) {
   const Problem& now = draft.problem;
   const Problem& before = base.problem;
   if (now.domain != before.domain || now.equation != before.equation ||
-      now.define != before.define || now.boundary != before.boundary) {
-    draft.problem.reference = {};
+      now.equations != before.equations || now.shapes != before.shapes ||
+      now.region != before.region || now.define != before.define ||
+      now.boundary != before.boundary) {
+    if (now.reference == before.reference) draft.problem.reference = {};
   }
   if (draft.same_model(base)) return;
   Training& training = draft.training;
@@ -59,36 +69,94 @@ void drop_outdated(Experiment& draft, const Experiment& base) {
 std::vector<std::string> differentiated_by(const std::string& equation) {
   std::vector<std::string> names;
   for (const char* name : {"x", "y", "z", "t"}) {
-    const QRegularExpression derivative(QString(R"(\bu_(%1[xyzt]?|[xyzt]%1)\b)").arg(name));
+    const QRegularExpression derivative(
+        QString(R"((\b[uvwpT]|\))_[xyzt]{0,3}%1[xyzt]{0,3}\b)").arg(name));
     if (QString::fromStdString(equation).contains(derivative)) names.emplace_back(name);
   }
   return names;
 }
 
-std::vector<std::string> faces_of(const std::vector<Coordinate>& domain) {
-  std::vector<std::string> faces;
-  for (const Coordinate& coordinate : domain) {
-    faces.insert(faces.end(), {coordinate.name + "_min", coordinate.name + "_max"});
+std::vector<std::string> part_names(const Problem& problem) {
+  std::vector<std::string> names;
+  for (const Coordinate& coordinate : problem.domain)
+    names.insert(names.end(), {coordinate.name + "_min", coordinate.name + "_max"});
+  for (const RegionShape& shape : problem.shapes) names.push_back(shape.name);
+  return names;
+}
+
+BoundaryBlock condition_on(std::vector<std::string> where, const Problem& problem) {
+  BoundaryBlock block{std::move(where)};
+  for (const std::string& name : problem.all_unknowns()) {
+    block.conditions.push_back(name + (problem.exacts.contains(name) ? " = exact(" + name + ")"
+                                       : problem.exact.empty()       ? " = 0"
+                                                                     : " = exact"));
   }
-  return faces;
+  if (block.conditions.size() == 1) block.condition = std::exchange(block.conditions, {})[0];
+  return block;
 }
 
 BoundaryBlock next_condition(const Problem& problem) {
-  const auto is_free = [&](const std::string& face) {
+  const auto is_free = [&](const std::string& part) {
     return std::ranges::none_of(problem.boundary, [&](const BoundaryBlock& block) {
-      return std::ranges::count(block.where, face) > 0;
+      return std::ranges::count(block.where, part) > 0 ||
+             (part != "t_min" && std::ranges::count(block.where, "boundary") > 0);
     });
   };
-  const bool exact = !problem.exact.empty();
-  BoundaryBlock block{.condition = exact ? "u = exact" : "u = 0"};
-  const std::vector<std::string> faces = faces_of(problem.domain);
-  std::ranges::copy_if(faces, std::back_inserter(block.where),
-                       [&](const std::string& face) { return face[0] != 't' && is_free(face); });
-  if (block.where.empty() && std::ranges::count(faces, "t_min") > 0) {
+  const std::vector<std::string> parts = part_names(problem);
+  BoundaryBlock block = condition_on({}, problem);
+  std::ranges::copy_if(parts, std::back_inserter(block.where), [&](const std::string& part) {
+    return part != "t_min" && part != "t_max" && is_free(part);
+  });
+  // Which parts bound a region is not known here.
+  if (problem.boundary.empty() && !problem.region.empty()) block.where = {"boundary"};
+  if (block.where.empty() && std::ranges::count(parts, "t_min") > 0) {
     block.where = {"t_min"};
-    if (!is_free("t_min")) block.condition = exact ? "u_t = exact_t" : "u_t = 0";
+    if (!is_free("t_min") && block.conditions.empty())
+      block.condition =
+          problem.all_unknowns()[0] + (problem.exact.empty() ? "_t = 0" : "_t = exact_t");
   }
   return block;
+}
+
+Formulas split_list(const std::string& text, char separator) {
+  Formulas entries(1);
+  for (int depth = 0; const char letter : text) {
+    depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
+    if (letter == separator && depth <= 0) {
+      entries.emplace_back();
+    } else {
+      entries.back() += letter;
+    }
+  }
+  for (std::string& entry : entries) entry = std::string(trimmed(entry));
+  std::erase(entries, "");
+  return entries;
+}
+
+std::vector<Formulas> split_points(const std::string& text) {
+  std::vector<Formulas> points;
+  for (const std::string& group : split_list(text, ';')) {
+    Formulas plain;
+    for (const std::string& entry : split_list(group, ',')) {
+      const bool bracketed =
+          entry.find_first_of("([") == 0 && entry.find_last_of(")]") == entry.size() - 1;
+      const Formulas inside =
+          bracketed ? split_list(entry.substr(1, entry.size() - 2), ',') : Formulas();
+      if (inside.size() > 1) {
+        points.push_back(inside);
+      } else {
+        plain.push_back(entry);
+      }
+    }
+    if (!plain.empty()) points.push_back(plain);
+  }
+  return points;
+}
+
+std::string points_text(const std::vector<Formulas>& points) {
+  Formulas each;
+  for (const Formulas& point : points) each.push_back(fmt::format("{}", fmt::join(point, ", ")));
+  return fmt::format("{}", fmt::join(each, "; "));
 }
 
 std::optional<std::vector<std::int64_t>> whole_numbers(const std::string& text) {

@@ -1,4 +1,4 @@
-// The parts of a problem that come in any number: coordinates, definitions and conditions.
+// A list of rows that the user can add to and remove from.
 #pragma once
 
 #include <QComboBox>
@@ -9,7 +9,6 @@
 #include <functional>
 #include <utility>
 
-#include "core/experiment/experiment.h"
 #include "ui/editors/problem_editor_fields.h"
 #include "ui/plots/remark.h"
 #include "ui/widgets/controls.h"
@@ -17,36 +16,6 @@
 namespace pinnscope {
 
 using Edited = std::function<void()>;
-
-struct CoordinateRow : FieldRow {
-  CoordinateRow(const Coordinate& coordinate, const Edited& edited);
-  [[nodiscard]] Coordinate value() const;
-
-  QComboBox* name;
-  FormulaField *low, *high;
-};
-
-struct DefineRow : FieldRow {
-  DefineRow(const std::pair<std::string, std::string>& entry, const Edited& edited);
-
-  FormulaField *name, *formula;
-};
-
-struct ConditionRow : FieldRow {
-  ConditionRow(const BoundaryBlock& block, const Edited& edited);
-
-  // Faces that are ticked but gone from the domain are forgotten.
-  void offer_faces(const std::vector<std::string>& faces);
-
-  std::vector<std::string> where;
-  int periodic_order;
-  FormulaField *condition, *weight;
-  QPushButton* faces_button;
-
- private:
-  Edited edited_;
-  std::vector<std::string> offered_;
-};
 
 // Rows that each have a button to remove them, above a footer with a button for one more.
 template <class Row>
@@ -111,6 +80,11 @@ class RowList : public QWidget {
 
 // Adds a field to the row, whose every keystroke calls `edited`. A width is in characters, and 0
 // takes what is left.
-FormulaField* add_field(FieldRow& row, FormulaField* field, int width, const Edited& edited);
+inline FormulaField* add_field(FieldRow& row, FormulaField* field, int width,
+                               const Edited& edited) {
+  if (width > 0) field->setFixedWidth(field->fontMetrics().horizontalAdvance('0') * (width + 2));
+  QObject::connect(field, &QLineEdit::textEdited, field, edited);
+  return row.add(field, width > 0 ? 0 : 1);
+}
 
 }  // namespace pinnscope

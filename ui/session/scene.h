@@ -28,6 +28,7 @@ struct LabView {
   // If the problem lacks any of them, it gets its own default.
   std::vector<std::string> axes;
   std::map<std::string, double> slice;  // where the others are held, from 0 to 1; else halfway
+  std::string quantity;                 // an unknown, or a formula of them; empty for the first
 
   std::vector<std::string> plots;   // their ids; empty for two rows, as `detail` says
   std::string large;                // one of them, or empty for equal sizes

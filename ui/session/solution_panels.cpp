@@ -5,16 +5,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/model/diagonal_network.h"
-#include "core/model/pinn.h"
 #include "core/support/number_text.h"
+#include "ui/session/cut.h"
 #include "ui/session/inspect.h"
 
 namespace pinnscope {
 namespace {
 
-constexpr Index curve_nodes = 201;
-constexpr Index map_nodes = 64;
 constexpr std::size_t members_in_curves = 50;
 constexpr std::size_t members_in_maps = 5;
 
@@ -64,6 +61,10 @@ const Vector* previous_iterate(const Moment& moment, std::size_t method) {
   return known ? &moment.previous[method] : nullptr;
 }
 
+Vector finite_part(const Vector& values) {
+  return values(indices_where(values.size(), [&](Index i) { return std::isfinite(values[i]); }));
+}
+
 // Holds the axis still around the truth, and lets a wild solution widen it only so far.
 void frame_around(Panel& panel, const Vector& truth) {
   if (truth.size() == 0) return;
@@ -110,96 +111,38 @@ std::string share_of_runs(const Moment& moment, std::size_t most) {
                                          : "";
 }
 
-std::string relative_error_text(const Moment& moment, std::size_t method,
-                                std::size_t most_members) {
-  const Objective& objective = moment.setup.objective();
-  if (objective.truth().size() == 0) return {};
+// Of the plotted unknown over the whole domain. Empty for a formula, or without its truth.
+std::string relative_error_text(const Moment& moment, std::size_t method, std::size_t most_members,
+                                const Cut& cut) {
   std::vector<double> errors;
   for (const Vector* parameters : shown_members(moment, method, most_members)) {
-    errors.push_back(objective.relative_error(*parameters));
-  }
-  return number_text(spread_of(errors).middle, 2);
-}
-
-// The points of the domain that are plotted.
-class Cut {
- public:
-  Cut(const Pinn& pinn, const LabView& view, std::vector<std::size_t> axes)
-      : domain_(pinn.domain()), axes_(std::move(axes)) {
-    const bool map = axes_.size() == 2;
-    points_.resize(map ? map_nodes * map_nodes : curve_nodes, std::ssize(domain_));
-    for (std::size_t index = 0; index < domain_.size(); ++index) {
-      const auto& [name, low, high] = domain_[index];
-      auto column = points_.col(static_cast<Index>(index));
-      const Vector nodes = Vector::LinSpaced(map ? map_nodes : curve_nodes, low, high);
-      if (index == axes_.front()) {
-        for (Index row = 0; row < column.size(); ++row) column[row] = nodes[row % nodes.size()];
-      } else if (index == axes_.back()) {
-        for (Index row = 0; row < column.size(); ++row) column[row] = nodes[row / nodes.size()];
-      } else {
-        const double held = std::lerp(low, high, view.held_at(name));
-        column.setConstant(held);
-        held_.push_back(fmt::format("{} = {}", name, number_text(held, 3)));
-      }
+    for (const auto& [name, error] : moment.setup.objective().relative_errors(*parameters)) {
+      if (name == cut.quantity()) errors.push_back(error);
     }
   }
+  return errors.empty() ? "" : number_text(spread_of(errors).middle, 2);
+}
 
-  [[nodiscard]] const Matrix& points() const { return points_; }
-  [[nodiscard]] Vector nodes() const { return points_.col(static_cast<Index>(axes_.front())); }
-
-  // " at t = 0.5"
-  [[nodiscard]] std::string where() const {
-    if (held_.empty()) return {};
-    return held_.size() > 2 ? " on a slice" : fmt::format(" at {}", fmt::join(held_, ", "));
-  }
-
-  [[nodiscard]] Axis axis(std::size_t which) const {
-    const auto& [name, low, high] = domain_[axes_[which]];
-    return {.label = name, .least = low, .greatest = high, .link = "coordinate " + name};
-  }
-
-  [[nodiscard]] Panel map_panel(std::string id, std::string title,
-                                std::vector<double> values) const {
-    Panel panel{.id = std::move(id), .title = std::move(title), .x = axis(0), .y = axis(1)};
-    panel.map = ColourMap{.columns = map_nodes,
-                          .rows = map_nodes,
-                          .x_first = *panel.x.least,
-                          .x_last = *panel.x.greatest,
-                          .y_first = *panel.y.least,
-                          .y_last = *panel.y.greatest,
-                          .values = std::move(values),
-                          .smooth = true};
-    return panel;
-  }
-
- private:
-  std::span<const Interval> domain_;
-  std::vector<std::size_t> axes_;
-  Matrix points_;
-  std::vector<std::string> held_;
-};
-
-std::vector<Panel> curve_panels(const Moment& moment, const Pinn& pinn, const Cut& cut,
-                                std::size_t shown) {
-  const auto evaluate = [&](const Vector& parameters) {
-    return pinn.values(parameters, cut.points());
-  };
+std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_t shown) {
+  const auto evaluate = [&](const Vector& parameters) { return cut.values(parameters); };
+  const auto errors = [&](const Vector& parameters) { return cut.errors(parameters); };
   const std::vector<double> x = to_list(cut.nodes());
-  const Vector exact = pinn.exact_values(cut.points());
+  const Vector known = finite_part(cut.truth());
+  const std::string truth = cut.from_reference() ? "reference" : "exact";
   const std::vector<Method>& methods = moment.setup.training().methods;
-  Panel solution{
-      .id = "solution", .title = "Solution" + cut.where(), .x = cut.axis(0), .y = {.label = "u"}};
-  Panel error = error_panel(cut.axis(0), "|u − exact|", exact);
 
-  if (exact.size() > 0) {
+  Panel solution{.id = "solution",
+                 .title = "Solution" + cut.where(),
+                 .x = cut.axis(0),
+                 .y = {.label = cut.quantity()}};
+  Panel error = error_panel(cut.axis(0), fmt::format("|{} − {}|", cut.quantity(), truth), known);
+  if (known.size() > 0) {
     solution.series.push_back(
-        {.label = "exact", .style = Style::reference(), .x = x, .y = to_list(exact)});
-  } else if (pinn.truth().size() > 0 && pinn.domain().size() == 1) {
-    solution.series.push_back({.label = "reference",
-                               .shape = Series::Shape::cloud,
-                               .style = Style::reference(),
-                               .x = to_list(pinn.test_points().col(0)),
-                               .y = to_list(pinn.truth())});
+        {.label = truth,
+         .shape = cut.from_reference() ? Series::Shape::cloud : Series::Shape::line,
+         .style = Style::reference(),
+         .x = to_list(cut.truth_nodes()),
+         .y = to_list(cut.truth())});
   }
   for (std::size_t index = 0; index < methods.size(); ++index) {
     if (const Vector* previous = previous_iterate(moment, index)) {
@@ -209,82 +152,126 @@ std::vector<Panel> curve_panels(const Moment& moment, const Pinn& pinn, const Cu
       solution.series.insert(solution.series.begin(), std::move(earlier));
       solution.title = fmt::format("Solution{}, and faintly one step earlier", cut.where());
     }
-    std::vector<Vector> values = each_of(shown_members(moment, index, members_in_curves), evaluate);
-    solution.series.push_back(across_members(values, methods[index], x));
-    if (exact.size() == 0) continue;
-    for (Vector& value : values) value = (value - exact).cwiseAbs();
-    error.series.push_back(across_members(values, methods[index], x));
+    const std::vector<const Vector*> members = shown_members(moment, index, members_in_curves);
+    solution.series.push_back(across_members(each_of(members, evaluate), methods[index], x));
+    if (known.size() > 0)
+      error.series.push_back(
+          across_members(each_of(members, errors), methods[index], to_list(cut.truth_nodes())));
   }
-  frame_around(solution, exact);
-  cap_errors(error, exact);
+  if (auto data = cut.measurements()) solution.series.push_back(std::move(*data));
+  frame_around(solution, known);
+  cap_errors(error, known);
   for (Panel* panel : {&solution, &error}) panel->title += share_of_runs(moment, members_in_curves);
-
-  if (const std::string relative = relative_error_text(moment, shown, members_in_curves);
+  if (const std::string relative = relative_error_text(moment, shown, members_in_curves, cut);
       !relative.empty()) {
-    (exact.size() > 0 ? error : solution).title +=
+    (known.size() > 0 ? error : solution).title +=
         fmt::format(" ({}: relative {})", label(methods[shown]), relative);
   }
-  if (exact.size() == 0) return {solution};
+  if (known.size() == 0) return {solution};
   return {solution, error};
 }
 
-std::vector<Panel> map_panels(const Moment& moment, const Pinn& pinn, const Cut& cut,
-                              std::size_t shown) {
-  const auto evaluate = [&](const Vector& parameters) {
-    return pinn.values(parameters, cut.points());
+// On the truth's scale, a prediction that is far off would be one flat colour.
+void share_scale(Panel& predicted, Panel& truth, const Vector& known) {
+  const double least = known.minCoeff(), greatest = known.maxCoeff(),
+               slack = (greatest - least) / 10;
+  if (!(greatest > least)) return;
+  truth.map->scale = {.least = least, .greatest = greatest};
+  const auto on_scale = [&](double value) {
+    return value > least - slack && value < greatest + slack;
   };
-  const Method method = moment.setup.training().methods[shown];
-  const bool diverged = std::ranges::all_of(moment.members(shown), &Track::diverged);
-  // What is left of such a run would fill the map with one colour.
-  const auto unless_diverged = [&](Panel panel, std::string title) {
-    if (!diverged) return panel;
-    return Panel{.id = panel.id,
-                 .title = std::move(title),
-                 .note = label(method) + " has diverged. The timeline goes back."};
-  };
-  const std::string own_title = "Predicted u, " + label(method);
-  std::vector<Vector> values = each_of(shown_members(moment, shown, members_in_maps), evaluate);
-  Panel predicted = cut.map_panel("predicted",
-                                  fmt::format("Predicted u, {}{}{}", label(method), cut.where(),
-                                              share_of_runs(moment, members_in_maps)),
-                                  across_members(values, method, {}).y);
-  const std::string relative = relative_error_text(moment, shown, members_in_maps);
-  const Vector exact = pinn.exact_values(cut.points());
-  if (exact.size() == 0) {
-    if (!relative.empty()) predicted.title += fmt::format(" (relative error {})", relative);
-    return {unless_diverged(predicted, own_title)};
+  if (2 * std::ranges::count_if(predicted.map->values, on_scale) > known.size()) {
+    predicted.map->scale = truth.map->scale;
+  } else {
+    predicted.title += ", on its own scale";
   }
-
-  Panel truth = cut.map_panel("exact", "Exact u" + cut.where(), to_list(exact));
-  if (exact.maxCoeff() > exact.minCoeff()) {
-    truth.map->scale = {.least = exact.minCoeff(), .greatest = exact.maxCoeff()};
-    // On the truth's scale, a prediction that is far off would be one flat colour.
-    const double slack = (exact.maxCoeff() - exact.minCoeff()) / 10;
-    const std::vector<double>& field = predicted.map->values;
-    const auto on_scale = [&](double value) {
-      return value > exact.minCoeff() - slack && value < exact.maxCoeff() + slack;
-    };
-    if (2 * std::ranges::count_if(field, on_scale) > std::ssize(field)) {
-      predicted.map->scale = truth.map->scale;
-    } else {
-      predicted.title += ", on its own scale";
-    }
-  }
-  for (Vector& value : values) value = (value - exact).cwiseAbs();
-  // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
-  const Vector* previous = previous_iterate(moment, shown);
-  if (previous != nullptr && !moment.members(shown).front().polished) {
-    values.front() = values.front().cwiseMax((evaluate(*previous) - exact).cwiseAbs());
-  }
-  Panel error = cut.map_panel(
-      "error-map",
-      fmt::format("|Error|, relative {}{}", relative, share_of_runs(moment, members_in_maps)),
-      across_members(values, method, {}).y);
-  error.map->scale.least = 0;
-  return {unless_diverged(predicted, own_title), truth, unless_diverged(error, "|Error|")};
 }
 
-std::vector<Panel> coefficient_panels(const Moment& moment, const DiagonalNetwork& network) {
+std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t shown) {
+  const Method method = moment.setup.training().methods[shown];
+  const std::vector<const Vector*> members = shown_members(moment, shown, members_in_maps);
+  const std::string name = fmt::format("Predicted {}, {}", cut.quantity(), label(method));
+  const std::string runs = share_of_runs(moment, members_in_maps),
+                    relative = relative_error_text(moment, shown, members_in_maps, cut);
+  const std::vector<Vector> values =
+      each_of(members, [&](const Vector& parameters) { return cut.values(parameters); });
+  std::vector<Panel> panels{
+      cut.map_panel("predicted", name + cut.where() + runs, across_members(values, method, {}).y)};
+  if (auto lines = cut.streamlines(*members.front())) {
+    if (members.size() > 1) lines->label += " of one run";
+    panels[0].series.push_back(std::move(*lines));
+  }
+  if (auto data = cut.measurements()) panels[0].series.push_back(std::move(*data));
+
+  if (const Vector known = finite_part(cut.truth()); known.size() > 0) {
+    panels.push_back(cut.map_panel(
+        "exact", (cut.from_reference() ? "Reference " : "Exact ") + cut.quantity() + cut.where(),
+        to_list(cut.truth())));
+    share_scale(panels[0], panels[1], known);
+    std::vector<Vector> errors =
+        each_of(members, [&](const Vector& parameters) { return cut.errors(parameters); });
+    // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
+    const Vector* previous = previous_iterate(moment, shown);
+    if (previous != nullptr && !moment.members(shown).front().polished)
+      errors.front() = errors.front().cwiseMax<Eigen::PropagateNaN>(cut.errors(*previous));
+    panels.push_back(cut.map_panel(
+        "error-map",
+        fmt::format("|Error|{}{}", relative.empty() ? "" : ", relative " + relative, runs),
+        across_members(errors, method, {}).y));
+    panels[2].map->scale.least = 0;
+  } else if (!relative.empty()) {
+    panels[0].title += fmt::format(" (relative error {})", relative);
+  }
+  const std::vector<Series> outlines = cut.outlines();
+  for (Panel& panel : panels) {
+    panel.series.insert(panel.series.end(), outlines.begin(), outlines.end());
+    // What is left of a run that has diverged would fill the map with one colour.
+    if (panel.id == "exact" || !std::ranges::all_of(moment.members(shown), &Track::diverged))
+      continue;
+    panel = {.id = panel.id,
+             .title = panel.id == "predicted" ? name : "|Error|",
+             .note = label(method) + " has diverged. The timeline goes back."};
+  }
+  return panels;
+}
+
+// The first unknown against the plotted one, or against the second.
+Panel phase_panel(const Moment& moment, const Fields& fields, const std::string& quantity) {
+  const Formulas pair{fields.unknowns()[0],
+                      quantity == fields.unknowns()[0] ? fields.unknowns()[1] : quantity};
+  const Matrix times = Vector::LinSpaced(601, fields.domain()[0].low, fields.domain()[0].high);
+  Panel panel{.id = "phase",
+              .title = moment.setup.training().members > 1 ? "Phase plane, one run" : "Phase plane",
+              .x = {.label = pair[0]},
+              .y = {.label = pair[1]}};
+  const auto add = [&](std::string name, Series::Shape shape, Style style, const Vector& x,
+                       const Vector& y) {
+    if (x.size() > 0 && y.size() > 0)
+      panel.series.push_back({std::move(name), shape, style, to_list(x), to_list(y)});
+  };
+  add("exact", Series::Shape::path, Style::reference(), fields.exact_of(pair[0], times),
+      fields.exact_of(pair[1], times));
+  if (fields.parts().from_reference)
+    add("reference", Series::Shape::cloud, Style::reference(), fields.truth_of(pair[0]),
+        fields.truth_of(pair[1]));
+  for (std::size_t index = 0; const Method method : moment.setup.training().methods) {
+    const Matrix values = fields.values_of(pair, *shown_members(moment, index++, 1).front(), times);
+    add(label(method), Series::Shape::path, Style::of(method), values.col(0), values.col(1));
+  }
+  for (const auto& [table, conditions, weight] : moment.setup.experiment().problem.data) {
+    const Eigen::Map<const Matrix> rows(table.values.data(), std::ssize(table.columns),
+                                        static_cast<Index>(table.rows()));
+    const auto measured = [&](const std::string& name) {
+      const Index column = std::ranges::find(table.columns, name) - table.columns.begin();
+      return column < rows.rows() ? Vector(rows.row(column)) : Vector();
+    };
+    add("data", Series::Shape::open_points, Style::reference(), measured(pair[0]),
+        measured(pair[1]));
+  }
+  return panel;
+}
+
+std::vector<Panel> coefficient_panels(const Moment& moment, const Objective& network) {
   const auto evaluate = [&](const Vector& parameters) { return network.solution(parameters); };
   const Vector& truth = network.truth();
   std::vector<double> x(static_cast<std::size_t>(network.parameter_count() / 2));
@@ -333,21 +320,21 @@ std::vector<std::size_t> plotted_axes(const Setup& setup, const LabView& view) {
 
 std::vector<Panel> solution_panels(const Moment& moment, const LabView& view) {
   const Objective& objective = moment.setup.analysis_objective();
-  if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
-    return coefficient_panels(moment, *network);
-  }
-  const auto& pinn = dynamic_cast<const Pinn&>(objective);
+  if (fields_of(objective) == nullptr) return coefficient_panels(moment, objective);
+  const Fields& pinn = *fields_of(objective);
   const std::size_t shown = shown_method(moment.setup.training(), view);
   const std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
   const Cut cut(pinn, view, axes);
-  if (axes.size() == 2) return map_panels(moment, pinn, cut, shown);
+  if (axes.size() == 2) return map_panels(moment, cut, shown);
 
-  std::vector<Panel> panels = curve_panels(moment, pinn, cut, shown);
+  std::vector<Panel> panels = curve_panels(moment, cut, shown);
+  if (pinn.parts().problem.space_axes == 0 && pinn.unknowns().size() > 1)
+    panels.push_back(phase_panel(moment, pinn, cut.quantity()));
   if (pinn.domain().size() == 2) {
     // The whole field, with a line where the curves cut it.
     const std::size_t other = 1 - axes.front();
     const auto& [name, low, high] = pinn.domain()[other];
-    Panel field = map_panels(moment, pinn, Cut(pinn, view, {axes.front(), other}), shown).front();
+    Panel field = map_panels(moment, Cut(pinn, view, {axes.front(), other}), shown).front();
     if (field.map) {
       field.markers.push_back({.direction = Marker::Direction::horizontal,
                                .position = std::lerp(low, high, view.held_at(name))});

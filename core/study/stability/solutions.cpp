@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/pinn.h"
+#include "core/model/fields.h"
+#include "core/model/region.h"
 #include "core/study/trial.h"
 
 namespace pinnscope {
@@ -24,7 +25,7 @@ Estimate jackknife(double value, std::span<const double> left_out) {
 Solutions::Solutions(const Setup& setup) : setup_(setup) {
   const Objective& objective = setup.precise_objective();
   truth_ = objective.truth().size() > 0 ? objective.truth() : objective.solution(setup.centre());
-  const auto* pinn = dynamic_cast<const Pinn*>(&objective);
+  const Fields* pinn = fields_of(objective);
   if (pinn == nullptr) {
     const auto count = static_cast<std::size_t>(truth_.size());
     positions_ = evenly_spaced(1, static_cast<double>(count), count);
@@ -38,11 +39,15 @@ Solutions::Solutions(const Setup& setup) : setup_(setup) {
   for (Index axis = 0; const Interval& side : domain) {
     line_.col(axis++) = Vector::LinSpaced(profile_points, side.low, side.high);
   }
+  line_ = Matrix(line_(Region(pinn->parts().problem).rows_inside(line_), Eigen::all));
+  if (line_.rows() < 2)
+    throw InputError(
+        "the domain's diagonal, along which this study draws the solution, misses the region");
   positions_.assign(line_.col(0).begin(), line_.col(0).end());
   true_profile_ = pinn->exact_values(line_);
   if (true_profile_.size() == 0) true_profile_ = profile(setup.centre());
   axis_ = domain.front().name + (domain.size() > 1 ? ", along the domain's diagonal" : "");
-  quantity_ = "u";
+  quantity_ = pinn->unknowns().front();
 }
 
 std::vector<std::string> Solutions::notices() const {
@@ -52,7 +57,7 @@ std::vector<std::string> Solutions::notices() const {
 
 Vector Solutions::profile(const Vector& parameters) const {
   const Objective& objective = setup_.precise_objective();
-  return line_.size() > 0 ? dynamic_cast<const Pinn&>(objective).values(parameters, line_)
+  return line_.size() > 0 ? fields_of(objective)->values(parameters, line_)
                           : objective.solution(parameters);
 }
 

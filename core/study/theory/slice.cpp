@@ -21,8 +21,12 @@ SlicePoint point_on_slice(const Objective& objective, const StepSettings& settin
   add_regularizer_gradient(settings.rule, parameters, gradient);
   SlicePoint point{.slope = gradient[parameter]};
   for (std::size_t index = 0; const Term& term : objective.terms()) {
-    const Eigen::ArrayXd each = 2 * term.weight * objective.residuals(parameters, index).array() *
-                                objective.residual_slopes(parameters, index, direction).array();
+    const Vector products =
+        objective.residuals(parameters, index)
+            .cwiseProduct(objective.residual_slopes(parameters, index, direction));
+    const Eigen::ArrayXd each =
+        2 * term.weight *
+        products.reshaped(Eigen::AutoSize, term.points).colwise().sum().transpose();
     point.slope += each.mean();
     if (const int batch = settings.batch_of(term); batch != batch_all) {
       point.variance += (each - each.mean()).square().mean() / batch;

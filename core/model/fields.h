@@ -1,0 +1,72 @@
+// What a PDE's model can say beyond its loss: any formula of its unknowns, anywhere.
+#pragma once
+
+#include <mutex>
+#include "core/model/pinn.h"
+#include "core/model/pinn_parts.h"
+
+namespace pinnscope {
+
+class Fields : public Pinn {
+ public:
+  [[nodiscard]] virtual const PinnParts& parts() const = 0;
+  // A term's points, which resampling may have changed.
+  [[nodiscard]] virtual const PointSet& points_of(std::size_t term) const = 0;
+  // A row per point, and a column for each of the program's formulas.
+  [[nodiscard]] virtual Matrix run(const Vector& parameters,
+                                   const std::shared_ptr<const TermProgram>& program,
+                                   const PointSet& points) const = 0;
+
+  [[nodiscard]] const std::vector<std::string>& unknowns() const {
+    return parts().problem.unknowns;
+  }
+  // Formulas such as "u" or "sqrt(u^2 + v^2)", a column each. Throws InputError for a bad one.
+  [[nodiscard]] Matrix values_of(std::span<const std::string> formulas, const Vector& parameters,
+                                 const Matrix& points) const;
+  // The same for the exact solution. Empty if that is not given for all that the formula uses.
+  [[nodiscard]] Vector exact_of(const std::string& formula, const Matrix& points) const;
+  // The same at test_points(), where a reference may give the truth too.
+  [[nodiscard]] Vector truth_of(const std::string& formula) const;
+  // √Σ r² of the equations, as the loss weighs and scales them.
+  [[nodiscard]] Vector equation_residual(const Vector& parameters, const Matrix& points) const;
+  // Sets NaN in the rows of `values` whose points lie outside the region.
+  void mask(const Matrix& points, Eigen::Ref<Matrix> values) const;
+
+  [[nodiscard]] std::span<const Interval> domain() const final { return parts().problem.domain; }
+  [[nodiscard]] const Matrix& test_points() const final { return parts().test_points; }
+  [[nodiscard]] const Vector& truth() const final { return parts().truth; }
+  [[nodiscard]] std::vector<std::string> solution_names() const final;
+  [[nodiscard]] std::vector<std::string> residual_names(std::size_t term) const final;
+  [[nodiscard]] Vector values(const Vector& parameters, const Matrix& points) const final;
+  [[nodiscard]] Vector exact_values(const Matrix& points) const final;
+  [[nodiscard]] NamedValues inferred(const Vector& parameters) const final;
+  [[nodiscard]] std::span<const std::string> notices() const final {
+    return parts().problem.notices;
+  }
+  [[nodiscard]] std::span<const std::string> warnings() const final { return parts().messages; }
+  [[nodiscard]] std::vector<Warning> posing_warnings() const final { return parts().warnings; }
+  [[nodiscard]] std::optional<Warning> domain_fault(const Vector& parameters) const final;
+  [[nodiscard]] double loss_scale() const final;
+  [[nodiscard]] std::int64_t resample_every() const final {
+    return parts().experiment.points.resample;
+  }
+  [[nodiscard]] std::shared_ptr<const Objective> resampled(const RandomStream& random,
+                                                           std::int64_t step,
+                                                           const Vector& parameters) const final;
+  [[nodiscard]] std::shared_ptr<const Objective> held_out() const final;
+
+  // The same model with other points for its first terms.
+  [[nodiscard]] virtual std::shared_ptr<const Fields> with_points(
+      std::vector<PointSet> points) const = 0;
+
+ private:
+  mutable std::once_flag held_out_made_;
+  mutable std::shared_ptr<const Objective> held_out_;
+};
+
+// Null for a model that solves no PDE.
+[[nodiscard]] inline const Fields* fields_of(const Objective& objective) {
+  return dynamic_cast<const Fields*>(&objective);
+}
+
+}  // namespace pinnscope

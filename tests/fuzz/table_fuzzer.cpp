@@ -1,0 +1,22 @@
+// A table, as text, .npy or .npz. Whatever is accepted is also used as data and as a field.
+#include "core/run/setup.h"
+#include "core/support/table.h"
+#include "tests/fuzz/fuzzer.h"
+
+void pinnscope::read_fuzzed(const std::string& bytes) {
+  const NumberTable table = parse_table(bytes, "fuzzed.csv",
+                                        {.coordinates = {"x", "t"},
+                                         .values = {"u"},
+                                         .some_values = true,
+                                         .others = true,
+                                         .gaps = true});
+  require(table.values.size() % table.header.size() == 0, "every row is full");
+  Experiment experiment{.problem = {.domain = {{"x", "-1", "1"}, {"t", "0", "1"}},
+                                    .equation = "u_t = k_x",
+                                    .data = {{{table.header, table.values}}}},
+                        .points = {.grid = {2, 2}, .test = 16},
+                        .network = {.hidden = {2}}};
+  (experiment.problem.fields["k"] = {table.header, table.values}).columns.back() = "k";
+  const Setup setup(experiment);
+  require(!(setup.objective().loss(setup.centre()) < 0), "a loss is not negative");
+}
