@@ -1,6 +1,6 @@
 # The core links no Qt, so a stray Qt include fails to compile.
 find_package(Threads REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)  # 3.4 or later, but asking for that refuses 5
 find_package(hwy 1.0.3 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(Boost 1.74 REQUIRED)
@@ -8,7 +8,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
-find_path(XTENSOR_INCLUDE xtensor/xnpy.hpp REQUIRED)
+find_path(XTENSOR_INCLUDE NAMES xtensor/io/xnpy.hpp xtensor/xnpy.hpp REQUIRED)
 find_path(CSV_INCLUDE csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(ZIP_INCLUDE zip.h REQUIRED)

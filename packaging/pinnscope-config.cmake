@@ -1,6 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-find_dependency(Eigen3 3.4 NO_MODULE)
+find_dependency(Eigen3 NO_MODULE)
 find_dependency(fmt 9)
 find_dependency(hwy 1.0.3)
 include(${CMAKE_CURRENT_LIST_DIR}/pinnscope-targets.cmake)

@@ -17,6 +17,7 @@ CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
 [[nodiscard]] Setup prepare(const ExperimentOptions& options);
 
 void add_analysis_commands(CLI::App& app);  // list, analyze, advise and diagnose
-void add_training_commands(CLI::App& app);  // run and minimize
+void add_training_commands(CLI::App& app);
+void add_solve_command(CLI::App& app);  // run and minimize
 
 }  // namespace pinnscope

@@ -5,9 +5,9 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
-#include "core/simd/kernels.h"
 #include "core/support/parallel.h"
 #include "core/support/random.h"
+#include "core/support/symmetric.h"
 
 namespace pinnscope {
 namespace {
@@ -88,28 +88,11 @@ Vector solve_symmetric(const Matrix& symmetric, const Vector& right_side) {
   return symmetric.ldlt().solve(right_side);
 }
 
-// On the SIMD kernels, since Eigen's own are fixed to the oldest instruction set.
 Matrix gram(const Matrix& matrix) {
-  constexpr std::size_t slab = 192, band = 48;
-  const auto size = static_cast<std::size_t>(matrix.rows()),
-             inner = static_cast<std::size_t>(matrix.cols());
-  const std::size_t stride = simd::padded(size, simd::alignment / sizeof(double));
-  const auto multiply = simd::layer_kernels<double>().multiply;
-  simd::Buffer<double> product(size * stride), columns(std::min(slab, inner) * stride);
-  for (std::size_t first = 0; first < inner; first += slab) {
-    throw_if_cancelled();
-    const std::size_t depth = std::min(slab, inner - first);
-    Eigen::Map<Matrix>(columns.data(), static_cast<Index>(stride), static_cast<Index>(depth))
-        .topRows(matrix.rows()) =
-        matrix.middleCols(static_cast<Index>(first), static_cast<Index>(depth));
-    parallel_for((size + band - 1) / band, [&](std::size_t index) {
-      const std::size_t row = index * band;
-      multiply({&product[row * stride + row], stride, &columns[row], 1, stride, &columns[row],
-                stride, std::min(band, size - row), depth, size - row, true});
-    });
-  }
-  const Eigen::Map<Matrix> padded(product.data(), static_cast<Index>(stride), matrix.rows());
-  return padded.topRows(matrix.rows()).selfadjointView<Eigen::Lower>();
+  Symmetric product;
+  product.clear(matrix.rows());
+  product.add_gram(matrix);
+  return product.lower().selfadjointView<Eigen::Lower>();
 }
 
 }  // namespace pinnscope

@@ -1,70 +1,17 @@
 #include "core/analysis/minimize.h"
 
 #include <array>
-#include <numeric>
 
 #include "core/analysis/linear_algebra.h"
 #include "core/analysis/spectrum.h"
 #include "core/analysis/stationary.h"
-#include "core/dynamics/lbfgs.h"
+#include "core/dynamics/polisher.h"
 #include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
 namespace {
 
-constexpr Index most_marquardt_parameters = 1000;
 constexpr double negligible_share = 1e-8;  // of the loss of doing nothing
-
-// A piece of the points at a time, so that memory does not grow with them.
-Matrix gauss_newton_matrix(const Objective& objective, const Vector& parameters) {
-  constexpr Index piece = 4096;
-  Matrix sum = Matrix::Zero(parameters.size(), parameters.size());
-  for (std::size_t i = 0; i < objective.terms().size(); ++i) {
-    const Term& term = objective.terms()[i];
-    for (Index first = 0; first < term.points; first += piece) {
-      std::vector<std::uint32_t> points(
-          static_cast<std::size_t>(std::min(piece, term.points - first)));
-      std::iota(points.begin(), points.end(), static_cast<std::uint32_t>(first));
-      sum += 2 * term.weight / static_cast<double>(term.points) *
-             gram(objective.jacobian(parameters, i, points));
-    }
-  }
-  return sum;
-}
-
-// The damping follows the ratio of the real gain to the predicted one, by Nielsen's rule.
-class Marquardt {
- public:
-  explicit Marquardt(const Objective& objective) : objective_(objective) {}
-
-  // False if no step lowers the loss.
-  bool improve(Vector& parameters) {
-    const double loss = objective_.gradient(parameters, {}, gradient_);
-    const Matrix curvature = gauss_newton_matrix(objective_, parameters);
-    const double scale = curvature.diagonal().maxCoeff();
-    if (damping_ == 0) damping_ = 1e-2 * scale;
-    damping_ = std::max(damping_, 1e-15 * scale);
-    for (int refusals = 1; refusals <= 12 && scale > 0; ++refusals) {
-      Matrix damped = curvature;
-      damped.diagonal().array() += damping_;
-      const Vector step = solve_symmetric(damped, -gradient_);
-      const double gain = loss - objective_.loss(parameters + step);
-      if (gain > 1e-15 * loss) {
-        const double ratio = gain / (step.dot(damping_ * step - gradient_) / 2);
-        damping_ *= std::clamp(1 - std::pow(2 * ratio - 1, 3), 1.0 / 3, 2.0);
-        parameters += step;
-        return true;
-      }
-      damping_ = std::ldexp(damping_, refusals);
-    }
-    return false;
-  }
-
- private:
-  const Objective& objective_;
-  Vector gradient_;
-  double damping_ = 0;
-};
 
 Stop reason_for_stop(const Objective& objective, const Vector& parameters) {
   if (!is_near_minimizer(objective, parameters, quick_mode(objective, parameters).sharpness))
@@ -79,23 +26,22 @@ Minimum minimize(const Objective& objective, const Vector& start, std::int64_t i
                  const Progress& progress) {
   const FlushDenormals flush;
   check_size(objective, start, "the start");
-  const bool small = start.size() <= most_marquardt_parameters;
+  const Method method = best_second_order(objective);
   if (iterations == 0) {
-    iterations =
-        small ? (start.size() <= 200 ? 500 : 200)
-              : static_cast<std::int64_t>(std::clamp(3e12 / objective.full_cost(), 500.0, 10000.0));
+    const bool few = method == Method::gauss_newton;
+    iterations = static_cast<std::int64_t>(std::clamp(3e12 / step_cost(method, objective, {}),
+                                                      few ? 200.0 : 500.0, few ? 500.0 : 10000.0));
   }
-  Minimum minimum{.algorithm = small ? "Levenberg-Marquardt" : "L-BFGS"};
+  Minimum minimum{.algorithm =
+                      method == Method::gauss_newton ? "Levenberg-Marquardt" : label(method)};
   State state{start};
-  Marquardt marquardt(objective);
-  const std::unique_ptr<Stepper> lbfgs = make_polisher(objective, {});
+  const std::unique_ptr<Stepper> stepper = make_polisher(objective, {}, method);
   try {
     bool stopped = false;
     for (; minimum.iterations < iterations && !stopped; ++minimum.iterations) {
       if (progress)
         progress(static_cast<double>(minimum.iterations) / static_cast<double>(iterations));
-      stopped = small ? !marquardt.improve(state.parameters)
-                      : has_diverged(lbfgs->advance(state, {0, 0})) || lbfgs_stalled(state);
+      stopped = has_diverged(stepper->advance(state, {0, 0})) || stepper->at_rest(state);
     }
     if (stopped) minimum.stop = reason_for_stop(objective, state.parameters);
   } catch (const Cancelled&) {
@@ -133,7 +79,7 @@ double loss_within_reach(const Objective& objective, const Vector& parameters, d
   State state{parameters};
   const std::unique_ptr<Stepper> lbfgs = make_stepper(Method::lbfgs, objective, {});
   double loss = lbfgs->advance(state, {0, 0});
-  while (state.step <= 10 && loss >= enough && !has_diverged(loss) && !lbfgs_stalled(state))
+  while (state.step <= 10 && loss >= enough && !has_diverged(loss) && !lbfgs->at_rest(state))
     loss = lbfgs->advance(state, {0, 0});
   return loss;
 }

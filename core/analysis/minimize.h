@@ -25,13 +25,13 @@ struct Minimum {
   std::int64_t iterations = 0;
   bool converged = false;    // stop is Stop::converged
   bool interrupted = false;  // a stop request ended the search; the result is the best so far
-  std::string algorithm;     // "Levenberg-Marquardt" or "L-BFGS"
+  std::string algorithm;     // "Levenberg-Marquardt" (Gauss–Newton), "SSBroyden" or "L-BFGS"
   Stop stop = Stop::iterations;
   NamedValues inferred{};
 };
 
-// Levenberg–Marquardt for a small model and L-BFGS for a large one. `iterations` = 0 picks a number
-// that suits the algorithm. Pass an f64 objective.
+// Gauss–Newton for a small model, SSBroyden for a larger one and else L-BFGS. `iterations` = 0
+// picks a number that suits the algorithm. Pass an f64 objective.
 [[nodiscard]] Minimum minimize(const Objective& objective, const Vector& start,
                                std::int64_t iterations = 0, const Progress& progress = {});
 

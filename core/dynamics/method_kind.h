@@ -24,6 +24,10 @@ struct MethodKind {
   int memory_vectors = 0;      // about how many vectors of θ's size State::memory holds
   bool checks_memory = false;  // it has other shapes there too, and drops what does not fit
 
+  // Of a method with dense matrices: their memory, and the operations on them in a step.
+  double (*matrix_bytes)(const Objective&) = nullptr;
+  double (*matrix_cost)(const Objective&) = nullptr;
+
   Stability stability = Stability::none;
   // On a quadratic the full batch is stable while η × sharpness is below this. Null if always.
   double (*threshold)(const StepRule&) = nullptr;
@@ -36,6 +40,9 @@ struct MethodKind {
 
 // Empty if the method has none.
 [[nodiscard]] Vector preconditioner_of(Method method, const State& state, const StepRule& rule);
+
+// Why `runs` runs of the method cannot fit in memory, and the way out; empty if they can.
+[[nodiscard]] std::string memory_fault(Method method, const Objective& objective, int runs = 1);
 
 // Whether its steps are random under this rule.
 [[nodiscard]] bool is_stochastic(Method method, const StepRule& rule);

@@ -1,13 +1,16 @@
 // The list of methods.
+#include <fmt/format.h>
 #include <array>
 #include <limits>
 
 #include "core/dynamics/method_kind.h"
+#include "core/support/limits.h"
 
 namespace pinnscope {
 
 namespace methods {
-MethodKind gd(), sgd(), sde(), momentum(), adam(), lbfgs(), flow(), flow_sample(), central();
+MethodKind gd(), sgd(), sde(), momentum(), adam(), lbfgs(), flow(), flow_sample(), central(),
+    gauss_newton(), ssbroyden();
 }
 
 namespace {
@@ -15,8 +18,8 @@ namespace {
 std::span<const MethodKind> kinds() {
   using namespace methods;
   // In the order of Method.
-  static const std::array all{gd(),    sgd(),  sde(),         momentum(), adam(),
-                              lbfgs(), flow(), flow_sample(), central()};
+  static const std::array all{gd(),   sgd(),         sde(),     momentum(),     adam(),     lbfgs(),
+                              flow(), flow_sample(), central(), gauss_newton(), ssbroyden()};
   return all;
 }
 
@@ -49,6 +52,18 @@ double stability_threshold(Method method, const StepRule& rule) {
 Vector preconditioner_of(Method method, const State& state, const StepRule& rule) {
   const auto preconditioner = kind_of(method).preconditioner;
   return preconditioner == nullptr ? Vector() : preconditioner(state, rule);
+}
+
+std::string memory_fault(Method method, const Objective& objective, int runs) {
+  const auto bytes_of = kind_of(method).matrix_bytes;
+  const double bytes = bytes_of == nullptr ? 0 : runs * bytes_of(objective);
+  if (bytes <= limits::memory() / 2) return "";
+  return fmt::format(
+      "has {}, whose matrices would take {:.1f} GB for {} parameters{}, past half of this "
+      "machine's {:.1f} GB; "
+      "use a smaller network, or lbfgs, which needs none",
+      name(method), bytes / 1e9, objective.parameter_count(),
+      runs > 1 ? fmt::format(" and {} members", runs) : "", limits::memory() / 1e9);
 }
 
 bool is_stochastic(Method method, const StepRule& rule) {

@@ -100,6 +100,7 @@ double step_cost(Method method, const Objective& objective, const StepSettings& 
         points * (objective.point_cost(i) + (sampled && is_continuous(method) ? per_normal : 0));
   }
   cost *= kind_of(method).gradients_per_step;
+  if (kind_of(method).matrix_cost != nullptr) cost += kind_of(method).matrix_cost(objective);
   return is_continuous(method) ? std::max(settings.rule.substeps, 1) * cost : cost;
 }
 

@@ -48,6 +48,8 @@ class Stepper {
 
   // Renews what `state` remembers of the loss, after that has moved to other points.
   virtual void refresh(State& /*state*/) {}
+  // Whether it has found that no step lowers the loss. Only a method without a step size can.
+  [[nodiscard]] virtual bool at_rest(const State& /*state*/) const { return false; }
 };
 
 // The objective has to outlive the stepper.

@@ -216,6 +216,7 @@ struct Training {
   std::int64_t record_every = 0;  // 0 is automatic
   std::int64_t polish = 0;
   std::vector<Change> changes;  // by step
+  Method polish_method = Method::lbfgs;
   // In place of the nudge: how far the start moves along its sharpest direction, the next, and so
   // on.
   std::vector<double> offset{};

@@ -154,6 +154,37 @@ ExperimentKey methods_key() {
           .choices = method_names()};
 }
 
+ExperimentKey polish_method_key() {
+  ExperimentKey key = choice_key("training.polish_method", &Training::polish_method, method_names(),
+                                 "The method of the polish: lbfgs, gauss-newton or ssbroyden");
+  key.fault = [](const Experiment& experiment) -> std::string {
+    const Method method = experiment.training.polish_method;
+    if (method == Method::lbfgs || method == Method::gauss_newton || method == Method::ssbroyden)
+      return "";
+    return fmt::format("is {}, which needs a step size; use lbfgs, gauss-newton or ssbroyden",
+                       name(method));
+  };
+  return key;
+}
+
+ExperimentKey offset_key() {
+  return {
+      "training.offset",
+      "In place of the nudge: how far the start moves along its sharpest direction, and the next",
+      [](FileReading& reading, const Section& section, const std::string& name) {
+        reading.experiment.training.offset = section.numbers(name).value_or(std::vector<double>());
+      },
+      [](const Experiment& experiment) {
+        return list_literal(experiment.training.offset, toml_number);
+      },
+      [](const Experiment& experiment) {
+        const std::vector<double>& offset = experiment.training.offset;
+        const bool finite =
+            std::ranges::all_of(offset, [](double value) { return std::isfinite(value); });
+        return finite && offset.size() <= 10 ? "" : "must be at most ten finite numbers";
+      }};
+}
+
 ExperimentKey step_ratio_key() {
   return {
       .path = "training.step_ratio",
@@ -306,7 +337,9 @@ std::vector<ExperimentKey> all_keys() {
                  "Steps between rows of the CSV"),
        number_key("training.polish", &Training::polish, any_steps,
                   "Iterations that polish a run after its last step"),
-       changes_key()});
+       polish_method_key(),
+       changes_key(),
+       offset_key()});
   return keys;
 }
 

@@ -17,9 +17,11 @@ enum class Method : std::uint8_t {
   flow,         // the stochastic gradient flow that gives every sample the mean loss
   flow_sample,  // the same with each sample's own loss
   central,      // the central flow, which follows the middle of GD's oscillation
+  gauss_newton,
+  ssbroyden,
 };
 
-// As in files, in the order above: "gd", "sgd", … "flow-sample", "central".
+// As in files, in the order above: "gd", "sgd", … "gauss-newton", "ssbroyden".
 [[nodiscard]] std::span<const std::string> method_names();
 [[nodiscard]] const std::string& name(Method method);
 

@@ -79,9 +79,9 @@ Vector Fields::equation_residual(const Vector& parameters, const Matrix& points)
 void Fields::mask(const Matrix& points, Eigen::Ref<Matrix> values) const {
   if (!parts().problem.region) return;
   const std::vector<Index> inside = Region(parts().problem).rows_inside(points);
-  const Matrix kept = values(inside, Eigen::all);
+  const Matrix kept = values(inside, Eigen::indexing::all);
   values.setConstant(undefined);
-  values(inside, Eigen::all) = kept;
+  values(inside, Eigen::indexing::all) = kept;
 }
 
 std::vector<std::string> Fields::solution_names() const {

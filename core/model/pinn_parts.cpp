@@ -131,7 +131,7 @@ class Preparer {
                                  static_cast<Index>(reference.rows()))
             .transpose();
     // A mesh's nodes on a curved boundary are saved with few digits.
-    const Matrix table = all(Region(problem_).rows_inside(all, 1e-4), Eigen::all);
+    const Matrix table = all(Region(problem_).rows_inside(all, 1e-4), Eigen::indexing::all);
     if (table.rows() == 0) refuse("problem.reference", "has no row inside the region");
     parts_.test_points = table.leftCols(problem_.axes());
     parts_.truth = table.rightCols(table.cols() - problem_.axes()).reshaped();

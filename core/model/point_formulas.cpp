@@ -11,7 +11,7 @@ PointSet PointSet::subset(std::vector<Index> kept) const {
   for (std::size_t i = 0, size = kept.size(); periodic && i < size; ++i)
     kept.push_back(kept[i] + count());
   const auto rows_of = [&](const Matrix& all) {
-    return all.size() == 0 ? all : Matrix(all(kept, Eigen::all));
+    return all.size() == 0 ? all : Matrix(all(kept, Eigen::indexing::all));
   };
   return {rows_of(coordinates), rows_of(normals), rows_of(columns), periodic};
 }

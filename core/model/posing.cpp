@@ -305,7 +305,7 @@ class Checker {
     const Vector sides = side.at({all});
     Index low = 0, high = 0;
     if (!(sides.minCoeff(&low) < sides.maxCoeff(&high))) return {};
-    Matrix ends = all(std::array{low, high}, Eigen::all);
+    Matrix ends = all(std::array{low, high}, Eigen::indexing::all);
     for (int halving = 0; halving < 36; ++halving) {
       const Matrix middle = ends.colwise().mean();
       ends.row(side.at({middle})(0, 0) == sides[low] ? 0 : 1) = middle;

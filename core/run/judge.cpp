@@ -49,7 +49,7 @@ class Judge {
         track_(track),
         stretch_(track.stretch),
         settings_(setup.settings(track.changes_applied)),
-        method_(track.polished ? Method::lbfgs : track.method),
+        method_(track.polished ? setup.training().polish_method : track.method),
         scale_(setup.loss_scale()),
         rounding_(setup.rounding_loss()),
         now_(loss),

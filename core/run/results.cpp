@@ -9,6 +9,7 @@
 #include "core/run/density_report.h"
 #include "core/run/diagnosis.h"
 #include "core/run/explained_run.h"
+#include "core/run/solve.h"
 #include "core/support/text.h"
 
 // Every JSON form is written here, since that library is slow to compile.
@@ -256,6 +257,33 @@ std::string to_json(const Diagnosis& diagnosis) {
                                 {"remedies", list_of(finding.remedies)},
                                 {"did_not_help", list_of(finding.did_not_help)}});
   }
+  return text_of(json);
+}
+
+std::string to_json(const Solution& solution) {
+  const Experiment& chosen = solution.experiment;
+  Json json{{"format", results_format},
+            {"title", chosen.title},
+            {"loss", solution.loss},
+            {"held_out_loss", solution.held_out_loss},
+            {"relative_error", solution.relative_error}};
+  add_by_name(solution.relative_errors, solution.inferred, json);
+  json["iterations"] = solution.iterations;
+  json["seconds"] = solution.seconds;
+  json["stop"] = name(solution.end);
+  Json methods = Json::array();
+  for (const Method method : solution.methods) methods.push_back(name(method));
+  json["chosen"] = {{"methods", methods},
+                    {"scale", scaling_names()[static_cast<std::size_t>(chosen.problem.scale)]},
+                    {"hidden", chosen.network.hidden},
+                    {"parameters", solution.parameters.size()},
+                    {"interior", chosen.points.file.rows() > 0
+                                     ? static_cast<std::int64_t>(chosen.points.file.rows())
+                                     : chosen.points.interior},
+                    {"boundary", chosen.points.boundary},
+                    {"redraws", solution.redraws},
+                    {"starts", solution.starts}};
+  json["warnings"] = json_of(solution.warnings);
   return text_of(json);
 }
 

@@ -109,6 +109,13 @@ Setup::Setup(Experiment experiment, const Setup* earlier) {
     model_->training =
         precision == Precision::f64 ? model_->precise : make_objective(experiment, precision);
   }
+  const auto check_memory = [&](const char* key, Method method) {
+    const std::string fault = memory_fault(method, *model_->precise, experiment.training.members);
+    if (!fault.empty()) throw InputError(std::vector{experiment.origin.diagnose(key, fault)});
+  };
+  for (const Method method : experiment.training.methods) check_memory("training.methods", method);
+  if (experiment.training.polish > 0)
+    check_memory("training.polish_method", experiment.training.polish_method);
   Vector centre = centre_of(experiment, 0);
   if (earlier != nullptr && model_ == earlier->model_ && centre == earlier->centre()) {
     geometry_ = earlier->geometry_;

@@ -1,7 +1,7 @@
 #include "core/run/simulation.h"
 
 #include "core/analysis/covariance.h"
-#include "core/dynamics/lbfgs.h"
+#include "core/dynamics/polisher.h"
 #include "core/dynamics/stepper_parts.h"
 #include "core/run/trainer.h"
 #include "core/support/parallel.h"
@@ -42,12 +42,12 @@ void polish_track(const Setup& setup, Track& track) {
   if (track.polished || track.diverged || setup.training().polish == 0) return;
   const FlushDenormals flush;
   const auto resampled = resampled_objective(setup, track);
-  const auto stepper =
-      make_polisher(resampled ? *resampled : setup.objective(), setup.training().rule);
+  const auto stepper = make_polisher(resampled ? *resampled : setup.objective(),
+                                     setup.training().rule, setup.training().polish_method);
   State state{track.state.parameters};
   LossRecord losses = track.losses;
   Stretch stretch{track.state.step, track.state.parameters};
-  while (state.step < setup.training().polish && !lbfgs_stalled(state)) {
+  while (state.step < setup.training().polish && !stepper->at_rest(state)) {
     const double loss = stepper->advance(state, setup.random(track.member));
     if (has_diverged(loss)) break;
     losses.add(loss);

@@ -31,7 +31,7 @@ struct Track {
 // Steps one track up to `step`, replaying training.changes on the way.
 void advance_track(const Setup& setup, Track& track, std::int64_t step);
 
-// Takes training.polish iterations of L-BFGS, once.
+// Takes training.polish iterations of training.polish_method, once.
 void polish_track(const Setup& setup, Track& track);
 
 struct Verdict {

@@ -154,6 +154,15 @@ template <class T>
 template <class T>
 [[nodiscard]] LayerKernels<T> layer_kernels();
 
+// Over arrays of any length and alignment.
+struct DenseKernels {
+  double (*dot)(const double* a, const double* b, std::size_t count);
+  // row ← f₀·row + f₁·(the first `count` of `pair`) + f₂·(the next `count`). Returns row·vector.
+  double (*update_and_dot)(double* row, std::array<double, 3> f, const double* pair,
+                           const double* vector, std::size_t count);
+};
+[[nodiscard]] DenseKernels dense_kernels();
+
 // Box–Muller in single precision. Reads one word per normal, in whole groups.
 inline constexpr std::size_t normal_group = 32;
 void normals_from_bits(const std::uint32_t* words, std::span<double> normals);

@@ -70,6 +70,44 @@ T weigh(const T* residuals, const T* multipliers, T scale, T* weighed, std::size
   return hn::GetLane(hn::SumOfLanes(tag, squares));
 }
 
+double dot(const double* a, const double* b, std::size_t count) {
+  const Tag<double> tag;
+  constexpr std::size_t width = lanes<double>;
+  Vec<double> even = hn::Zero(tag), odd = even;
+  std::size_t i = 0;
+  for (; i + 2 * width <= count; i += 2 * width) {
+    even = hn::MulAdd(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i), even);
+    odd = hn::MulAdd(hn::LoadU(tag, a + i + width), hn::LoadU(tag, b + i + width), odd);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(tag, even + odd));
+  for (; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+double update_and_dot(double* row, std::array<double, 3> f, const double* pair,
+                      const double* vector, std::size_t count) {
+  const Tag<double> tag;
+  const Vec<double> own = splat<double>(f[0]), first = splat<double>(f[1]),
+                    second = splat<double>(f[2]);
+  Vec<double> sums = hn::Zero(tag);
+  std::size_t i = 0;
+  for (; i + lanes<double> <= count; i += lanes<double>) {
+    const Vec<double> added =
+        hn::MulAdd(first, hn::LoadU(tag, pair + i), second * hn::LoadU(tag, pair + count + i));
+    const Vec<double> entries = hn::MulAdd(own, hn::LoadU(tag, row + i), added);
+    hn::StoreU(entries, tag, row + i);
+    sums = hn::MulAdd(entries, hn::LoadU(tag, vector + i), sums);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(tag, sums));
+  for (; i < count; ++i) {
+    row[i] = f[0] * row[i] + (f[1] * pair[i] + f[2] * pair[count + i]);
+    sum += row[i] * vector[i];
+  }
+  return sum;
+}
+
+void dense(DenseKernels* table) { *table = {dot, update_and_dot}; }
+
 void box_muller(const std::uint32_t* words, double* normals, std::size_t count) {
   constexpr std::size_t half = normal_group / 2;
   const Tag<float> tag;
@@ -115,6 +153,13 @@ namespace pinnscope::simd {
 HWY_EXPORT(rows_f32);
 HWY_EXPORT(rows_f64);
 HWY_EXPORT(box_muller);
+HWY_EXPORT(dense);
+
+DenseKernels dense_kernels() {
+  DenseKernels table{};
+  HWY_DYNAMIC_DISPATCH(dense)(&table);
+  return table;
+}
 
 template <>
 RowKernels<float> row_kernels() {

@@ -1,7 +1,7 @@
 #include "core/study/keys.h"
 #include "core/support/toml_items.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

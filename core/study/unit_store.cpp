@@ -1,6 +1,6 @@
 #include "core/study/unit_store.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/crc.hpp>

@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <sstream>
+#if __has_include(<xtensor/io/xnpy.hpp>)  // from xtensor 0.26 on
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/io/xnpy.hpp>
+#else
 #include <xtensor/xadapt.hpp>
 #include <xtensor/xnpy.hpp>
+#endif
 
 #include "core/support/error.h"
 

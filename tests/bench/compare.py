@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from timing import fastest_run
+from timing import CLI, fastest_run
 
 SHALLOW = {"training.members": 50, "training.nudge": 0.01, "training.step_size": 0.01}
 WORKLOADS = {
@@ -14,11 +14,15 @@ WORKLOADS = {
     "sgd-2d": ("helmholtz-2d", "sgd", 5000, SHALLOW),
     "gd-2d": ("helmholtz-2d", "gd", 1000, SHALLOW),
     "deep": ("deep-helmholtz", "sgd", 1000, {"training.step_size": 0.001}),
+    "kovasznay": ("kovasznay", "adam", 20000, {"training.polish": 0}),
+    "beam": ("beam", "adam", 100000, {"training.polish": 0}),
 }
 
 
 def microseconds_per_step(workload: str) -> float:
     """Of one member. Subtracting a short run leaves out the start, as JAX's compilation is."""
+    if workload == "hessian":
+        return float(subprocess.check_output([CLI.parents[1] / "tests/core_bench", "hessian"]))
     experiment, method, steps, settings = WORKLOADS[workload]
     short, long = (
         fastest_run(experiment, {**settings, "training.methods": method, "training.steps": count})
@@ -30,14 +34,14 @@ def microseconds_per_step(workload: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)}")
+    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)}, hessian")
     parser.add_argument("--python", default=sys.executable, help="an interpreter that has JAX")
     options = parser.parse_args()
     peer = Path(__file__).with_name("jax_peer.py")
-    for name in options.workloads or WORKLOADS:
+    for name in options.workloads or [*WORKLOADS, "hessian"]:
         ours = microseconds_per_step(name)
         theirs = float(subprocess.check_output([options.python, peer, name]))
-        print(f"{name:7} pinnscope {ours:8.2f} µs   JAX {theirs:8.2f} µs   {theirs / ours:5.1f} times")
+        print(f"{name:9} pinnscope {ours:8.2f} µs   JAX {theirs:8.2f} µs   {theirs / ours:5.1f} times")
 
 
 if __name__ == "__main__":

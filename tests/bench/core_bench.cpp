@@ -12,6 +12,8 @@
 #define HWY_TARGET_INCLUDE "tests/bench/core_bench.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <fmt/format.h>
+#include <chrono>
 #include "core/simd/tanh-inl.h"
 // clang-format on
 
@@ -71,6 +73,24 @@ void register_step(const char* name, const char* experiment, Method method,
   })->Unit(benchmark::kMicrosecond);
 }
 
+// For compare.py: microseconds per product, on every core.
+int time_hessian_products() {
+  const Setup setup(
+      load_experiment("heat", std::vector<std::string>{"network.hidden=[50, 50, 50]"}));
+  Vector direction = setup.centre();
+  std::chrono::duration<double, std::micro> least = std::chrono::hours(1);
+  for (int round = 0; round < 3; ++round) {
+    const auto begin = std::chrono::steady_clock::now();
+    for (int i = 0; i < 100; ++i)
+      direction = setup.objective()
+                      .curvature_product(setup.centre(), direction, Curvature::hessian, {})
+                      .normalized();
+    least = std::min<decltype(least)>(least, (std::chrono::steady_clock::now() - begin) / 100);
+  }
+  fmt::print("{}\n", least.count());
+  return 0;
+}
+
 void register_all() {
   HWY_DYNAMIC_DISPATCH(register_limits)();
   const std::vector<std::string> shallow{"training.nudged=all", "training.nudge=0.01",
@@ -86,6 +106,8 @@ void register_all() {
 }  // namespace pinnscope::simd
 
 int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "hessian")
+    return pinnscope::simd::time_hessian_products();
   pinnscope::set_thread_count(1);
   pinnscope::simd::register_all();
   benchmark::Initialize(&argc, argv);

@@ -14,9 +14,9 @@ class Ending(NamedTuple):
     megabytes: float
 
 
-def cli(command: str, experiment: str, settings: dict[str, object]) -> Ending:
+def cli(command: str, experiment: str, settings: dict[str, object], *flags: str) -> Ending:
     # GNU time, since a child of this process would start with its peak memory.
-    arguments = ["/usr/bin/time", "-f", "%M", str(CLI), command, experiment, "--json"]
+    arguments = ["/usr/bin/time", "-f", "%M", str(CLI), command, experiment, "--json", *flags]
     for key, value in settings.items():
         arguments += ["--set", f"{key}={value}"]
     begin = time.perf_counter()

@@ -195,7 +195,7 @@ class ModelTest : public QObject {
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const Matrix residuals =
             model.residuals(at, i).reshaped(model.residuals_per_point(i), Eigen::AutoSize);
-        const Matrix drawn = residuals(Eigen::all, points);
+        const Matrix drawn = residuals(Eigen::indexing::all, points);
         const double scale = model.terms()[i].weight / 3;
         loss += scale * drawn.squaredNorm();
         expected += 2 * scale * model.jacobian(at, i, points) *

@@ -67,7 +67,10 @@ QStringList equation_lines(const Experiment& experiment) {
                     "fitted to <i>X</i>β = <i>y</i>")
                 .arg(experiment.diagonal.depth)};
   }
-  return {equation_text(QString::fromStdString(experiment.problem.equation))};
+  QStringList lines;
+  for (const std::string& equation : experiment.problem.all_equations())
+    lines << equation_text(QString::fromStdString(equation));
+  return lines;
 }
 
 }  // namespace pinnscope

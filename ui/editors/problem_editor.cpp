@@ -69,6 +69,7 @@ ProblemEditor::ProblemEditor(QWidget* parent) : QDialog(parent), parts_(std::mak
   starters->setMenu(new QMenu(starters));
   for (const Experiment& starter : starter_problems()) {
     starters->menu()->addAction(to_qt(starter.title), this, [=] {
+      form->base = starter;
       form->show_experiment(starter);
       form->focus_equation();
     });

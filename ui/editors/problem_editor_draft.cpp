@@ -11,9 +11,21 @@
 namespace pinnscope {
 namespace {
 
+// Adam shows the solution taking shape, and the polish then gets it right.
+Training learning() {
+  return {.methods = {Method::adam},
+          .step_size = 0.01,
+          .rule = {.decay = 0.5},
+          .polish = 300,
+          .polish_method = Method::ssbroyden};
+}
+
 Experiment starter(std::string title, Problem problem, std::int64_t width) {
   problem.scale = Scaling::automatic;
-  return {.title = std::move(title), .problem = std::move(problem), .network = {.hidden = {width}}};
+  return {.title = std::move(title),
+          .problem = std::move(problem),
+          .network = {.hidden = {width}},
+          .training = learning()};
 }
 
 }  // namespace
@@ -58,12 +70,7 @@ void drop_outdated(Experiment& draft, const Experiment& base) {
   draft.minimizers.clear();
   if (training.start.random() && !training.step_ratio) return;
   // Sharpness grows in training, so a step near the limit at a random start would soon be past it.
-  const Training fresh;
-  training.start = fresh.start;
-  training.step_size = fresh.step_size;
-  training.step_ratio.reset();
-  training.nudge = fresh.nudge;
-  training.nudged = fresh.nudged;
+  training = learning();
 }
 
 std::vector<std::string> differentiated_by(const std::string& equation) {

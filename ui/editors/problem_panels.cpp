@@ -47,9 +47,12 @@ void fit_to_text(QComboBox& list) {
 
 QString statement(const Experiment& experiment) {
   QString text = "<big>" + equation_lines(experiment).join("<br>") + "</big>";
+  std::map<std::string, std::string> exacts = experiment.problem.exacts;
   if (!experiment.problem.exact.empty())
+    exacts[experiment.problem.all_unknowns().front()] = experiment.problem.exact;
+  for (const auto& [unknown, formula] : exacts)
     text +=
-        "<br>" + QObject::tr("exact: ") + equation_text(to_qt("u = " + experiment.problem.exact));
+        "<br>" + QObject::tr("exact: ") + equation_text(to_qt(unknown) + " = " + to_qt(formula));
   return text;
 }
 
@@ -241,18 +244,24 @@ QWidget* start_panel(Lab& lab, LabTasks& tasks) {
   sharpness->setRange(0, split_notches);
   auto* find = described(
       new QPushButton(QObject::tr("Find a minimizer")), QObject::tr("Find a minimizer"),
-      QObject::tr("Solves the problem with a second-order method, and starts the lab at the "
+      QObject::tr("Descends this very loss with a second-order method, and starts the lab at the "
                   "result, where the step limits hold."));
 
   QFormLayout* form = tight_form(panel);
 
   form->addRow(QObject::tr("Sharpen"), sharpness);
   form->addRow(QObject::tr("Nudge"), nudge_list(lab));
+  auto* solve = described(new QPushButton(QObject::tr("Solve")), QObject::tr("Solve"),
+                          QObject::tr("Solves the PDE to many digits within half a minute. It "
+                                      "chooses the scaling, the method and the points itself."));
   form->addRow(find);
+  form->addRow(solve);
+  QObject::connect(solve, &QPushButton::clicked, &tasks, &LabTasks::solve);
 
   QObject::connect(&lab, &Lab::settings_changed, panel, [=, &lab] {
     const std::optional<Split> split = split_of(lab.experiment());
     sharpness->setEnabled(split.has_value());
+    solve->setEnabled(lab.experiment().kind == ModelKind::pinn);
     const QSignalBlocker quiet(sharpness);
     if (!sharpness->isSliderDown()) sharpness->setValue(split ? notch_of(split->amount) : 0);
   });

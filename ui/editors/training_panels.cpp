@@ -56,17 +56,22 @@ class SettingRows {
 
   template <class Owner, class Choice>
   void choice(const char* name, Choice Owner::* member, std::span<const std::string> names,
-              const char* explanation) {
+              const char* explanation, std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
     Lab& lab = lab_;
     auto* list = described(narrow_combo(), tr(name), tr(explanation));
-    for (const std::string& entry : names) list->addItem(to_qt(entry));
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (offered == nullptr || offered(static_cast<Choice>(i)))
+        list->addItem(to_qt(names[i]), static_cast<int>(i));
+    }
     form_->addRow(tr(name), list);
     QObject::connect(&lab, &Lab::settings_changed, list, [&lab, list, member] {
-      list->setCurrentIndex(static_cast<int>(owner<Owner>(lab.experiment()).*member));
+      list->setCurrentIndex(
+          list->findData(static_cast<int>(owner<Owner>(lab.experiment()).*member)));
     });
-    QObject::connect(list, &QComboBox::activated, &lab, [&lab, member](int index) {
-      lab.edit(
-          [&](Experiment& edited) { owner<Owner>(edited).*member = static_cast<Choice>(index); });
+    QObject::connect(list, &QComboBox::activated, &lab, [&lab, list, member] {
+      lab.edit([&](Experiment& edited) {
+        owner<Owner>(edited).*member = static_cast<Choice>(list->currentData().toInt());
+      });
     });
   }
 
@@ -188,7 +193,11 @@ QWidget* more_settings_panel(Lab& lab) {
               "A longer gradient is shortened to this norm. 0 is no clipping.");
   rows.number("SDE substeps", &StepRule::substeps,
               "The integrator's steps for each step size. 0 picks enough to keep it accurate.");
-  rows.number("Polish iterations", &Training::polish, "Iterations of L-BFGS after the last step.");
+  rows.number("Polish iterations", &Training::polish,
+              "Iterations of a method without a step size, after the last step.");
+  rows.choice("Polish with", &Training::polish_method, method_names(),
+              "L-BFGS, or for more digits SSBroyden or Gauss–Newton.",
+              [](Method method) { return !kind_of(method).has_step_size; });
   return panel;
 }
 

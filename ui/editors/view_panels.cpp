@@ -2,15 +2,17 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QMenu>
 #include <QSlider>
+#include <QToolTip>
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/pinn.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/plots/figure_view.h"
+#include "ui/session/cut.h"
 #include "ui/session/inspect.h"
 #include "ui/session/lab.h"
 #include "ui/session/plot_list.h"
@@ -51,6 +53,41 @@ QComboBox* fitting_combo(const char* name, const char* explanation) {
   return combo;
 }
 
+// Shown where there is a choice to make: for a system, or once the plot of one unknown is changed.
+QComboBox* quantity_list(Lab& lab) {
+  auto* list = described(new QComboBox, QObject::tr("Plotted quantity"),
+                         QObject::tr("An unknown, or type a formula of them, such as v_x - u_y."));
+  list->setEditable(true);
+  list->setInsertPolicy(QComboBox::NoInsert);
+  list->setCompleter(nullptr);
+  list->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  const auto fields = [&lab] { return fields_of(lab.scene().moment().setup.objective()); };
+  QObject::connect(&lab, &Lab::view_changed, list, [=, &lab] {
+    const std::string& quantity = lab.scene().view.quantity;
+    const bool usable =
+        fields() != nullptr && !quantity.empty() && quantity_fault(*fields(), quantity).empty();
+    list->setVisible(usable || (fields() != nullptr && fields()->unknowns().size() > 1));
+    if (list->isHidden()) return;
+    Entries entries;
+    for (const std::string& each : usual_quantities(*fields()))
+      entries.emplace_back(to_qt(each), to_qt(each));
+    const QString current = usable ? to_qt(quantity) : entries.front().first;
+    if (!entries.contains({current, current})) entries.emplace_back(current, current);
+    set_entries(*list, entries, current);
+  });
+  const auto choose = [=, &lab] {
+    const std::string typed = list->currentText().trimmed().toStdString();
+    const std::string fault =
+        fields() == nullptr || typed.empty() ? "" : quantity_fault(*fields(), typed);
+    if (fault.empty()) return change_view(lab, [&](LabView& view) { view.quantity = typed; });
+    QToolTip::showText(list->mapToGlobal(list->rect().bottomLeft()),
+                       "<qt>" + to_qt(fault).toHtmlEscaped(), list);
+  };
+  QObject::connect(list, &QComboBox::activated, list, choose);
+  QObject::connect(list->lineEdit(), &QLineEdit::returnPressed, list, choose);
+  return list;
+}
+
 // The coordinates that the solution is plotted over, and a slider for one of the others.
 class SliceControls : public QWidget {
  public:
@@ -86,7 +123,7 @@ class SliceControls : public QWidget {
     const auto over_domain = [&](const std::string& id) {
       return id == "network" || std::ranges::count(scene.now.solution, id, &Panel::id) > 0;
     };
-    const auto* pinn = dynamic_cast<const Pinn*>(&scene.moment().setup.objective());
+    const Fields* pinn = fields_of(scene.moment().setup.objective());
     setVisible(pinn != nullptr && pinn->domain().size() > 1 &&
                std::ranges::any_of(shown_plots(scene), over_domain));
     if (isHidden()) return;
@@ -252,6 +289,7 @@ QWidget* view_bar(Lab& lab, const FigureView& figure) {
   row->addWidget(plot_chooser(lab, figure));
   row->add_stretch();
   row->addWidget(direction_box(lab));
+  row->addWidget(quantity_list(lab));
   row->addWidget(new SliceControls(lab));
   row->addWidget(method_list(lab));
   return bar;

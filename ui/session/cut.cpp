@@ -96,7 +96,7 @@ Vector Cut::distances_to(const Matrix& points) const {
 // Each row goes to its own node, and each node then passes the nearest that it knows of to the
 // next.
 std::vector<Index> Cut::nearest_rows(const std::vector<Index>& rows) const {
-  Matrix places = fields_.test_points()(Eigen::all, axes_);
+  Matrix places = fields_.test_points()(Eigen::indexing::all, axes_);
   for (Index i = 0; const std::size_t axis : axes_) {
     places.col(i) = (places.col(i).array() - domain_[axis].low) /
                     (domain_[axis].high - domain_[axis].low) * static_cast<double>(side_ - 1);
@@ -144,7 +144,7 @@ void Cut::take_reference() {
   }
   std::ranges::sort(rows, {}, [&](Index row) { return positions[row]; });
   if (axes_.size() == 2) rows = nearest_rows(rows);
-  truth_points_ = all(rows, Eigen::all);
+  truth_points_ = all(rows, Eigen::indexing::all);
   truth_ = truth(rows);
 }
 

@@ -20,7 +20,8 @@ struct Spread {
 // The median and the 10th and 90th percentiles, leaving out NaN.
 [[nodiscard]] Spread spread_of(std::vector<double> values);
 
-// Where each quantity stands in a method's readings. The loss of each term follows.
+// Where each quantity stands in a method's readings. The loss of each term follows, and after those
+// each inferred coefficient.
 namespace reading {
 inline constexpr std::size_t loss = 0;        // its band also spans the batch losses on the way
 inline constexpr std::size_t covariance = 1;  // ‖ηΣ‖_F

@@ -233,13 +233,28 @@ class Timeline {
   }
 
   [[nodiscard]] Panel errors() const {
-    Panel panel = curves("error-history", "Relative error",
-                         {.label = "‖u − truth‖ / ‖truth‖", .logarithmic = true, .floor = 1e-16},
-                         reading::error);
+    Panel panel =
+        curves("error-history", "Relative error",
+               {.label = "‖error‖ / ‖truth‖", .logarithmic = true, .floor = 1e-16}, reading::error);
     if (const int members = scene_.experiment().training.members; members > members_with_sharpness)
       panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
     panel.note = "Not measured in this run.";
     cap(panel, 1e4);
+    return panel;
+  }
+
+  [[nodiscard]] Panel coefficients() const {
+    const std::size_t method = shown_method(scene_.experiment().training, scene_.view);
+    Panel panel =
+        frame("inferred", "Inferred coefficients, " + label(methods_[method]), {.label = "value"});
+    std::size_t place = reading::first_term + scene_.moment().setup.objective().terms().size();
+    for (const auto& [name, guess] : scene_.experiment().problem.infer) {
+      Series series = curve(past_, method, place++,
+                            Style::category(static_cast<int>(panel.series.size())), name);
+      if (!series.y.empty() && std::isfinite(series.y.back()))
+        series.label += " = " + number_text(series.y.back(), 4);
+      panel.series.push_back(std::move(series));
+    }
     return panel;
   }
 
@@ -452,6 +467,7 @@ Panel panel_of(const Scene& scene, const Timeline& timeline, const std::string& 
   if (id == "covariance") return timeline.covariance();
   if (id == "sharpness") return timeline.sharpness();
   if (id == "error-history") return timeline.errors();
+  if (id == "inferred") return timeline.coefficients();
   if (id == "term-loss") return timeline.term_losses();
   for (const std::vector<Panel>* panels : {&scene.now.solution, &scene.now.model}) {
     if (const auto found = std::ranges::find(*panels, id, &Panel::id); found != panels->end()) {
@@ -494,7 +510,7 @@ std::string caption_of(const Scene& scene) {
   std::string caption = fmt::format("At step {}: {}, seed {}.", count_text(moment.step),
                                     fmt::join(parts, ", "), training.seed);
   if (moment.finished && training.polish > 0)
-    caption += " The last point is after the L-BFGS polish.";
+    caption += " The last point is after the " + label(training.polish_method) + " polish.";
   if (training.members == 1) return caption;
   caption += fmt::format(
       " Medians of {} runs unless a plot says fewer, with bands {}.", training.members,

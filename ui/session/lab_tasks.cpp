@@ -6,6 +6,7 @@
 
 #include "core/analysis/minimize.h"
 #include "core/run/advice.h"
+#include "core/run/solve.h"
 #include "core/support/number_text.h"
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
@@ -65,6 +66,27 @@ void LabTasks::find_minimizer() {
                             number_text(minimum.loss, 3), count_text(minimum.iterations))));
           };
         });
+}
+
+void LabTasks::solve() {
+  if (!lab_.ready()) return;
+  lab_.pause();
+  begin(tr("Solving"), [this, asked = lab_.experiment()](const Progress& progress) {
+    Experiment fresh = asked;
+    fresh.training.start = {};
+    Solution solution = pinnscope::solve(fresh, usual_solving_seconds, progress);
+    const bool small = is_small(Setup(solution.experiment).objective());
+    return [this, asked, solution = std::move(solution), small] {
+      if (!lab_.experiment().same_model(asked)) return;
+      lab_.edit([&](Experiment& experiment) {
+        experiment = solution.experiment;
+        experiment.minimizers.clear();
+        experiment = watching_minimizer(experiment, solution.parameters, small);
+        experiment.training.nudge = 0;
+      });
+      emit informed(QString::fromStdString(solution.summary() + " The lab now starts there."));
+    };
+  });
 }
 
 void LabTasks::advise() {

@@ -17,9 +17,11 @@ class LabTasks : public QObject {
 
   // Descends from the run's best state, and leaves the lab running at what it found.
   void find_minimizer();
+  // Solves the PDE to many digits, and leaves the lab standing at the result.
+  void solve();
   void advise();
 
-  // The search for a minimizer then gives the best so far.
+  // Solving, or the search for a minimizer, then gives the best so far.
   void stop() { job_.interrupt(); }
   [[nodiscard]] bool busy() const { return job_.busy(); }
 

@@ -2,10 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
+#include "core/model/fields.h"
 #include "core/model/layers.h"
-#include "core/model/pinn.h"
 #include "ui/session/inspect.h"
 
 namespace pinnscope {
@@ -31,10 +32,29 @@ Matrix probe_points(const Pinn& pinn, const LabView& view, std::span<const std::
   return points;
 }
 
+double activated(Activation activation, double sum) {
+  switch (activation) {
+    case Activation::tanh:
+      return std::tanh(sum);
+    case Activation::sin:
+      return std::sin(sum);
+    case Activation::gelu:
+      return sum * std::erfc(-sum / std::numbers::sqrt2) / 2;
+    default:
+      return (activation == Activation::silu ? sum : 1) / (1 + std::exp(-sum));
+  }
+}
+
+std::string input_name(const Experiment& experiment, std::size_t input) {
+  const Network& network = experiment.network;
+  if (network.fourier.count > 0) return std::cmp_less(input, network.fourier.count) ? "sin" : "cos";
+  return network.features.empty() ? experiment.problem.domain[input].name : network.features[input];
+}
+
 // The values of the inputs and of each layer, with a row per point and a column per neuron.
 std::vector<Matrix> layer_values(const Experiment& experiment, const Vector& parameters,
-                                 const Matrix& points) {
-  std::vector<Matrix> values{points};
+                                 const Matrix& inputs) {
+  std::vector<Matrix> values{inputs};
   const std::vector<Layer> layers = layers_of(experiment);
   for (const Layer& layer : layers) {
     Matrix sums = values.back().lazyProduct(
@@ -42,11 +62,7 @@ std::vector<Matrix> layer_values(const Experiment& experiment, const Vector& par
     if (layer.biased) sums.rowwise() += parameters.segment(layer.bias(0), layer.units).transpose();
     const Activation activation = experiment.network.activation;
     if (&layer != &layers.back()) {
-      sums = sums.unaryExpr([activation](double sum) {
-        return activation == Activation::tanh  ? std::tanh(sum)
-               : activation == Activation::sin ? std::sin(sum)
-                                               : 1 / (1 + std::exp(-sum));
-      });
+      sums = sums.unaryExpr([activation](double sum) { return activated(activation, sum); });
     }
     values.push_back(std::move(sums));
   }
@@ -69,10 +85,14 @@ class Sketch {
       : experiment_(moment.setup.experiment()),
         parameters_(parameters),
         layers_(layers_of(experiment_)) {
-    const auto& pinn = dynamic_cast<const Pinn&>(moment.setup.analysis_objective());
+    const Fields& pinn = *fields_of(moment.setup.analysis_objective());
+    const CompiledProblem& problem = pinn.parts().problem;
+    for (std::size_t i = 0; i < problem.unknowns.size(); ++i)
+      outputs_.push_back(problem.transformed[i] ? "net" : problem.unknowns[i]);
     const std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
     rows_ = axes.size() == 2 ? map_nodes : 1;
-    values_ = layer_values(experiment_, parameters, probe_points(pinn, view, axes));
+    values_ = layer_values(experiment_, parameters,
+                           evaluate(problem, problem.inputs, {probe_points(pinn, view, axes)}));
     if (view.sharpest_direction) {
       const Vector direction = quick_mode(pinn, parameters).direction.cwiseAbs();
       if (direction.allFinite() && direction.maxCoeff() > 0)
@@ -117,14 +137,14 @@ class Sketch {
     for (const Index unit : units) {
       Diagram::Neuron neuron{.column = static_cast<int>(column), .rows = rows_};
       if (input) {
-        neuron.label = experiment_.problem.domain[static_cast<std::size_t>(unit)].name;
+        neuron.label = input_name(experiment_, static_cast<std::size_t>(unit));
       } else {
         const double size = values.col(unit).cwiseAbs().maxCoeff();
         const Vector scaled = values.col(unit) / (output && size > 0 ? size : std::max(size, 1.0));
         neuron.values.assign(scaled.begin(), scaled.end());
         neuron.idle = strength[unit] <= 1e-3 * strength.maxCoeff();
         if (layers_[column - 1].biased) neuron.highlight = push(layers_[column - 1].bias(unit));
-        if (output) neuron.label = "u";
+        if (output) neuron.label = outputs_[static_cast<std::size_t>(unit)];
       }
       diagram.neurons.push_back(std::move(neuron));
     }
@@ -151,6 +171,7 @@ class Sketch {
   const Experiment& experiment_;
   const Vector& parameters_;
   std::vector<Layer> layers_;
+  std::vector<std::string> outputs_;  // their names
   std::vector<Matrix> values_;
   Vector push_;  // the size of each part of the sharpest direction, up to 1; may be empty
   int rows_ = 1;

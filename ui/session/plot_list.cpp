@@ -8,7 +8,7 @@ namespace {
 
 using Ids = std::vector<std::string>;
 
-const Ids of_solution{"solution", "error", "predicted", "exact", "error-map"};
+const Ids of_solution{"solution", "phase", "error", "predicted", "exact", "error-map"};
 
 bool contains(const Ids& ids, const std::string& id) { return std::ranges::count(ids, id) > 0; }
 
@@ -41,6 +41,7 @@ std::string general(const Scene& scene, const std::string& id) {
 bool exists(const Scene& scene, const std::string& id) {
   if (has_solution_panel(scene, id)) return true;
   if (id == "network" || id == "residual") return scene.experiment().kind == ModelKind::pinn;
+  if (id == "inferred") return !scene.experiment().problem.infer.empty();
   if (id == "error-history") return scene.moment().setup.objective().truth().size() > 0;
 
   return std::ranges::count(plot_ids(), id) > 0 && !contains(of_solution, id);
@@ -58,6 +59,8 @@ std::span<const PlotKind> plot_kinds() {
                                            {"error", "Error"},
                                            {"error-map", "Error as a map"},
                                            {"error-history", "Error against the step"},
+                                           {"phase", "Phase plane"},
+                                           {"inferred", "Inferred coefficients"},
                                            {"residual", "Residual and batch"},
                                            {"network", "Network"},
                                            {"landscape", "Landscape"},
@@ -93,7 +96,7 @@ std::span<const Arrangement> arrangements() {
   static const std::vector<Arrangement> all{
       {"Solution",
        "What the network predicts, with its loss and its gradient's noise.",
-       {"solution", "loss", "covariance"}},
+       {"solution", "phase", "inferred", "loss", "covariance"}},
       {"Network",
        "Each neuron's own curve, and the weights between them.",
        {"network", "solution", "loss"}},

@@ -5,26 +5,40 @@
 #include <numeric>
 #include <set>
 
-#include "core/model/pinn.h"
-#include "core/model/points.h"
+#include "core/model/fields.h"
+#include "core/run/trainer.h"
 #include "ui/session/inspect.h"
 
 namespace pinnscope {
 namespace {
 
-Matrix interior_points(const Setup& setup) {
-  const ProblemFormulas formulas = read_formulas(setup.experiment());
-  return points_of(formulas.residuals.front(), formulas, setup.experiment().points).coordinates;
-}
+// The equations at the points that a track's next step draws from.
+struct Misses {
+  Misses(const Moment& moment, const Track& track) {
+    const Setup& setup = moment.setup;
+    const std::int64_t step = track.state.step, every = setup.objective().resample_every();
+    const auto drawn =
+        every > 0 && step > 0 && step % every == 0
+            ? setup.objective().resampled(setup.random(track.member), step, track.state.parameters)
+            : resampled_objective(setup, track);
+    const Fields& fields = *fields_of(drawn ? *drawn : setup.analysis_objective());
+    points = fields.points_of(0).coordinates;
+    const Matrix all =
+        fields.residuals(track.state.parameters, 0).reshaped(Eigen::AutoSize, points.rows());
+    residuals = all.rows() == 1 ? Vector(all.row(0)) : Vector(all.colwise().norm());
+  }
+
+  Matrix points;
+  Vector residuals;  // of a system, the length of all of them together
+};
 
 // Of the first term, as the track's next step draws them; empty if that takes all.
-std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track) {
+std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track, Index points) {
   if (!draws_batches(track.method)) return {};
   const Term& term = moment.setup.objective().terms().front();
   std::vector<std::uint32_t> batch(static_cast<std::size_t>(moment.settings.batch_of(term)));
   moment.setup.random(track.member)
-      .fill_indices({Purpose::batch, track.state.step}, static_cast<std::uint32_t>(term.points),
-                    batch);
+      .fill_indices({Purpose::batch, track.state.step}, static_cast<std::uint32_t>(points), batch);
   return batch;
 }
 
@@ -43,18 +57,21 @@ Axis axis_of(const Interval& interval) {
 
 constexpr std::size_t most_drawn_points = 500;
 
-void add_curves(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix& points) {
-  std::vector<Index> order(static_cast<std::size_t>(points.rows()));
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](Index row) { return points(row, 0); });
+void add_curves(Panel& panel, const Moment& moment, const Fields& pinn) {
   panel.x = axis_of(pinn.domain().front());
-  panel.y = {.label = "left side − right side"};
+  panel.y = {.label = pinn.residuals_per_point(0) > 1 ? "length of the residuals"
+                                                      : "left side − right side"};
 
   std::vector<Series> batches;
   for (std::size_t index = 0; index < moment.setup.training().methods.size(); ++index) {
     const Track& track = moment.members(index).front();
     if (track.diverged) continue;
-    const Vector residuals = pinn.residuals(track.state.parameters, 0);
+    const Misses misses(moment, track);
+    const Matrix& points = misses.points;
+    const Vector& residuals = misses.residuals;
+    std::vector<Index> order(static_cast<std::size_t>(points.rows()));
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](Index row) { return points(row, 0); });
     Series curve{.label = label(track.method), .style = Style::of(track.method)};
     for (const Index row : order) {
       curve.x.push_back(points(row, 0));
@@ -62,7 +79,7 @@ void add_curves(Panel& panel, const Moment& moment, const Pinn& pinn, const Matr
     }
     panel.series.push_back(std::move(curve));
 
-    const std::vector<std::uint32_t> batch = next_batch(moment, track);
+    const std::vector<std::uint32_t> batch = next_batch(moment, track, points.rows());
     if (batch.empty() || batch.size() > most_drawn_points) continue;
     Series& drawn = batches.emplace_back(batch_series(track, batch.size()));
     for (const std::uint32_t row : batch) {
@@ -93,14 +110,14 @@ int cells_along(const Matrix& points, std::size_t axis) {
   return std::max(static_cast<int>(nodes.size()), 2);
 }
 
-void add_map(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix& points,
-             const LabView& view) {
+void add_map(Panel& panel, const Moment& moment, const Fields& pinn, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
   panel.title += ", " + label(track.method);
   if (track.diverged) {
     panel.note = label(track.method) + " has diverged. The timeline goes back.";
     return;
   }
+  const auto [points, residuals] = Misses(moment, track);
   std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
   if (axes.size() == 1) axes.push_back(axes.front() == 0 ? 1 : 0);
   const auto x = points.col(static_cast<Index>(axes[0])),
@@ -115,7 +132,6 @@ void add_map(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix&
                 .y_last = y.maxCoeff(),
                 .scale = {.label = "root mean square in each cell", .least = 0}};
 
-  const Vector residuals = pinn.residuals(track.state.parameters, 0);
   const auto cell = [](double value, double first, double last, int count) {
     return last > first ? std::lround((value - first) / (last - first) * (count - 1)) : 0;
   };
@@ -130,7 +146,7 @@ void add_map(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix&
   map.values.assign(sizes.data(), sizes.data() + sizes.size());
   panel.map = std::move(map);
 
-  const std::vector<std::uint32_t> batch = next_batch(moment, track);
+  const std::vector<std::uint32_t> batch = next_batch(moment, track, points.rows());
   if (batch.empty() || batch.size() > most_drawn_points) return;
   Series& drawn = panel.series.emplace_back(batch_series(track, batch.size()));
   for (const std::uint32_t row : batch) {
@@ -142,13 +158,15 @@ void add_map(Panel& panel, const Moment& moment, const Pinn& pinn, const Matrix&
 }  // namespace
 
 Panel residual_panel(const Moment& moment, const LabView& view) {
-  const auto& pinn = dynamic_cast<const Pinn&>(moment.setup.analysis_objective());
-  const Matrix points = interior_points(moment.setup);
-  Panel panel{.id = "residual", .title = "Residual of the equation"};
-  if (points.cols() == 1) {
-    add_curves(panel, moment, pinn, points);
+  const Fields& pinn = *fields_of(moment.setup.analysis_objective());
+  const Problem& problem = moment.setup.experiment().problem;
+  Panel panel{.id = "residual", .title = "Residual of the " + pinn.terms().front().name};
+  if (problem.scale == Scaling::automatic || !problem.equation_weights.empty())
+    panel.title += " as scaled";
+  if (pinn.domain().size() == 1) {
+    add_curves(panel, moment, pinn);
   } else {
-    add_map(panel, moment, pinn, points, view);
+    add_map(panel, moment, pinn, view);
   }
   if (moment.setup.training().members > 1) panel.title += ", first run";
   return panel;

@@ -45,6 +45,7 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
     loss += term;
     values.push_back(exactly(term));
   }
+  for (const auto& [name, value] : objective.inferred(parameters)) values.push_back(exactly(value));
   values[reading::loss] = {loss, std::fmin(loss, track.least_lately),
                            std::fmax(loss, track.peak_lately)};
   if (extras.covariance) {

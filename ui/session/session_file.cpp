@@ -153,6 +153,7 @@ QJsonObject view_json(const LabView& view) {
   if (view.method) json["method"] = method_json(*view.method);
   if (!view.plots.empty()) json["plots"] = array_of(view.plots, text_of);
   if (!view.large.empty()) json["large"] = text_of(view.large);
+  if (!view.quantity.empty()) json["quantity"] = text_of(view.quantity);
   if (view.whole_paths) json["whole_paths"] = true;
   if (view.sharpest_direction) json["sharpest_direction"] = true;
   if (view.reach) json["reach"] = QJsonArray{view.reach->along, view.reach->across};
@@ -169,6 +170,7 @@ LabView view_in(const QJsonValue& value) {
   if (const Reach reach{number_in(value["reach"][0]), number_in(value["reach"][1])};
       reach.along > 0 && reach.across > 0)
     view.reach = reach;
+  view.quantity = value["quantity"].toString().toStdString();
   if (value["method"].isString()) view.method = method_in(value["method"]);
   const QJsonObject slice = value["slice"].toObject();
   for (const QString& name : slice.keys()) {

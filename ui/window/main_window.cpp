@@ -289,10 +289,10 @@ void MainWindow::edit_problem() {
       if (!lab_->experiment().training.start.random()) return;
       lab_->set_speed(unlimited_speed);
       if (messages_->isVisible() && messages_->kind() == Kind::warning) return;
-      messages_->show_message(
-          Kind::note,
-          tr("Your problem is training from random weights. Its step limits hold at a minimizer."),
-          tr("Find a minimizer"), [this] { tasks_->find_minimizer(); });
+      messages_->show_message(Kind::note,
+                              tr("Your problem is training from random weights. Solving it takes "
+                                 "up to half a minute, and gives many more digits."),
+                              tr("Solve"), [this] { tasks_->solve(); });
     });
   }
   if (!editor_->modified()) editor_->set_experiment(lab_->experiment());

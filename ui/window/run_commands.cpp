@@ -151,7 +151,9 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
                    [&lab, unpin] { unpin->setVisible(!lab.scene().pins.empty()); });
 
   menu.addSeparator();
-  add("Find a &minimizer", tr("Ctrl+M"), "Solves the problem, and starts the lab at the result.",
+  add("Sol&ve", tr("Ctrl+Shift+M"), "Solves the PDE to many digits, with nothing to tune.",
+      [&window] { window.tasks().solve(); });
+  add("Find a &minimizer", tr("Ctrl+M"), "Descends this loss, and starts the lab at the result.",
       [&window] { window.tasks().find_minimizer(); });
   add("&Take this state as the start", tr("Ctrl+T"),
       "Starts again from where the shown method is now, with the limits there.",

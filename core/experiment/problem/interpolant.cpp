@@ -89,7 +89,7 @@ double Interpolant::among_samples(const Vector& point, Index axis) const {
                                  [&](Index a, Index b) { return squares[a] < squares[b]; });
   Matrix plane(std::ssize(nearest), point.size() + 1);
   plane << Vector::Ones(plane.rows()),
-      (samples_(Eigen::all, nearest).colwise() - centre).transpose();
+      (samples_(Eigen::indexing::all, nearest).colwise() - centre).transpose();
   const Vector weights =
       (squares(nearest).array() + 1e-12 * squares[nearest.back()] + 1e-30).rsqrt();
   const Vector fit = (weights.asDiagonal() * plane)

@@ -39,7 +39,7 @@ Solutions::Solutions(const Setup& setup) : setup_(setup) {
   for (Index axis = 0; const Interval& side : domain) {
     line_.col(axis++) = Vector::LinSpaced(profile_points, side.low, side.high);
   }
-  line_ = Matrix(line_(Region(pinn->parts().problem).rows_inside(line_), Eigen::all));
+  line_ = Matrix(line_(Region(pinn->parts().problem).rows_inside(line_), Eigen::indexing::all));
   if (line_.rows() < 2)
     throw InputError(
         "the domain's diagonal, along which this study draws the solution, misses the region");

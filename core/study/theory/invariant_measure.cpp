@@ -50,7 +50,7 @@ class InvariantMeasure final : public TheoryPlan {
     const Matrix covariance = law.covariance();
     const Index last = covariance.rows() - 1;
     const std::array plane{Index{0}, std::min<Index>(1, last)};
-    plane_ = law.directions()(Eigen::all, plane);
+    plane_ = law.directions()(Eigen::indexing::all, plane);
     plane_covariance_ = covariance(plane, plane);
     for (const Index along : {Index{0}, last / 2, last}) {
       const double sign = starts_.size() % 2 == 0 ? 1 : -1;

@@ -1,5 +1,5 @@
 // Any keys of the experiment in every combination, with anything measured along each run.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
