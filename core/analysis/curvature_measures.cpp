@@ -53,6 +53,12 @@ double measured_sharpness(const Objective& objective, const Vector& parameters,
       .values[0];
 }
 
+Eigenpairs preconditioned_spectrum(const Objective& objective, const Vector& parameters,
+                                   const Vector& preconditioner, Index count) {
+  return lanczos(hessian_map(objective, parameters, preconditioner, {}), parameters.size(),
+                 {.count = count, .tolerance = 1e-3});
+}
+
 double batch_sharpness(const Objective& objective, const Vector& parameters, const StepRule& rule,
                        double precision) {
   check_size(objective, parameters);

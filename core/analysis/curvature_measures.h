@@ -12,6 +12,11 @@ namespace pinnscope {
 [[nodiscard]] double measured_sharpness(const Objective& objective, const Vector& parameters,
                                         const Vector& preconditioner = {});
 
+// The `count` largest eigenpairs of P^(−½)·H·P^(−½), to about four digits.
+[[nodiscard]] Eigenpairs preconditioned_spectrum(const Objective& objective,
+                                                 const Vector& parameters,
+                                                 const Vector& preconditioner, Index count);
+
 // The mean over batches of gᵀH_B·g/|g|², with g the batch's gradient (Andreyev and Beneventano,
 // 2024). It draws until the standard error is `precision` of the mean. NaN where every gradient is
 // zero.

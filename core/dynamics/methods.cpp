@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/dynamics/method_kind.h"
+#include "core/experiment/method_memory.h"
 #include "core/support/limits.h"
 
 namespace pinnscope {
@@ -36,6 +37,7 @@ std::span<const std::string> method_names() {
   return names;
 }
 
+int memory_vectors(Method method) { return kind_of(method).memory_vectors; }
 const std::string& name(Method method) { return kind_of(method).name; }
 const std::string& label(Method method) { return kind_of(method).label; }
 

@@ -1,12 +1,14 @@
 // Reads an experiment file.
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <utility>
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/keys.h"
 #include "core/experiment/layout.h"
+#include "core/experiment/problem/compiled_problem.h"
 #include "core/experiment/validate.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -140,10 +142,45 @@ class Reader {
   bool reshaped_ = false;
 };
 
+bool reaches_into_boundary(const std::string& assignment) {
+  const std::string text = lowered(trimmed(assignment)), list = "problem.boundary.";
+  return text.starts_with(list) && text[list.size()] >= '0' && text[list.size()] <= '9';
+}
+
+// An override that spells out the default blocks, so that others can reach into them. It is empty
+// for an experiment with blocks of its own.
+std::string default_blocks(const Experiment& experiment) {
+  if (experiment.kind != ModelKind::pinn || !experiment.problem.boundary.empty()) return "";
+  std::vector<std::string> blocks;
+  for (const TermFormulas& term : compile_problem(experiment).terms) {
+    if (term.place.kind != Placing::Kind::boundary) continue;
+    std::vector<std::string> where, conditions;
+    for (const BoundaryPart& part : term.place.parts) {
+      const std::string name = toml_text(part.named ? part.name : "boundary");
+      if (std::ranges::count(where, name) == 0) where.push_back(name);
+    }
+    for (const Residual& residual : term.residuals) conditions.push_back(toml_text(residual.name));
+    blocks.push_back(fmt::format("{{ where = [{}], condition = [{}] }}", fmt::join(where, ", "),
+                                 fmt::join(conditions, ", ")));
+  }
+  return blocks.empty() ? "" : fmt::format("problem.boundary=[{}]", fmt::join(blocks, ", "));
+}
+
 }  // namespace
 
 Experiment parse_experiment(const Source& source, std::span<const std::string> overrides) {
-  return Reader(source, overrides).run();
+  std::vector<std::string> all;
+  std::ranges::remove_copy_if(overrides, std::back_inserter(all), reaches_into_boundary);
+  if (all.size() == overrides.size()) return Reader(source, overrides).run();
+  std::string defaults;
+  try {
+    defaults = default_blocks(Reader(source, all).run());
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the overrides may cure it, or else
+                                 // meet it below
+  }
+  all.assign(overrides.begin(), overrides.end());
+  if (!defaults.empty()) all.insert(all.begin(), defaults);
+  return Reader(source, all).run();
 }
 
 Experiment load_experiment(const std::string& name_or_path,

@@ -8,6 +8,7 @@
 
 #include "core/experiment/keys.h"
 #include "core/experiment/layout.h"
+#include "core/experiment/method_memory.h"
 #include "core/experiment/problem/compiled_problem.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
@@ -304,13 +305,10 @@ class Validator {
   void check_memory() {
     const Training& training = experiment_.training;
     const auto parameters = static_cast<double>(experiment_.parameter_count());
-    const auto uses = [&](Method method) {
-      return std::ranges::count(training.methods, method) > 0;
-    };
     // In vectors of θ's size: what a run remembers, and what the analyses work with.
-    const double remembered = uses(Method::lbfgs)                            ? 104
-                              : uses(Method::adam) || uses(Method::momentum) ? 3
-                                                                             : 1;
+    double remembered = 1;
+    for (const Method method : training.methods)
+      remembered = std::max(remembered, 1.0 + memory_vectors(method));
     const double runs = training.members * static_cast<double>(training.methods.size());
     const double for_runs = runs * (8 * parameters * (remembered + 1) + 4200);
     const double for_network = 8 * parameters * 150;

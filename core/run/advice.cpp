@@ -13,6 +13,7 @@
 #include "core/dynamics/method_kind.h"
 #include "core/run/collapse.h"
 #include "core/run/look_ahead.h"
+#include "core/run/trainer.h"
 #include "core/support/number_text.h"
 #include "core/support/quantile.h"
 
@@ -125,8 +126,7 @@ class Race {
     // In slices, to tell the progress.
     for (std::int64_t slice = 1; slice <= 8; ++slice) {
       if (progress_)
-        progress_(std::min(advice_.cost / (runs_ * (has_limit_ ? 4.4 : 3.4)) *
-                               static_cast<double>(std::max<std::int64_t>(training_.steps, 1)) /
+        progress_(std::min(advice_.cost / (runs_ * (has_limit_ ? 4.4 : 3.4)) * full_run() /
                                static_cast<double>(length_),
                            0.99));
       advice_.cost -= runs_taken(field);
@@ -136,7 +136,36 @@ class Race {
       });
       advice_.cost += runs_taken(field);
     }
-    for (Entrant& entrant : field) assess(entrant, step);
+    std::vector<Track> judged(field.size() * runs);
+    parallel_for(judged.size(), [&](std::size_t i) {
+      judged[i] = cooled(field[i / runs].setup, field[i / runs].tracks[i % runs]);
+    });
+    for (std::size_t i = 0; i < judged.size(); ++i)
+      advice_.cost +=
+          static_cast<double>(judged[i].state.step - field[i / runs].tracks[i % runs].state.step) /
+          full_run();
+    for (std::size_t i = 0; i < field.size(); ++i)
+      assess(field[i], std::span(judged).subspan(i * runs, runs), step);
+  }
+
+  [[nodiscard]] double full_run() const {
+    return static_cast<double>(std::max<std::int64_t>(training_.steps, 1));
+  }
+
+  // A schedule will take away the noise that holds a long step back now, so a copy has that done
+  // early.
+  [[nodiscard]] Track cooled(const Setup& setup, Track track) const {
+    const StepSettings settings = setup.settings();
+    const double now = settings.step_size_at(track.state.step),
+                 last = settings.step_size_at(length_);
+    if (track.diverged || last > now / 2) return track;
+    StepSettings calm{std::max(last, now / 10), settings.rule};
+    calm.rule.warmup = 0;
+    calm.rule.decay = 1;
+    calm.rule.schedule = StepSchedule::constant;
+    track.stretch = {};
+    Trainer(setup, track, calm).advance_to(track.state.step + track.state.step / 6);
+    return track;
   }
 
   [[nodiscard]] double runs_taken(std::span<const Entrant> field) const {
@@ -144,14 +173,13 @@ class Race {
     for (const Entrant& entrant : field) {
       for (const Track& track : entrant.tracks) steps += track.state.step;
     }
-    return static_cast<double>(steps) /
-           static_cast<double>(std::max<std::int64_t>(training_.steps, 1));
+    return static_cast<double>(steps) / full_run();
   }
 
-  void assess(Entrant& entrant, std::int64_t step) {
+  void assess(Entrant& entrant, std::span<const Track> tracks, std::int64_t step) {
     std::vector<double> losses;
     int failed = entrant.unstable = 0;
-    for (const Track& track : entrant.tracks) {
+    for (const Track& track : tracks) {
       const double loss = losses.emplace_back(late_loss(track)),
                    first = first_losses_[static_cast<std::size_t>(track.member)];
       // Near a minimizer a run may rest at its noise floor above a start that was nearly exact.

@@ -9,8 +9,10 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
+#include "core/model/fields.h"
 #include "core/run/collapse.h"
 #include "core/run/judge.h"
+#include "core/run/measures.h"
 #include "core/run/symptoms.h"
 #include "core/run/trainer.h"
 #include "core/support/number_text.h"
@@ -40,10 +42,35 @@ Setup first_method_of(const Setup& setup) {
   return setup.with_training(std::move(training));
 }
 
+// A model without other points is judged on its own.
+double score(const Setup& setup, const Track& track) {
+  const Vector& parameters = track.state.parameters;
+  const double loss = setup.objective().held_out() ? held_out_loss(setup, parameters)
+                                                   : setup.objective().loss(parameters);
+  return track.diverged || has_diverged(loss) ? infinity : loss;
+}
+
+// The same with the weights that `scaled` gives the residuals. A badly scaled problem's own weights
+// are blind to the very residuals that are wrong.
+double dimensionless_score(const Setup& setup, const Setup& scaled, const Track& track) {
+  const auto& own = fields_of(setup.objective())->parts().problem.terms;
+  const auto& other = fields_of(scaled.objective())->parts().problem.terms;
+  double loss = 0;
+  for (std::size_t term = 0; term < own.size(); ++term) {
+    const NamedValues parts =
+        setup.objective().held_out()->residual_losses(track.state.parameters, term);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      if (parts[i].second != 0)
+        loss += parts[i].second * other[term].residuals[i].weight / own[term].residuals[i].weight;
+    }
+  }
+  return track.diverged || has_diverged(loss) ? infinity : loss;
+}
+
 class Diagnoser {
  public:
   Diagnoser(const Setup& setup, const Progress& progress)
-      : setup_(first_method_of(setup)), progress_(progress), held_out_(setup_) {}
+      : setup_(first_method_of(setup)), progress_(progress) {}
 
   Diagnosis run() {
     const WatchedRun watched = watch();
@@ -51,10 +78,10 @@ class Diagnoser {
     diagnosis_ = {.method = watched.track.method,
                   .outcome = judgement.verdict.outcome,
                   .loss = setup_.objective().loss(watched.track.state.parameters),
-                  .held_out_loss = score(watched.track),
-                  .findings = symptoms_of(setup_, watched, held_out_),
+                  .held_out_loss = score(setup_, watched.track),
+                  .findings = symptoms_of(setup_, watched),
                   .warnings = with_those_of_runs(setup_.coded_warnings(), {&judgement, 1})};
-    if (!diagnosis_.findings.empty()) try_remedies();
+    if (!diagnosis_.findings.empty()) try_remedies(watched.track);
     summarize(judgement);
     return diagnosis_;
   }
@@ -80,14 +107,6 @@ class Diagnoser {
     return run;
   }
 
-  // A model without other points is judged on its own.
-  [[nodiscard]] double score(const Track& track) const {
-    const Objective* fresh = held_out_.objective();
-    const double loss =
-        (fresh == nullptr ? setup_.objective() : *fresh).loss(track.state.parameters);
-    return track.diverged || has_diverged(loss) ? infinity : loss;
-  }
-
   // The findings take turns, so that each gets its most promising change tried.
   [[nodiscard]] std::vector<Remedy> candidates() const {
     std::vector<Remedy> chosen;
@@ -103,7 +122,7 @@ class Diagnoser {
     return chosen;
   }
 
-  void try_remedies() {
+  void try_remedies(const Track& first) {
     diagnosis_.runs = run_cost(setup_) < cheap_run ? 3 : 1;
     const auto runs = static_cast<std::size_t>(diagnosis_.runs);
     std::vector<Remedy> tried;
@@ -132,11 +151,12 @@ class Diagnoser {
       });
     }
 
-    std::vector<double> own{diagnosis_.held_out_loss};
-    for (const Track& track : std::span(tracks).last(runs - 1)) own.push_back(score(track));
-    diagnosis_.held_out_loss = median(own);
+    tracks.push_back(first);
+    const auto own = std::span(tracks).last(runs);
+    diagnosis_.held_out_loss =
+        median_over(own, [&](const Track& track) { return score(setup_, track); });
     for (std::size_t i = 0; i < tried.size(); ++i)
-      assess(tried[i], setups[i], std::span(tracks).subspan(i * runs, runs));
+      assess(tried[i], setups[i], std::span(tracks).subspan(i * runs, runs), own);
     std::ranges::stable_sort(tried, {}, &Remedy::held_out_loss);
     for (Diagnosis::Finding& finding : diagnosis_.findings) {
       const std::vector<Remedy> proposed = std::exchange(finding.remedies, {});
@@ -148,17 +168,31 @@ class Diagnoser {
     }
   }
 
-  void assess(Remedy& remedy, const Setup& setup, std::span<const Track> tracks) const {
-    std::vector<double> losses;
-    std::size_t collapsed = 0;
-    for (const Track& track : tracks)
-      collapsed +=
-          collapse_of(setup_, track.state.parameters, losses.emplace_back(score(track))) ? 1U : 0U;
-    remedy.held_out_loss = median(losses);
-    remedy.gain =
-        std::isinf(remedy.held_out_loss) ? 0 : diagnosis_.held_out_loss / remedy.held_out_loss;
+  template <class Quantity>
+  static double median_over(std::span<const Track> tracks, const Quantity& quantity) {
+    std::vector<double> values(tracks.size());
+    std::ranges::transform(tracks, values.begin(), quantity);
+    return median(values);
+  }
+
+  void assess(Remedy& remedy, const Setup& setup, std::span<const Track> tracks,
+              std::span<const Track> own) const {
+    remedy.dimensionless = setup.experiment().problem.scale != setup_.experiment().problem.scale;
+    const Setup& judge = remedy.dimensionless ? setup : setup_;
+    remedy.held_out_loss =
+        median_over(tracks, [&](const Track& track) { return score(judge, track); });
+    const double before = remedy.dimensionless
+                              ? median_over(own,
+                                            [&](const Track& track) {
+                                              return dimensionless_score(setup_, setup, track);
+                                            })
+                              : diagnosis_.held_out_loss;
+    remedy.gain = std::isinf(remedy.held_out_loss) ? 0 : before / remedy.held_out_loss;
     remedy.cost = run_cost(setup_) > 0 ? run_cost(setup) / run_cost(setup_) : 1;
-    remedy.trivial = 2 * collapsed > tracks.size();
+    remedy.trivial =
+        median_over(tracks, [&](const Track& track) {
+          return collapse_of(judge, track.state.parameters, score(judge, track)) ? 1.0 : 0.0;
+        }) > 0.5;
   }
 
   void summarize(const Judgement& judgement) {
@@ -191,7 +225,7 @@ class Diagnoser {
 
   Setup setup_;
   const Progress& progress_;
-  HeldOut held_out_;
+
   Diagnosis diagnosis_;
 };
 
@@ -209,8 +243,9 @@ std::string describe(const Remedy& remedy) {
                              : remedy.gain >= 1
                                  ? fmt::format(", {} times lower", number_text(remedy.gain, 2))
                                  : ", which is higher";
-  return fmt::format("With {}, the held-out loss was {}{}{}{}.", remedy.description,
-                     text(remedy.held_out_loss), change,
+  return fmt::format("With {}, the {}held-out loss was {}{}{}{}.", remedy.description,
+                     remedy.dimensionless ? "dimensionless " : "", text(remedy.held_out_loss),
+                     change,
                      std::abs(remedy.cost - 1) > 0.05
                          ? fmt::format(", at {} times the cost", number_text(remedy.cost, 2))
                          : "",

@@ -14,6 +14,7 @@ struct Remedy {
   double held_out_loss = 0;      // with the experiment's own weights; the median over the runs
   double gain = 0;               // the experiment's held-out loss over this one
   double cost = 1;               // of a run, over the experiment's
+  bool dimensionless = false;    // both losses have the weights of automatic scaling instead
   bool trivial = false;          // most runs ended at a trivial solution
 };
 

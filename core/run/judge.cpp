@@ -8,8 +8,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/stationary.h"
-#include "core/dynamics/central_flow.h"
 #include "core/dynamics/method_kind.h"
 #include "core/run/trend.h"
 #include "core/support/number_text.h"
@@ -273,11 +273,12 @@ class Judge {
   // The means of the blocks are what falls, since the loss itself may swing by more.
   Test edge() {
     const Trend last = last_trend();
-    if (stochastic() || !Trend(late_, false).falls_by(0.005) || levels_.back() >= start_ ||
-        last.change - 4 * last.error > -0.001)
-      return {};
-    const std::string fall = fmt::format("loss fell from {} to {} in the last {} steps",
-                                         text(late_.front()), text(levels_.back()), late_steps());
+    const auto middle = late_.begin() + std::ssize(late_) / 2;
+    if (stochastic() || !ranks_fall(late_) || last.change - 4 * last.error > -0.001) return {};
+    const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
+    if (later > 0.997 * earlier || later >= start_) return {};
+    const std::string fall = fmt::format("loss fell from about {} to {} in the last {} steps",
+                                         text(earlier), text(later), late_steps());
     if (kind_of(method_).models == Method::gd) {
       const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};

@@ -28,10 +28,9 @@ LookAhead look_ahead(const Setup& setup, const Track& track, const StepRule& rul
   double best = std::numeric_limits<double>::infinity();
   // One at a time, so that the pool's threads stay with the run itself.
   for (std::size_t i = 0; i < step_sizes.size(); ++i) {
-    Track copy{.method = track.method,
-               .member = track.member,
-               .state = track.state,
-               .changes_applied = setup.training().changes.size()};
+    Track copy = track;
+    copy.changes_applied = setup.training().changes.size();
+    copy.stretch = {};
     Trainer(setup, copy, StepSettings{step_sizes[i], rule}).advance_to(track.state.step + steps);
     ahead.forks[i] = {step_sizes[i], late_loss(copy)};
     collapsed[i] = collapse_of(setup, copy.state.parameters, ahead.forks[i].loss) ? 1 : 0;

@@ -6,8 +6,8 @@
 #include <array>
 #include <limits>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/curvature_measures.h"
-#include "core/dynamics/central_flow.h"
 #include "core/dynamics/method_kind.h"
 #include "core/support/text.h"
 
@@ -25,7 +25,6 @@ struct Subject {
   const Objective& objective;
   const Vector& parameters;
   StepSettings settings;
-  const std::optional<HeldOut>& held_out;
 };
 
 struct Measure {
@@ -70,6 +69,21 @@ Names term_columns(const Setup& setup) {
   return names;
 }
 
+Values inferred(const Subject& of) {
+  Values values;
+  for (const auto& entry : of.objective.inferred(of.parameters)) values.push_back(entry.second);
+  return values;
+}
+
+Names inferred_columns(const Setup& setup) {
+  Names names;
+  for (const auto& entry : setup.objective().inferred(setup.centre()))
+    names.push_back(fmt::format("inferred[{}]", entry.first));
+  if (names.empty())
+    throw InputError("\"inferred\" cannot be measured, since problem.infer names no coefficient");
+  return names;
+}
+
 Values prediction(const Subject& of) {
   if (of.track.method != Method::central) return {undefined, undefined};
   const Oscillation oscillation =
@@ -89,30 +103,18 @@ constexpr std::array measures{
             }},
     Measure{"gradient_norm", 1, gradient_norm},
     Measure{"held_out_loss", 4,
-            [](const Subject& of) { return Values{of.held_out->loss(of.parameters)}; }},
+            [](const Subject& of) { return Values{held_out_loss(of.setup, of.parameters)}; }},
     Measure{"terms", 1, terms, term_columns},
+    Measure{"inferred", 0, inferred, inferred_columns},
     Measure{"", 20, prediction,
             [](const Setup&) { return Names{"predicted_loss", "oscillation"}; }},
 };
 
 }  // namespace
 
-HeldOut::HeldOut(const Setup& setup) {
-  Experiment experiment = setup.experiment();
-  if (experiment.kind != ModelKind::pinn) return;
-  Points& points = experiment.points;
-  points.layout = Layout::random;
-  points.grid.clear();
-  points.interior = 10'000;
-  points.boundary = 2000;
-  points.seed += 7919;
-  fresh_ = setup.changed_to(std::move(experiment));
-}
-
-const Objective* HeldOut::objective() const { return fresh_ ? &fresh_->objective() : nullptr; }
-
-double HeldOut::loss(const Vector& parameters) const {
-  return fresh_ ? objective()->loss(parameters) : undefined;
+double held_out_loss(const Setup& setup, const Vector& parameters) {
+  const std::shared_ptr<const Objective> fresh = setup.objective().held_out();
+  return fresh ? fresh->loss(parameters) : undefined;
 }
 
 std::span<const std::string> measure_names() {
@@ -133,7 +135,6 @@ Measures::Measures(const Setup& setup, std::span<const std::string> names) : set
     if (index == known.size())
       throw InputError(fmt::format("\"{}\" cannot be measured; {} can", given, listed(known)));
     if (std::ranges::count(chosen_, index) == 0) chosen_.push_back(index);
-    if (name == "held_out_loss") held_out_.emplace(setup);
   }
   if (std::ranges::count(setup.training().methods, Method::central) > 0)
     chosen_.push_back(measures.size() - 1);
@@ -148,12 +149,8 @@ Measures::Measures(const Setup& setup, std::span<const std::string> names) : set
 std::vector<double> Measures::of(const Track& track) const {
   if (track.diverged) return Values(columns_.size(), undefined);
   const FlushDenormals flush;
-  const Subject subject{setup_,
-                        track,
-                        setup_.analysis_objective(),
-                        track.state.parameters,
-                        setup_.settings(track.changes_applied),
-                        held_out_};
+  const Subject subject{setup_, track, setup_.analysis_objective(), track.state.parameters,
+                        setup_.settings(track.changes_applied)};
   Values values;
   for (const std::size_t index : chosen_)
     std::ranges::copy(measures[index].values(subject), std::back_inserter(values));

@@ -5,16 +5,8 @@
 
 namespace pinnscope {
 
-// The experiment's loss on points that no run of it trains on.
-class HeldOut {
- public:
-  explicit HeldOut(const Setup& setup);
-  [[nodiscard]] const Objective* objective() const;  // null if the model has no other points
-  [[nodiscard]] double loss(const Vector& parameters) const;  // NaN likewise
-
- private:
-  std::optional<Setup> fresh_;
-};
+// The experiment's loss on points that no run of it trains on; NaN if the model has no others.
+[[nodiscard]] double held_out_loss(const Setup& setup, const Vector& parameters);
 
 [[nodiscard]] std::span<const std::string> measure_names();
 
@@ -31,7 +23,7 @@ class Measures {
 
  private:
   Setup setup_;
-  std::optional<HeldOut> held_out_;
+
   std::vector<std::size_t> chosen_;
   std::vector<std::string> columns_;
   double cost_ = 0;

@@ -247,7 +247,8 @@ std::string to_json(const Diagnosis& diagnosis) {
                       {"held_out_loss", remedy.held_out_loss},
                       {"gain", remedy.gain},
                       {"cost", remedy.cost},
-                      {"trivial", remedy.trivial}});
+                      {"trivial", remedy.trivial},
+                      {"dimensionless", remedy.dimensionless}});
     }
     return list;
   };

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/covariance.h"
-#include "core/dynamics/central_flow.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/explained_run.h"
 #include "core/support/files.h"
@@ -88,10 +88,10 @@ void assess(ExplainedRun& report) {
     report.judgements[i] = judgement_of(setup, tracks[i]);
     report.results[i].verdict = report.judgements[i].verdict;
   });
-  const HeldOut held_out(setup);
+
   parallel_for(tracks.size(), [&](std::size_t i) {
     const Track& track = tracks[i];
-    report.held_out_losses[i] = held_out.loss(track.state.parameters);
+    report.held_out_losses[i] = held_out_loss(setup, track.state.parameters);
     if (track.method != Method::central || track.diverged || track.polished) return;
     report.predicted_losses[i] =
         predicted_oscillation(setup.objective(), track.state, setup.settings(track.changes_applied))

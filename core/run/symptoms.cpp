@@ -10,6 +10,7 @@
 #include "core/run/collapse.h"
 #include "core/run/judge.h"
 #include "core/run/look_ahead.h"
+#include "core/run/measures.h"
 #include "core/support/number_text.h"
 #include "core/support/quantile.h"
 
@@ -30,7 +31,7 @@ Remedy operator+(Remedy first, const Remedy& second) {
 
 class Examination {
  public:
-  Examination(const Setup& setup, const WatchedRun& run, const HeldOut& held_out)
+  Examination(const Setup& setup, const WatchedRun& run)
       : setup_(setup),
         objective_(setup.analysis_objective()),
         run_(run),
@@ -39,7 +40,7 @@ class Examination {
         settings_(setup.settings(track_.changes_applied)),
         judgement_(judgement_of(setup, track_)),
         loss_(setup.objective().loss(run.track.state.parameters)),
-        held_out_(held_out.loss(run.track.state.parameters)),
+        held_out_(held_out_loss(setup, run.track.state.parameters)),
         scale_(setup.loss_scale()) {}
 
   std::vector<Finding> findings() {
@@ -67,8 +68,11 @@ class Examination {
   // Of the full batch, where the run ended.
   [[nodiscard]] double limit() const {
     const Vector preconditioner = preconditioner_of(track_.method, track_.state, settings_.rule);
-    const Mode mode = preconditioner.size() > 0 ? quick_mode(objective_, track_.state.parameters, {}, preconditioner) : mode_;
-    return stability_threshold(kind_.models.value_or(track_.method), settings_.rule) / mode.sharpness;
+    const Mode mode = preconditioner.size() > 0
+                          ? quick_mode(objective_, track_.state.parameters, {}, preconditioner)
+                          : mode_;
+    return stability_threshold(kind_.models.value_or(track_.method), settings_.rule) /
+           mode.sharpness;
   }
 
   // ---- Changes ----
@@ -106,6 +110,14 @@ class Examination {
             {"points.layout=sobol", fmt::format("points.interior={}", count)}};
   }
 
+  [[nodiscard]] Remedy resampling() const {
+    if (setup_.experiment().kind != ModelKind::pinn || setup_.objective().resample_every() > 0)
+      return {};
+    const std::int64_t every = std::clamp<std::int64_t>(setup_.training().steps / 30, 10, 500);
+    return {fmt::format("new points every {} steps, where the residual is large", every),
+            {fmt::format("points.resample={}", every), "points.adaptive=true"}};
+  }
+
   // ---- Findings ----
 
   [[nodiscard]] Test scale() const {
@@ -135,7 +147,8 @@ class Examination {
   }
 
   [[nodiscard]] Test trivial_solution() const {
-    const auto collapse = collapse_of(setup_, run_.track.state.parameters, std::fmax(loss_, held_out_));
+    const auto collapse =
+        collapse_of(setup_, run_.track.state.parameters, std::fmax(loss_, held_out_));
     if (!collapse) return {};
     // An agitated run has to calm down, and a calm one has to get out.
     const bool agitated = spikes_in(run_.levels).count > 0 || settings_.step_size > 0.02;
@@ -152,7 +165,7 @@ class Examination {
                    fmt::format("The network fits its own points but not those between them: the "
                                "loss is {} on them, and {} on fresh ones.",
                                text(loss_), text(held_out_)),
-                   {more_points(), more_points() + step(4) + cosine()}};
+                   {resampling() + bolder(), resampling(), more_points()}};
   }
 
   [[nodiscard]] Test step_too_small() const {
@@ -222,10 +235,15 @@ class Examination {
   }
 
   [[nodiscard]] Test edge() const {
-    if (outcome() != Outcome::edge && (outcome() != Outcome::oscillating || stochastic())) return {};
+    if (outcome() != Outcome::edge && (outcome() != Outcome::oscillating || stochastic()))
+      return {};
     const double ratio = settings_.step_size_at(track_.state.step) / limit();
     if (outcome() == Outcome::oscillating && !(ratio > 0.8)) return {};
-    const std::string evidence = judgement_.reason + (outcome() == Outcome::edge ? "" : fmt::format(", with the step size at {} × its limit", ratio_text(ratio)));
+    const std::string evidence =
+        judgement_.reason +
+        (outcome() == Outcome::edge
+             ? ""
+             : fmt::format(", with the step size at {} × its limit", ratio_text(ratio)));
     const std::vector<double> parts =
         sharpness_by_term(objective_, track_.state.parameters, mode_.direction);
     const auto holder = std::ranges::max_element(parts);
@@ -235,12 +253,17 @@ class Examination {
         fmt::format("Training sits at the edge of stability: {}. The term \"{}\" holds {:.0f}% of "
                     "the sharpness.",
                     evidence, term.name, std::min(100 * *holder / mode_.sharpness, 100.0)),
-        {cosine(), step(0.5), equation_weight(term.boundary ? 3 : 0.3)}};
+        {bolder(), step(0.5), equation_weight(term.boundary ? 3 : 0.3)}};
+  }
+
+  // A schedule ends calmly, so a method without a fixed limit can begin with longer steps.
+  [[nodiscard]] Remedy bolder() const {
+    return (kind_.preconditioner == nullptr ? Remedy{} : step(4)) + cosine();
   }
 
   [[nodiscard]] std::vector<Remedy> calming() const {
-    return {cosine(), (kind_.preconditioner == nullptr ? step(0.5) : step(4) + cosine()),
-            double_batch() + step(2) + cosine()};
+    return {bolder(), kind_.preconditioner == nullptr ? step(0.5) : cosine(),
+            double_batch() + bolder(), step(0.25)};
   }
 
   [[nodiscard]] LookAhead look(std::span<const double> step_sizes) const {
@@ -275,9 +298,8 @@ Spikes spikes_in(std::span<const double> levels) {
   return {static_cast<int>(heights.size()), median(heights)};
 }
 
-std::vector<Finding> symptoms_of(const Setup& setup, const WatchedRun& run,
-                                 const HeldOut& held_out) {
-  std::vector<Finding> findings = Examination(setup, run, held_out).findings();
+std::vector<Finding> symptoms_of(const Setup& setup, const WatchedRun& run) {
+  std::vector<Finding> findings = Examination(setup, run).findings();
   for (Finding& finding : findings)
     std::erase_if(finding.remedies, [](const Remedy& remedy) { return remedy.set.empty(); });
   return findings;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/run/diagnosis.h"
-#include "core/run/measures.h"
+#include "core/run/simulation.h"
 
 namespace pinnscope {
 
@@ -13,8 +13,8 @@ struct WatchedRun {
 };
 
 // The worst first. Their remedies have a description and overrides, and are still to be tried.
-[[nodiscard]] std::vector<Diagnosis::Finding> symptoms_of(const Setup& setup, const WatchedRun& run,
-                                                          const HeldOut& held_out);
+[[nodiscard]] std::vector<Diagnosis::Finding> symptoms_of(const Setup& setup,
+                                                          const WatchedRun& run);
 
 struct Spikes {
   int count = 0;

@@ -35,4 +35,14 @@ bool swings(std::span<const double> values, double tolerance) {
   return turns >= 2;
 }
 
+bool ranks_fall(std::span<const double> values) {
+  double falls = 0;
+  for (std::size_t later = 0; later < values.size(); ++later) {
+    for (const double earlier : values.first(later))
+      falls += (values[later] < earlier ? 1 : 0) - (values[later] > earlier ? 1 : 0);
+  }
+  const auto count = static_cast<double>(values.size());
+  return falls > 3 * std::sqrt(count * (count - 1) * (2 * count + 5) / 18);
+}
+
 }  // namespace pinnscope

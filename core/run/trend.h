@@ -20,4 +20,8 @@ struct Trend {
 // Whether the values go both up and down by more than `tolerance`, again and again.
 [[nodiscard]] bool swings(std::span<const double> values, double tolerance);
 
+// Whether later values lie below earlier ones far more often than by chance (Mann and Kendall's
+// test, at three standard deviations). A burst cannot sway it as it does a fitted line.
+[[nodiscard]] bool ranks_fall(std::span<const double> values);
+
 }  // namespace pinnscope

@@ -1,14 +1,24 @@
 #include "core/study/keys.h"
+#include "core/support/text.h"
 #include "core/support/toml_items.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 
 namespace pinnscope {
 namespace {
 
 constexpr std::size_t longest_list = 50;
+
+std::vector<std::string> parts_of(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [separator](char letter) { return letter == separator; });
+  for (std::string& part : parts) part = std::string(trimmed(part));
+  std::erase(parts, "");
+  return parts;
+}
 
 std::vector<StudySetting> all_training_settings(const Training& training) {
   const auto setting = [](const char* key, const char* label, const char* help, const auto& value) {
@@ -101,19 +111,34 @@ std::vector<std::string> Keys::choices(const Key& key, std::span<const std::stri
        section_.choices(key.name, names).value_or(std::vector<std::size_t>{}))
     quoted.push_back(toml_text(chosen.emplace_back(names[index])));
   record(key, fmt::format("[{}]", fmt::join(quoted, ", ")));
+  settings_.back().choices.assign(names.begin(), names.end());
   return chosen;
 }
 
 std::vector<Variation> Keys::variations(const Key& key) {
+  const bool typed = section_.kind(key.name) == ValueKind::text;
   std::vector<Variation> all;
   std::vector<std::string> entries;
-  for (const std::string& assignment : section_.as_overrides(key.name)) {
-    const std::size_t equals = assignment.find('=');
-    all.push_back({assignment.substr(0, equals), toml_items(assignment.substr(equals + 1))});
-    entries.push_back(
-        fmt::format("{} = [{}]", toml_text(all.back().key), fmt::join(all.back().values, ", ")));
+  for (const std::string& entry :
+       typed ? parts_of(*section_.text(key.name), ';') : section_.as_overrides(key.name)) {
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string::npos) {
+      fail(key.name,
+           fmt::format("has {}, but needs a key and its values, such as training.batch = 8, 32",
+                       toml_text(entry)));
+      continue;
+    }
+    const std::string values = entry.substr(equals + 1), list = typed ? "[" + values + "]" : values;
+    Variation& variation = all.emplace_back(
+        Variation{std::string(trimmed(entry.substr(0, equals))), toml_items(list)});
+    if (typed && variation.values == std::vector{toml_text(list)})
+      variation.values = parts_of(values, ',');  // bare words
+    entries.push_back(fmt::format("{} = {}", variation.key, fmt::join(variation.values, ", ")));
   }
-  record(key, fmt::format("{{ {} }}", fmt::join(entries, ", ")));
+  const std::string line = fmt::to_string(fmt::join(entries, "; "));
+  if (given(key.name))
+    assignments_.push_back(fmt::format("study.{}={}", key.name, toml_text(line)));
+  settings_.push_back({"study." + key.name, key.label, key.help, line});
   return all;
 }
 

@@ -33,7 +33,8 @@ class Keys {
   [[nodiscard]] std::size_t choice(const Key& key, const std::vector<std::string>& names);
   [[nodiscard]] std::vector<std::string> choices(const Key& key,
                                                  std::span<const std::string> names);
-  [[nodiscard]] std::vector<Variation> variations(const Key& key);  // a table of lists
+  [[nodiscard]] std::vector<Variation> variations(
+      const Key& key);  // a table of lists, or "a = 1, 2; b = x, y"
   // Ascending, and without repeats.
   [[nodiscard]] std::vector<double> numbers(const Key& key, const std::vector<double>& fallback,
                                             Bounds bounds);

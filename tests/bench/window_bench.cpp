@@ -86,6 +86,37 @@ void time_frames(const char* problem, const char* pace, int speed) {
       driver.lab().step(), megabytes("VmHWM:"));
 }
 
+// Three layers of 50 with Adam on batches, beside the same steps without a window.
+void time_training() {
+  const Experiment experiment = load_experiment(
+      "convection", std::vector<std::string>{"network.hidden=[50, 50, 50]", "points.grid=[64, 64]",
+                                             "training.batch=256", "training.steps=30000",
+                                             "training.step_size=0.001", "training.decay=1"});
+  const Setup setup(experiment);
+  Track track = start_track(setup, Method::adam, 0);
+  QElapsedTimer clock;
+  clock.start();
+  advance_track(setup, track, 5000);
+  const double alone = 6e-3 * static_cast<double>(clock.elapsed());
+
+  const WindowDriver driver(experiment);
+  driver.click("Sharpness view");
+  driver.lab().set_speed(unlimited_speed);
+  driver.lab().play();
+  spin(200);
+  const PaintCounter counter(plot(driver, "loss"));
+  clock.restart();
+  while (driver.lab().step() < 30000) spin(100);
+  const double seconds = 1e-3 * static_cast<double>(clock.elapsed());
+  const auto samples = std::ranges::count_if(
+      driver.lab().scene().history.samples(),
+      [](const Sample& sample) { return !std::isnan(sample.at(0, reading::sharpness).middle); });
+  fmt::print(
+      "3 × 50 with Adam, 30,000 steps: {:.1f} frames/s, {} samples of the sharpness, {:.0f} s "
+      "against {:.0f} s of training alone\n",
+      counter.paints / seconds, samples, seconds, alone);
+}
+
 // From a move of the mouse until the paths from there have been painted.
 void time_drags() {
   const WindowDriver driver(opening_example());

@@ -1,8 +1,8 @@
 // Training at the edge of stability, and the central flow that models it.
 #include <QTemporaryDir>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/curvature_measures.h"
-#include "core/dynamics/central_flow.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/explained_run.h"
@@ -99,14 +99,14 @@ class EdgeTest : public QObject {
   }
 
   void the_central_flow_predicts_the_mean_loss_of_gd() {
-    const Setup setup = ripple({"training.methods=['gd', 'central']", "training.steps=1200"});
+    const Setup setup = ripple({"training.methods=['gd', 'central']", "training.steps=1600"});
     Attempts saving;
     const ExplainedRun run = run_and_explain(setup, {}, saving);
     const Track &gd = run.simulation.tracks()[0], &flow = run.simulation.tracks()[1];
     const double mean = Eigen::Map<const Vector>(gd.losses.recent.data(), 200).mean();
     VERIFY_NEAR(recent_predicted_loss(flow.state, 200), mean, 0.1 * mean);
     VERIFY_NEAR(sharpest_mode(setup.objective(), flow.state.parameters).sharpness, 2 / 0.01, 0.1);
-    QCOMPARE(name(run.results[1].verdict.outcome), "edge");
+    for (const RunResult& result : run.results) QCOMPARE(name(result.verdict.outcome), "edge");
   }
 
   void below_the_edge_nothing_oscillates() {
@@ -199,6 +199,39 @@ class EdgeTest : public QObject {
     VERIFY_CONTAINS(refusal([&] { return run(1, "other", {"sharpnes"}); }), "cannot be measured");
   }
 
+  void a_sweep_runs_every_combination() {
+    const Overrides settings{
+        "study.vary={ 'network.hidden' = [[3], [4, 4]], 'problem.boundary.0.weight' = [1, 3] }",
+        "study.samples=2", "training.members=3", "training.steps=40"};
+    const Study study = load_study("sweep", settings);
+    const StudyResult result = study.run();
+    QCOMPARE(result.table("ends")->rows.size(), 4U);
+    std::vector<double> losses;
+    for (const RunResult& run :
+         run_experiment(ripple({"network.hidden=[4, 4]", "problem.boundary.0.weight=1",
+                                "training.members=3", "training.steps=40"}))
+             .results)
+      losses.push_back(run.measurement.loss);
+    std::ranges::sort(losses);
+    QCOMPARE(result.value("loss.3"), losses[1]);
+    QCOMPARE(to_json(Study({"saved", study.to_toml()}).run()), to_json(result));
+    VERIFY_CONTAINS(refusal([] {
+                      return load_study(
+                          "sweep", Overrides{"study.vary={ 'training.step_size' = [0.1, -1] }"});
+                    }),
+                    "training.step_size is -1");
+  }
+
+  void an_override_reaches_into_the_default_blocks() {
+    const Setup plain(load_experiment("wave")),
+        weighted(load_experiment("wave", Overrides{"problem.boundary.1.weight=3"}));
+    const std::vector<double> before = plain.objective().term_losses(plain.centre()),
+                              after = weighted.objective().term_losses(plain.centre());
+    QCOMPARE(after.size(), 3U);
+    QCOMPARE(after[1], before[1]);
+    QCOMPARE(after[2], 3 * before[2]);
+  }
+
   void the_study_judges_only_runs_that_reach_the_edge() {
     const auto claims = [](const std::string& step_size) {
       return load_study("edge-of-stability",
@@ -211,6 +244,24 @@ class EdgeTest : public QObject {
     const std::vector<Claim> timid = claims("1e-4");
     QVERIFY(timid[0].verdict == Finding::inconclusive &&
             timid[1].verdict == Finding::inconclusive && timid[2].verdict == Finding::fails);
+  }
+
+  // Under a constant gradient both moments are exact, so a step is η·g/(|g| + ε) whatever β₁ and β₂
+  // are.
+  void adam_has_its_keys_and_the_cosine_spans_the_run() {
+    const Setup setup =
+        ripple({"training.methods=adam", "training.batch=all", "training.step_size=1e-9",
+                "training.beta1=0.5", "training.beta2=0.7", "training.epsilon=0.1",
+                "training.schedule=cosine", "training.steps=10"});
+    QCOMPARE(stability_threshold(Method::adam, setup.training().rule), 6);
+    Vector gradient;
+    setup.objective().gradient(setup.centre(), {}, gradient);
+    // The cosines at 0, 0.1π, … 0.9π add up to 1.
+    const Vector expected =
+        -1e-9 * (0.999 * 5.5 + 0.01) * gradient.array() / (gradient.array().abs() + 0.1);
+    const Vector moved =
+        run_experiment(setup).simulation.tracks()[0].state.parameters - setup.centre();
+    VERIFY_NEAR((moved - expected).norm(), 0, 1e-5 * expected.norm());
   }
 
   void every_method_describes_itself_truly() {

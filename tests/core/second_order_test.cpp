@@ -5,9 +5,9 @@
 #include "core/experiment/experiment_file.h"
 #include "core/run/checkpoint.h"
 #include "core/run/solve.h"
+#include "core/support/parallel.h"
 #include "core/support/symmetric.h"
 #include "tests/support.h"
-#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {
@@ -25,7 +25,8 @@ Experiment slope(const Overrides& overrides = {}) {
       domain = { x = [0, 1] }
       equation = "u_x = 2*x"
       exact = "x^2"
-      boundary = { where = "x_min", condition = "u = 0" })"}, overrides);
+      boundary = { where = "x_min", condition = "u = 0" })"},
+                          overrides);
 }
 
 }  // namespace
@@ -39,7 +40,8 @@ class SecondOrderTest : public QObject {
     for (const Index size : {1, 23, 24, 49, 301}) {
       const Matrix tall = normals(300, size), wide = normals(size, 40, 1);
       const Vector side = normals(size, 1, 2);
-      const Matrix expected = tall.transpose().lazyProduct(tall) + 4 * wide.lazyProduct(wide.transpose());
+      const Matrix expected =
+          tall.transpose().lazyProduct(tall) + 4 * wide.lazyProduct(wide.transpose());
       const auto solved = [&](int threads) {
         set_thread_count(threads);
         Symmetric gram, factor;
@@ -71,13 +73,17 @@ class SecondOrderTest : public QObject {
       model.gradient(state.parameters, {}, next);
       const Vector s = state.parameters - before, y = next - g, by = inverse * y;
       VERIFY_NEAR((s.normalized() - direction.normalized()).norm(), 0, 1e-6);
-      const double sy = s.dot(y), yby = y.dot(by), b = -s.norm() / direction.norm() * s.dot(g) / sy, h = yby / sy, a = b * h - 1;
+      const double sy = s.dot(y), yby = y.dot(by), b = -s.norm() / direction.norm() * s.dot(g) / sy,
+                   h = yby / sy, a = b * h - 1;
       const double rho = std::min(1.0, h * (1 - std::sqrt(std::abs(a) / (1 + a))));
       const double c = std::max((rho - 1) / a, std::min(1 / rho, (1 - b) / b)), sigma = 1 + c * a;
-      const double q = std::pow(std::abs(sigma), 1.0 / static_cast<double>(1 - size)), k = std::min(1.0, 1 / b);
+      const double q = std::pow(std::abs(sigma), 1.0 / static_cast<double>(1 - size)),
+                   k = std::min(1.0, 1 / b);
       const double tau = c <= 0 ? std::min(k * q, sigma) : k * std::min(q, 1 / c);
       const Vector v = s / sy - by / yby;
-      inverse = (inverse - by * by.transpose() / yby + (1 - c) / sigma * yby * v * v.transpose()) / tau + s * s.transpose() / sy;
+      inverse =
+          (inverse - by * by.transpose() / yby + (1 - c) / sigma * yby * v * v.transpose()) / tau +
+          s * s.transpose() / sy;
     }
   }
 
@@ -94,11 +100,13 @@ class SecondOrderTest : public QObject {
     QFETCH(QString, method);
     QFETCH(int, nodes);
     QFETCH(int, steps);
-    const Setup setup(slope({"training.methods=" + method.toStdString(), fmt::format("points.grid=[{}]", nodes)}));
+    const Setup setup(slope(
+        {"training.methods=" + method.toStdString(), fmt::format("points.grid=[{}]", nodes)}));
     Simulation whole(setup), part(setup);
     whole.advance_to(steps);
     part.advance_to(7);
-    const Checkpoint saved = decode_checkpoint(encode_checkpoint({setup.experiment(), part.tracks()}), "saved");
+    const Checkpoint saved =
+        decode_checkpoint(encode_checkpoint({setup.experiment(), part.tracks()}), "saved");
     Simulation resumed(Setup(saved.experiment), saved.tracks);
     resumed.advance_to(steps);
     QVERIFY(resumed.tracks()[0].state.parameters == whole.tracks()[0].state.parameters);
@@ -107,8 +115,10 @@ class SecondOrderTest : public QObject {
 
   void gauss_newton_finds_the_minimizer_of_a_regularized_loss() {
     for (const char* grid : {"points.grid=[10]", "points.grid=[100]"}) {
-      const Setup setup(slope({grid, "training.regularization=1e-3", "training.regularization_power=1", "training.steps=0",
-                               "training.polish=2000", "training.polish_method=gauss-newton", "training.methods=gd"}));
+      const Setup setup(
+          slope({grid, "training.regularization=1e-3", "training.regularization_power=1",
+                 "training.steps=0", "training.polish=2000", "training.polish_method=gauss-newton",
+                 "training.methods=gd"}));
       Simulation simulation(setup);
       simulation.advance_to(0);
       const Vector& end = simulation.tracks()[0].state.parameters;
@@ -119,7 +129,11 @@ class SecondOrderTest : public QObject {
   }
 
   void a_size_that_cannot_fit_is_refused_with_the_way_out() {
-    VERIFY_CONTAINS(refusal([] { Setup{slope({"network.hidden=[1000, 1000]", "training.methods=ssbroyden", "points.test=1"})}; }), "or lbfgs");
+    VERIFY_CONTAINS(refusal([] {
+                      Setup{slope({"network.hidden=[1000, 1000]", "training.methods=ssbroyden",
+                                   "points.test=1"})};
+                    }),
+                    "or lbfgs");
     VERIFY_CONTAINS(refusal([] { slope({"training.polish_method=adam"}); }), "needs a step size");
   }
 
@@ -129,12 +143,14 @@ class SecondOrderTest : public QObject {
     const Solution solution = solve(slope(small), 600);
     QVERIFY(solution.end == Solution::End::no_gain);
     VERIFY_NEAR(solution.relative_error, 0, 1e-7);
-    QCOMPARE(solve(with_overrides(slope(small), Overrides{"problem.exact=5*x"}), 600).parameters, solution.parameters);
+    QCOMPARE(solve(with_overrides(slope(small), Overrides{"problem.exact=5*x"}), 600).parameters,
+             solution.parameters);
 
     const Setup written(parse_experiment({"", to_toml(solution.experiment)}));
     QCOMPARE(written.objective().loss(written.centre()), solution.loss);
     QCOMPARE(written.objective().relative_error(written.centre()), solution.relative_error);
-    const QJsonObject json = QJsonDocument::fromJson(QByteArray::fromStdString(to_json(solution))).object();
+    const QJsonObject json =
+        QJsonDocument::fromJson(QByteArray::fromStdString(to_json(solution))).object();
     QCOMPARE(json["held_out_loss"].toDouble(), solution.held_out_loss);
     QCOMPARE(json["chosen"].toObject()["scale"].toString(), "automatic");
   }

@@ -32,15 +32,18 @@ class SolutionPlotsTest : public QObject {
     VERIFY_NEAR(values.array().isNaN().cast<double>().mean(), holes / 2, 0.005);
     const Series ring = cut.outlines().at(0);
     double length = 0;
-    for (std::size_t i = 1; i < ring.x.size(); ++i) length += std::fmax(std::hypot(ring.x[i] - ring.x[i - 1], ring.y[i] - ring.y[i - 1]), 0);
+    for (std::size_t i = 1; i < ring.x.size(); ++i)
+      length += std::fmax(std::hypot(ring.x[i] - ring.x[i - 1], ring.y[i] - ring.y[i - 1]), 0);
     VERIFY_NEAR(length, 0.4 * std::numbers::pi, 0.002);
   }
 
   void a_reference_gives_an_error_map_and_moves_a_slice_to_its_rows() {
-    Experiment experiment = load_experiment("heat", Overrides{"problem.exact=''", "problem.boundary=none"});
+    Experiment experiment =
+        load_experiment("heat", Overrides{"problem.exact=''", "problem.boundary=none"});
     DataTable& table = experiment.problem.reference = {{"x", "t", "u"}};
     for (int i = 0; i <= 30; ++i) {
-      for (const double t : {0.0, 0.3, 1.0}) table.values.insert(table.values.end(), {i / 30.0, t, i / 30.0 + t});
+      for (const double t : {0.0, 0.3, 1.0})
+        table.values.insert(table.values.end(), {i / 30.0, t, i / 30.0 + t});
     }
     const Setup setup(experiment);
     const Fields& fields = *fields_of(setup.objective());
@@ -56,7 +59,8 @@ class SolutionPlotsTest : public QObject {
 
   void data_lie_over_the_plotted_unknown() {
     const Setup setup(load_experiment("lorenz"));
-    const std::optional<Series> data = Cut(*fields_of(setup.objective()), {.quantity = "z"}, {0}).measurements();
+    const std::optional<Series> data =
+        Cut(*fields_of(setup.objective()), {.quantity = "z"}, {0}).measurements();
     QVERIFY(data && data->x.size() == 21 && data->y[0] == 27);
   }
 
@@ -64,14 +68,17 @@ class SolutionPlotsTest : public QObject {
     constexpr Index side = 41;
     Matrix velocity(side * side, 2);
     const Vector nodes = Vector::LinSpaced(side, -1, 1);
-    for (Index i = 0; i < velocity.rows(); ++i) velocity.row(i) << -nodes[i / side], nodes[i % side];
+    for (Index i = 0; i < velocity.rows(); ++i)
+      velocity.row(i) << -nodes[i / side], nodes[i % side];
     const Series lines = trace_streamlines(velocity, side, {"x", -1, 1}, {"y", -1, 1});
     int long_lines = 0;
     for (std::size_t first = 0, i = 0; i < lines.x.size(); ++i) {
       if (!std::isnan(lines.x[i])) continue;
       if (i - first > 3) {
-        VERIFY_NEAR(std::hypot(lines.x[i - 1], lines.y[i - 1]), std::hypot(lines.x[first], lines.y[first]), 1e-3);
-        QVERIFY(lines.x[first] * lines.y[first + 1] > lines.y[first] * lines.x[first + 1]);  // anticlockwise
+        VERIFY_NEAR(std::hypot(lines.x[i - 1], lines.y[i - 1]),
+                    std::hypot(lines.x[first], lines.y[first]), 1e-3);
+        QVERIFY(lines.x[first] * lines.y[first + 1] >
+                lines.y[first] * lines.x[first + 1]);  // anticlockwise
         ++long_lines;
       }
       first = i + 1;

@@ -31,7 +31,7 @@ StepScale::StepScale(std::vector<double> limits, const std::vector<double>& othe
   std::vector<double> covered = others;
   covered.insert(covered.end(), lens.begin(), lens.end());
   const auto [least, greatest] = std::ranges::minmax(covered);
-  const double spare = limits.empty() ? 2 : 1e-9;
+  const double spare = covered.size() == 1 ? 2 : limits.empty() ? -1e-9 : 1e-9;
   const double low = std::floor(std::log10(least) - spare);
   const double high = std::ceil(std::log10(greatest) + spare);
 

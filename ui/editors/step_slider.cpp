@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QPainterPath>
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/support/number_text.h"
@@ -19,6 +20,10 @@ constexpr double snap_pixels = 5;
 
 double rounded(double step_size) {
   return parse_number(number_text(step_size)).value_or(step_size);
+}
+
+QString name_of(const StepMarks::Lane& lane) {
+  return to_qt(label(lane.method)) + (lane.kind.isEmpty() ? "" : ", " + lane.kind);
 }
 
 QString text_of(const StepMarks::Limit& limit) {
@@ -48,7 +53,14 @@ void StepSlider::show_state(double step_size, StepMarks marks) {
   const bool remarked = marks != marks_;
   step_size_ = step_size;
   marks_ = std::move(marks);
-  if (remarked || outside) rescale();
+  // Lanes that follow the run must not move the scale from under the hand, nor at every frame.
+  const auto on_scale = [&](double size) {
+    return size >= 0.999 * scale_.step_size(0) && size <= 1.001 * scale_.step_size(1);
+  };
+  const bool holds = !marks_.binding && !scale_.lens() && !resized &&
+                     (isSliderDown() || (std::ranges::all_of(marks_.in_range, on_scale) &&
+                                         scale_.step_size(1) < 2e6 * scale_.step_size(0)));
+  if ((remarked && !holds) || outside) rescale();
   const QSignalBlocker quiet(this);
   setValue(static_cast<int>(std::lround(scale_.position(step_size_) * notches)));
   if (resized) updateGeometry();
@@ -58,7 +70,9 @@ void StepSlider::show_state(double step_size, StepMarks marks) {
 void StepSlider::rescale() {
   std::vector<double> limits;
   limits.reserve(marks_.limits.size());
-  for (const StepMarks::Limit& limit : marks_.limits) limits.push_back(limit.step_size);
+  for (const StepMarks::Limit& limit : marks_.limits) {
+    if (marks_.binding) limits.push_back(limit.step_size);
+  }
   std::vector<double> others = marks_.in_range;
   others.push_back(step_size_);
   scale_ = StepScale(std::move(limits), others);
@@ -90,7 +104,7 @@ QRectF StepSlider::track() const {
   const QFontMetricsF metrics(small_font());
   double left = metrics.horizontalAdvance("SGD");
   for (const StepMarks::Lane& lane : marks_.lanes) {
-    left = std::max(left, metrics.horizontalAdvance(to_qt(label(lane.method))));
+    left = std::max(left, metrics.horizontalAdvance(name_of(lane)));
   }
   left += 14;
   const auto lanes = static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 2));
@@ -149,16 +163,15 @@ void StepSlider::paint_lanes(QPainter& painter) const {
   const double height =
       box.height() / static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 1));
   double top = box.top();
-  for (const auto& [method, bursts, leaves] : marks_.lanes) {
-    painter.setPen(theme_.colour(method));
+  for (const StepMarks::Lane& lane : marks_.lanes) {
+    painter.setPen(theme_.colour(lane.method));
     painter.drawText(QRectF(0, top, box.left() - 9, height), Qt::AlignRight | Qt::AlignVCenter,
-                     to_qt(label(method)));
+                     name_of(lane));
     const auto range = [&](double from, double to, const QColor& colour, const QString& word) {
       const QRectF part(from, top, to - from, height - 1);
       QPainterPath shape;
       shape.addRect(part);
-      painter.fillPath(shape & outline,
-                       mixed(theme_.paper, colour, marks_.binding ? 0.36F : 0.16F));
+      painter.fillPath(shape & outline, mixed(theme_.paper, colour, 0.36F));
       paint_word(painter, part, word);
     };
     if (colours_hidden_) {
@@ -166,10 +179,13 @@ void StepSlider::paint_lanes(QPainter& painter) const {
       top += height;
       continue;
     }
-    const QString when = marks_.binding ? "" : tr(" at the start");
-    range(box.left(), point_of(bursts).x(), theme_.good, tr("stable") + when);
-    range(point_of(bursts).x(), point_of(leaves).x(), QColor(0xff, 0xb0, 0x00), tr("bursts"));
-    range(point_of(leaves).x(), box.right(), theme_.bad, tr("unstable") + when);
+    const std::array colours{mixed(theme_.paper, theme_.faint_ink, 0.5F), theme_.good,
+                             QColor(0xff, 0xb0, 0x00), theme_.bad};
+    for (const auto& [from, to, look, word] : lane.ranges) {
+      range(from > 0 ? point_of(from).x() : box.left(),
+            std::isinf(to) ? box.right() : point_of(to).x(),
+            colours.at(static_cast<std::size_t>(look)), word);
+    }
     top += height;
   }
 }
@@ -190,6 +206,11 @@ void StepSlider::paint_word(QPainter& painter, const QRectF& part, const QString
 void StepSlider::paint_limits(QPainter& painter) const {
   const QRectF box = track();
   const std::vector<QRectF> boxes = label_boxes();
+  const QRectF caption(box.left(), 0, painter.fontMetrics().horizontalAdvance(marks_.caption) + 8,
+                       painter.fontMetrics().height());
+  painter.setPen(theme_.faint_ink);
+  if (boxes.empty() || boxes.front().left() > caption.right())
+    painter.drawText(caption, marks_.caption);
   for (std::size_t index = 0; index < boxes.size(); ++index) {
     const StepMarks::Limit& limit = marks_.limits[index];
     const double x = point_of(limit.step_size).x();

@@ -184,6 +184,11 @@ QWidget* more_settings_panel(Lab& lab) {
   rows.number("Its power s", &StepRule::regularization_power, "s in the regularizer δ·|θ|^(2s).");
   rows.number("Momentum μ", &StepRule::momentum,
               "How much of the last step the momentum method carries into the next.");
+  rows.number("Adam's β₁", &StepRule::beta1, "The decay rate of Adam's mean gradient.");
+  rows.number("Adam's β₂", &StepRule::beta2, "The decay rate of Adam's mean squared gradient.");
+  rows.number("Adam's ε", &StepRule::epsilon, "The least by which Adam divides a step.");
+  rows.choice("Schedule", &StepRule::schedule, schedule_names(),
+              "A cosine takes the step size down to a thousandth over the run.");
   rows.number("Warm-up steps", &StepRule::warmup,
               "The step size rises from 0 over this many steps.");
   rows.number("Decay factor", &StepRule::decay,

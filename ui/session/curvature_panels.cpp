@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
+#include <tuple>
 
 #include "core/analysis/covariance.h"
+#include "core/analysis/curvature_measures.h"
+#include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"
 #include "core/support/parallel.h"
 #include "ui/session/inspect.h"
@@ -81,78 +85,15 @@ Series noise_ellipse(const Moment& moment, const Track& track) {
   return ellipse;
 }
 
-Panel spectrum_panel(const Moment& moment) {
-  const double threshold = 2 / moment.settings.step_size_at(moment.step);
-  Panel panel{.id = "spectrum",
-              .title = "Largest eigenvalues of the Hessian",
-              .x = {.label = "rank", .least = 0.5, .greatest = shown_eigenvalues + 0.5},
-              .y = {.label = "eigenvalue", .logarithmic = true},
-              .markers = {{Marker::Direction::horizontal, threshold, "2/η", Style::reference(1)}}};
-  const std::vector<Method>& methods = moment.setup.training().methods;
-  double largest = 0;
-  for (std::size_t index = 0; index < methods.size(); ++index) {
-    const Track& track = moment.members(index).front();
-    if (track.diverged) continue;
-    const Vector values =
-        top_spectrum(moment.setup.analysis_objective(), track.state.parameters, shown_eigenvalues)
-            .values;
-    Series series{.label = label(track.method),
-                  .shape = Series::Shape::line_points,
-                  .style = Style::of(track.method),
-                  .y = {values.begin(), values.end()}};
-    series.x.resize(series.y.size());
-    std::iota(series.x.begin(), series.x.end(), 1.0);
-    largest = std::fmax(largest, values[0]);
-    panel.series.push_back(std::move(series));
-  }
-  panel.y.floor = 1e-4 * (largest > 0 ? std::min(largest, threshold) : threshold);
-  return panel;
-}
-
-Panel profile_panel(const Moment& moment, Reach reach) {
-  Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
-  if (!moment.plane) {
-    panel.note = "This network is too large for its profile to be drawn live.";
-    return panel;
-  }
-  const Objective& objective = moment.setup.precise_objective();
-  const auto& [centre, directions] = *moment.plane;
-  const double bottom = objective.loss(centre);
-  const double sharpness = moment.setup.mode().sharpness;
-  Series loss{.label = "L", .style = Style::reference()};
-  Series parabola{.label = "½λs²", .style = Style::reference(1)};
-  double top = 0;
-  for (const double distance : Vector::LinSpaced(81, -reach.along, reach.along)) {
-    throw_if_cancelled();
-    loss.x.push_back(distance);
-    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
-    parabola.y.push_back(bottom + sharpness * distance * distance / 2);
-    top = std::fmax(top, loss.y.back());
-  }
-  parabola.x = loss.x;
-  panel.x = {.label = "distance s", .least = -reach.along, .greatest = reach.along};
-  panel.y = {.label = "L", .least = 0};
-  if (top > 0 && std::isfinite(top)) panel.y.greatest = 1.05 * top;
-  panel.series.push_back(std::move(loss));
-  if (moment.setup.at_minimizer()) panel.series.push_back(std::move(parabola));
-  return panel;
-}
-
-Panel contour_panel(const Moment& moment, Reach reach) {
-  Panel panel{.id = "landscape", .title = "Loss landscape"};
-  if (!moment.plane) {
-    panel.note = "This network is too large for its contours to be drawn live.";
-    return panel;
-  }
+void draw_contours(Panel& panel, const Objective& objective, const Plane& plane, Reach reach,
+                   Index nodes) {
   panel.x = {.label = "sharpest direction", .least = -reach.along, .greatest = reach.along};
   panel.y = {.label = "second sharpest", .least = -reach.across, .greatest = reach.across};
 
-  const Objective& objective = moment.setup.precise_objective();
-  const Index nodes = objective.full_cost() < 1e7 ? 45 : 25;
   const Vector x = Vector::LinSpaced(nodes, -reach.along, reach.along);
   const Vector y = Vector::LinSpaced(nodes, -reach.across, reach.across);
   Matrix height(nodes, nodes);
-  const auto& [centre, directions] = *moment.plane;
+  const auto& [centre, directions] = plane;
   for (Index column = 0; column < nodes; ++column) {
     throw_if_cancelled();
     for (Index row = 0; row < nodes; ++row) {
@@ -184,6 +125,190 @@ Panel contour_panel(const Moment& moment, Reach reach) {
     trace_level(height, x, y, top * level / (levels - 1), contours);
   }
   panel.series.push_back(std::move(contours));
+}
+
+// The sharpness past which this run's method is unstable, if it has one.
+std::optional<Marker> threshold_of(const Moment& moment, const Track& track) {
+  const MethodKind& kind = kind_of(track.method);
+  const StepRule& rule = moment.settings.rule;
+  const double threshold = stability_threshold(kind.models.value_or(track.method), rule);
+  if (std::isnan(threshold) || (kind.preconditioner != nullptr && track.state.step == 0)) return {};
+  const bool unknown = threshold != 2 && is_stochastic(track.method, rule);
+  return Marker{
+      Marker::Direction::horizontal, threshold / moment.settings.step_size_at(moment.step),
+      fmt::format("{}/η{}", number_text(threshold, 3), unknown ? ", for the full batch" : ""),
+      Style::reference(threshold == 2 ? 1 : 3)};
+}
+
+Panel spectrum_panel(const Moment& moment) {
+  Panel panel{.id = "spectrum",
+              .title = "Largest eigenvalues of the Hessian",
+              .x = {.label = "rank", .least = 0.5, .greatest = shown_eigenvalues + 0.5},
+              .y = {.label = "eigenvalue", .logarithmic = true}};
+  const Objective& objective = moment.setup.analysis_objective();
+  double scale = std::numeric_limits<double>::infinity();
+  for (std::size_t index = 0; index < moment.setup.training().methods.size(); ++index) {
+    const Track& track = moment.members(index).front();
+    if (track.diverged) continue;
+    const Vector preconditioner =
+        preconditioner_of(track.method, track.state, moment.settings.rule);
+    const Vector values = (preconditioner.size() == 0 && is_small(objective)
+                               ? top_spectrum(objective, track.state.parameters, shown_eigenvalues)
+                               : preconditioned_spectrum(objective, track.state.parameters,
+                                                         preconditioner, shown_eigenvalues))
+                              .values;
+    Series series{
+        .label = label(track.method) + (preconditioner.size() > 0 ? ", preconditioned" : ""),
+        .shape = Series::Shape::line_points,
+        .style = Style::of(track.method),
+        .y = {values.begin(), values.end()}};
+    series.x.resize(series.y.size());
+    std::iota(series.x.begin(), series.x.end(), 1.0);
+    panel.series.push_back(std::move(series));
+    if (values[0] > 0) scale = std::min(scale, values[0]);
+    const std::optional<Marker> threshold = threshold_of(moment, track);
+    if (!threshold || std::ranges::count(panel.markers, *threshold) > 0) continue;
+    panel.markers.push_back(*threshold);
+    scale = std::min(scale, threshold->position);
+  }
+  if (std::isfinite(scale)) panel.y.floor = 1e-4 * scale;
+  return panel;
+}
+
+Panel density_panel(const Moment& moment, const LabView& view) {
+  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
+  const Objective& objective = moment.setup.analysis_objective();
+  const Vector preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
+  Panel panel{.id = "density",
+              .title = fmt::format("Spectral density, {} (estimate)", label(track.method)),
+              .x = {.label = preconditioner.size() > 0 ? "preconditioned eigenvalue" : "eigenvalue",
+                    .logarithmic = true},
+              .y = {.label = "eigenvalues per decade", .logarithmic = true, .floor = 0.1}};
+  const auto density_of = [&](std::optional<std::size_t> term) {
+    return spectral_density(objective, track.state.parameters,
+                            {.term = term, .preconditioner = preconditioner});
+  };
+  const SpectralDensity whole = density_of({});
+  if (track.diverged || whole.nodes.empty() || !(whole.nodes.back() > 0)) {
+    panel.note =
+        track.diverged ? "The run has diverged." : "The loss has no positive curvature here.";
+    return panel;
+  }
+  // Further down, so few iterations of Lanczos cannot tell the eigenvalues apart.
+  const Vector decades = Vector::LinSpaced(140, -3, 0.5).array() + std::log10(whole.nodes.back());
+  const auto add = [&](const SpectralDensity& density, std::string name, Style style) {
+    constexpr double width = 0.15;  // of the Gaussian that smooths it, in decades
+    Series& series = panel.series.emplace_back(Series{.label = std::move(name), .style = style});
+    for (const double decade : decades) {
+      double sum = 0;
+      for (std::size_t i = 0; i < density.nodes.size(); ++i) {
+        if (density.nodes[i] > 0)
+          sum += density.weights[i] *
+                 std::exp(-std::pow((std::log10(density.nodes[i]) - decade) / width, 2) / 2);
+      }
+      series.x.push_back(std::pow(10.0, decade));
+      series.y.push_back(static_cast<double>(objective.parameter_count()) * sum /
+                         (width * std::sqrt(2 * std::numbers::pi)));
+    }
+  };
+  add(whole, "whole loss", Style::reference());
+  for (std::size_t term = 0; term < objective.terms().size() && objective.terms().size() > 1;
+       ++term)
+    add(density_of(term), fmt::format("{}: {}", term + 1, objective.terms()[term].name),
+        Style::category(static_cast<int>(term)));
+  if (std::optional<Marker> threshold = threshold_of(moment, track)) {
+    threshold->direction = Marker::Direction::vertical;
+    panel.markers.push_back(*threshold);
+  }
+  return panel;
+}
+
+// The profile and the landscape of a model without a Plane: around the shown method where it is
+// now.
+std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& view) {
+  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
+  const Objective& objective = moment.setup.analysis_objective();
+  const Vector& centre = track.state.parameters;
+  const std::string where =
+      fmt::format("{} at step {}", label(track.method), count_text(track.state.step));
+  Panel profile{.id = "profile", .title = "Sharpest direction, " + where},
+      landscape{.id = "landscape", .title = "Loss around " + where};
+  const auto refuse = [&](const char* why) {
+    profile.note = landscape.note = why;
+    return std::pair(profile, landscape);
+  };
+  if (centre.size() < 2) return refuse("One parameter has no landscape.");
+  if (objective.full_cost() > 1e10)
+    return refuse("This network is too large for its landscape to be drawn live.");
+  const Vector preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
+  auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
+  Vector gradient;
+  const double here = objective.gradient(centre, {}, gradient);
+  // Far enough for the sharpest parabola to rise to several times the loss.
+  const double reach = std::sqrt(8 * std::max(here, 1e-10 * moment.setup.loss_scale()) / values[0]);
+  if (track.diverged || !std::isfinite(reach))
+    return refuse(track.diverged ? "The run has diverged."
+                                 : "The loss has no positive curvature here.");
+  // A preconditioned method feels the curvature in these coordinates.
+  if (preconditioner.size() > 0) directions.array().colwise() /= preconditioner.array().sqrt();
+  const std::string kind = preconditioner.size() > 0 ? ", preconditioned" : "";
+
+  const std::optional<Marker> threshold = threshold_of(moment, track);
+  Series loss{.label = "L", .style = Style::of(track.method)}, limit{.style = Style::reference(1)};
+  for (const double distance : Vector::LinSpaced(31, -reach, reach)) {
+    loss.x.push_back(distance);
+    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
+    if (threshold)
+      limit.y.push_back(here + distance * gradient.dot(directions.col(0)) +
+                        threshold->position * distance * distance / 2);
+  }
+  profile.x = {.label = "distance s" + kind, .least = -reach, .greatest = reach};
+  profile.y = {.label = "L", .least = 0};
+  if (const double top = std::ranges::max(loss.y); top > 0 && std::isfinite(top))
+    profile.y.greatest = 1.05 * top;
+  profile.series = {loss};
+  if (threshold) {
+    limit.label = "curvature " + threshold->label;
+    limit.x = loss.x;
+    profile.series.push_back(std::move(limit));
+  }
+  draw_contours(landscape, objective, {centre, directions}, {reach, reach},
+                objective.full_cost() < 1e9 ? 15 : 9);
+  landscape.x.label += kind;
+  landscape.series.push_back(
+      {.shape = Series::Shape::points, .style = Style::of(track.method), .x = {0}, .y = {0}});
+  return {profile, landscape};
+}
+
+Panel profile_panel(const Moment& moment, Reach reach) {
+  Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
+  const Objective& objective = moment.setup.precise_objective();
+  const auto& [centre, directions] = *moment.plane;
+  const double bottom = objective.loss(centre);
+  const double sharpness = moment.setup.mode().sharpness;
+  Series loss{.label = "L", .style = Style::reference()};
+  Series parabola{.label = "½λs²", .style = Style::reference(1)};
+  double top = 0;
+  for (const double distance : Vector::LinSpaced(81, -reach.along, reach.along)) {
+    throw_if_cancelled();
+    loss.x.push_back(distance);
+    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
+    parabola.y.push_back(bottom + sharpness * distance * distance / 2);
+    top = std::fmax(top, loss.y.back());
+  }
+  parabola.x = loss.x;
+  panel.x = {.label = "distance s", .least = -reach.along, .greatest = reach.along};
+  panel.y = {.label = "L", .least = 0};
+  if (top > 0 && std::isfinite(top)) panel.y.greatest = 1.05 * top;
+  panel.series.push_back(std::move(loss));
+  if (moment.setup.at_minimizer()) panel.series.push_back(std::move(parabola));
+  return panel;
+}
+
+Panel contour_panel(const Moment& moment, Reach reach) {
+  Panel panel{.id = "landscape", .title = "Loss landscape"};
+  const Objective& objective = moment.setup.precise_objective();
+  draw_contours(panel, objective, *moment.plane, reach, objective.full_cost() < 1e7 ? 45 : 25);
   return panel;
 }
 
@@ -257,11 +382,14 @@ Reach reach_of(const Scene& scene) {
 
 bool CurvaturePlots::wanted(const LabView& view) {
   return shows(view, "profile") || shows(view, "landscape") || shows(view, "spectrum") ||
-         shows(view, "term-sharpness");
+         shows(view, "density") || shows(view, "term-sharpness");
 }
 
 std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& view, Reach reach) {
-  if ((shows(view, "profile") || shows(view, "landscape")) && reach_ != reach) {
+  const bool planar = shows(view, "profile") || shows(view, "landscape");
+  if (planar && !moment.plane) {
+    std::tie(profile_, contours_) = local_landscape(moment, view);
+  } else if (planar && reach_ != reach) {
     reach_.reset();  // in case this is cancelled halfway
     profile_ = profile_panel(moment, reach);
     contours_ = contour_panel(moment, reach);
@@ -271,6 +399,7 @@ std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& v
   if (shows(view, "profile")) panels.push_back(profile_);
   if (shows(view, "landscape")) panels.push_back(with_noise_ellipse(moment, contours_));
   if (shows(view, "spectrum")) panels.push_back(spectrum_panel(moment));
+  if (shows(view, "density")) panels.push_back(density_panel(moment, view));
   if (shows(view, "term-sharpness")) panels.push_back(term_sharpness_panel(moment, view));
   return panels;
 }

@@ -41,7 +41,8 @@ Spread spread_of(std::vector<double> values) {
 
 std::string reading::name(std::size_t reading) {
   static const std::array<std::string, first_term> names{
-      "loss", "covariance", "sharpness", "test_loss", "along", "across", "highest_loss", "error"};
+      "loss",   "covariance",   "sharpness", "test_loss",      "along",
+      "across", "highest_loss", "error",     "predicted_loss", "oscillation"};
   return reading < first_term ? names[reading] : "term " + std::to_string(reading - first_term + 1);
 }
 

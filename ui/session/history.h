@@ -29,9 +29,12 @@ inline constexpr std::size_t sharpness = 2;   // preconditioned, for Adam
 inline constexpr std::size_t test_loss = 3;   // of a diagonal linear network
 inline constexpr std::size_t along = 4;       // the first member, in the landscape's plane
 inline constexpr std::size_t across = 5;
-inline constexpr std::size_t highest_loss = 6;  // of any member, batch losses on the way included
-inline constexpr std::size_t error = 7;         // relative, where the sharpness is measured too
-inline constexpr std::size_t first_term = 8;
+inline constexpr std::size_t highest_loss = 6;    // of any member, batch losses on the way included
+inline constexpr std::size_t error = 7;           // relative, where the sharpness is measured too
+inline constexpr std::size_t predicted_loss = 8;  // by the central flow, of GD's mean
+inline constexpr std::size_t oscillation =
+    9;  // the distance from its middle: GD's, and as predicted
+inline constexpr std::size_t first_term = 10;
 
 // As in a session: "loss", …, and "term 1" on.
 [[nodiscard]] std::string name(std::size_t reading);

@@ -30,7 +30,8 @@ namespace pinnscope {
 // Takes in the paths, and changes only in jumps, so that the contours seldom have to be found anew.
 [[nodiscard]] Reach reach_of(const Scene& scene);
 
-// The plots of the loss's shape: "profile", "landscape", "spectrum" and "term-sharpness".
+// The plots of the loss's shape: "profile", "landscape", "spectrum", "density" and
+// "term-sharpness".
 class CurvaturePlots {
  public:
   [[nodiscard]] static bool wanted(const LabView& view);

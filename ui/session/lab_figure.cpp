@@ -143,6 +143,11 @@ class Timeline {
         panel.title = "Training and test loss";
         panel.series.push_back(std::move(test));
       }
+      Series predicted =
+          curve(past_, index, reading::predicted_loss, Style::reference(),
+                lost_track(scene_.moment().tracks) ? "GD's mean, predicted (lost track)"
+                                                   : "GD's mean, predicted");
+      if (!predicted.x.empty()) panel.series.push_back(std::move(predicted));
       // A median hides the bursts of single runs.
       Series highest = curve(past_, index, reading::highest_loss, Style::of(method, 1),
                              label(method) + ", highest run");
@@ -255,6 +260,13 @@ class Timeline {
         series.label += " = " + number_text(series.y.back(), 4);
       panel.series.push_back(std::move(series));
     }
+    return panel;
+  }
+
+  [[nodiscard]] Panel oscillation() const {
+    Panel panel = curves("oscillation", "Size of the oscillation",
+                         {.label = "distance in θ", .least = 0}, reading::oscillation);
+    std::erase_if(panel.series, [](const Series& series) { return series.y.empty(); });
     return panel;
   }
 
@@ -407,6 +419,8 @@ Panel computed(const Scene& scene, const std::string& id) {
   if (found == panels.end()) return {.id = id, .note = "Computing…"};
   // The loss's own shape is the same at every step.
   if ((scene.current(scene.curvature) && !scene.aiming) || id == "profile") return *found;
+  // Its title gives its step.
+  if (id == "landscape" && !scene.moment().plane) return *found;
   if (id != "landscape" || found->series.empty()) return {.id = id, .note = "Computing…"};
   Panel contours = *found;
   contours.series.resize(1);
@@ -468,6 +482,7 @@ Panel panel_of(const Scene& scene, const Timeline& timeline, const std::string& 
   if (id == "sharpness") return timeline.sharpness();
   if (id == "error-history") return timeline.errors();
   if (id == "inferred") return timeline.coefficients();
+  if (id == "oscillation") return timeline.oscillation();
   if (id == "term-loss") return timeline.term_losses();
   for (const std::vector<Panel>* panels : {&scene.now.solution, &scene.now.model}) {
     if (const auto found = std::ranges::find(*panels, id, &Panel::id); found != panels->end()) {

@@ -102,4 +102,16 @@ void LabTasks::advise() {
   });
 }
 
+void LabTasks::diagnose() {
+  if (!lab_.ready()) return;
+  const Setup& setup = lab_.scene().moment().setup;
+  const Experiment experiment = restarted(setup.experiment(), lab_.settings());
+  begin(tr("Diagnosing"), [this, setup, experiment](const Progress& progress) {
+    return [this, experiment,
+            diagnosis = pinnscope::diagnose(setup.changed_to(experiment), progress)] {
+      emit diagnosed(diagnosis, experiment);
+    };
+  });
+}
+
 }  // namespace pinnscope

@@ -3,6 +3,7 @@
 
 #include <QObject>
 
+#include "core/run/diagnosis.h"
 #include "ui/session/latest_job.h"
 
 namespace pinnscope {
@@ -20,6 +21,7 @@ class LabTasks : public QObject {
   // Solves the PDE to many digits, and leaves the lab standing at the result.
   void solve();
   void advise();
+  void diagnose();
 
   // Solving, or the search for a minimizer, then gives the best so far.
   void stop() { job_.interrupt(); }
@@ -30,6 +32,7 @@ class LabTasks : public QObject {
   void ended();
   void informed(const QString& message);
   void advised(double step_size, const QString& reason);
+  void diagnosed(const pinnscope::Diagnosis& diagnosis, const pinnscope::Experiment& experiment);
   void failed(const QString& message);
 
  private:

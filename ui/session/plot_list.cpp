@@ -42,6 +42,8 @@ bool exists(const Scene& scene, const std::string& id) {
   if (has_solution_panel(scene, id)) return true;
   if (id == "network" || id == "residual") return scene.experiment().kind == ModelKind::pinn;
   if (id == "inferred") return !scene.experiment().problem.infer.empty();
+  if (id == "oscillation")
+    return std::ranges::count(scene.experiment().training.methods, Method::central) > 0;
   if (id == "error-history") return scene.moment().setup.objective().truth().size() > 0;
 
   return std::ranges::count(plot_ids(), id) > 0 && !contains(of_solution, id);
@@ -66,6 +68,8 @@ std::span<const PlotKind> plot_kinds() {
                                            {"landscape", "Landscape"},
                                            {"profile", "Loss along the sharpest direction"},
                                            {"spectrum", "Largest eigenvalues"},
+                                           {"density", "Spectral density"},
+                                           {"oscillation", "Size of the oscillation"},
                                            {"term-loss", "Loss by term"},
                                            {"term-sharpness", "Sharpness by term"}};
   return kinds;
@@ -108,7 +112,7 @@ std::span<const Arrangement> arrangements() {
        {"residual", "error", "error-history"}},
       {"Sharpness",
        "The curvature against 2/η, and the terms of the loss that cause it.",
-       {"sharpness", "loss", "spectrum", "term-loss", "term-sharpness"}}};
+       {"sharpness", "loss", "oscillation", "spectrum", "term-loss", "term-sharpness"}}};
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/covariance_interval.h"
 #include "core/dynamics/method_kind.h"
 #include "core/model/diagonal_network.h"
@@ -62,6 +63,21 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
   }
   if (extras.sharpness && track.member < members_with_sharpness)
     values[reading::error] = exactly(objective.relative_error(parameters));
+  const StepSettings settings = setup.settings(track.changes_applied);
+  if (track.method == Method::central && !track.polished) {
+    const Oscillation predicted = predicted_oscillation(objective, track.state, settings);
+    values[reading::predicted_loss] = exactly(predicted.mean_loss);
+    values[reading::oscillation] = exactly(predicted.size);
+  } else if (track.method == Method::gd &&
+             std::ranges::count(setup.training().methods, Method::central) > 0) {
+    // A quarter of the second difference of θ, in which a steady drift cancels.
+    State next = track.state;
+    const auto stepper = make_stepper(Method::gd, objective, settings);
+    stepper->advance(next, {0, 0});
+    const Vector between = next.parameters;
+    stepper->advance(next, {0, 0});
+    values[reading::oscillation] = exactly((next.parameters - 2 * between + parameters).norm() / 4);
+  }
   if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
     values[reading::test_loss] = exactly(network->test_loss(parameters));
   }
@@ -132,7 +148,7 @@ Schedule::Schedule(const Setup& setup) {
   const double sharpness_share =
       share * std::min(training.members, members_with_sharpness) * quick_mode_cost(objective);
   sharpness_stride_ = small_ ? paired(sharpness_share)
-                             : at_least(sharpness_share / (training.start.random() ? 1 : 20));
+                             : at_least(sharpness_share / (training.start.random() ? 3.5 : 20));
   slice_ = at_least(frame_work / 4 / step_work);
   dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_share <= 15;
 }

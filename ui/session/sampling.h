@@ -34,7 +34,7 @@ inline constexpr int members_with_sharpness = 3;
 
 // A small model is measured at every step after the start and after each change, and then at uneven
 // strides that grow with the distance. On a large one, each kind of measuring gets a tenth of the
-// work of training, and the sharpness more if the run starts from given weights.
+// work of training, except the sharpness: a third, or more if the run starts from given weights.
 class Schedule {
  public:
   explicit Schedule(const Setup& setup);

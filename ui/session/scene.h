@@ -6,6 +6,7 @@
 
 #include "core/figure/figure.h"
 #include "core/run/judge.h"
+#include "ui/session/lanes.h"
 #include "ui/session/live_run.h"
 
 namespace pinnscope {
@@ -100,8 +101,9 @@ struct Scene {
   std::optional<NoiseModel> noise;
   Dated<std::vector<Judgement>> judgements;  // one per track
   Dated<std::vector<Panel>> curvature;       // the view's plots of the loss's shape
-  std::vector<Path> paths;                   // for view.whole_paths
-  bool aiming = false;                       // they are from a start that is still being dragged
+  Dated<std::vector<Lane>> lanes;  // of the slider, where the limits at the start do not serve
+  std::vector<Path> paths;         // for view.whole_paths
+  bool aiming = false;             // they are from a start that is still being dragged
 
   // Whether it may be shown: it is of this very step, or the run is only just ahead of it.
   template <class Value>

@@ -18,13 +18,13 @@ SceneUpdater::~SceneUpdater() {
   for (LatestJob* job : jobs()) job->cancel();
 }
 
-std::array<LatestJob*, 6> SceneUpdater::jobs() {
-  return {&geometry_, &inspection_, &judgements_, &curvature_, &paths_, &slow_paths_};
+std::array<LatestJob*, 7> SceneUpdater::jobs() {
+  return {&geometry_, &inspection_, &judgements_, &curvature_, &paths_, &slow_paths_, &lanes_};
 }
 
 bool SceneUpdater::busy() const {
   return changed_ || geometry_.busy() || inspection_.busy() || judgements_.busy() ||
-         curvature_.busy() || paths_.busy() || slow_paths_.busy();
+         curvature_.busy() || paths_.busy() || slow_paths_.busy() || lanes_.busy();
 }
 
 bool SceneUpdater::has_landscape_of(const Moment& moment) const {
@@ -57,6 +57,7 @@ void SceneUpdater::begin(Scene first, const std::optional<LabView>& view,
   if (inspected != scene_.view) update_inspection();
   update_judgements();
   update_curvature();
+  update_lanes();
 }
 
 void SceneUpdater::follow(std::shared_ptr<const Moment> moment, bool scrubbed) {
@@ -65,6 +66,7 @@ void SceneUpdater::follow(std::shared_ptr<const Moment> moment, bool scrubbed) {
   update_inspection();
   update_judgements();
   update_curvature();
+  update_lanes();
 }
 
 void SceneUpdater::set_settings(const StepSettings& settings) {
@@ -82,7 +84,8 @@ void SceneUpdater::aim(std::optional<Offset> start) {
 }
 
 void SceneUpdater::set_playing(bool playing) {
-  for (LatestJob* job : {&inspection_, &judgements_, &curvature_}) job->set_throttled(playing);
+  for (LatestJob* job : {&inspection_, &judgements_, &curvature_, &lanes_})
+    job->set_throttled(playing);
   // A run that has just ended or paused keeps what is a frame old, until its own arrives.
   const bool catching_up = scene_.playing && (judgements_.busy() || curvature_.busy());
   changed_ |= scene_.playing && !playing && !catching_up;
@@ -128,6 +131,15 @@ void SceneUpdater::update_judgements() {
     return [this, moment, judgements = judgements_of(*moment)] {
       scene_.judgements = {moment, judgements};
       changed_ = true;
+    };
+  });
+}
+
+void SceneUpdater::update_lanes() {
+  lanes_.submit([this, moment = latest_](const Progress&) {
+    return [this, moment, lanes = lanes_of(*moment)] {
+      changed_ |= !lanes.empty() || !scene_.lanes.value.empty();
+      scene_.lanes = {moment, lanes};
     };
   });
 }

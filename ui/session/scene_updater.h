@@ -48,12 +48,13 @@ class SceneUpdater : public QObject {
   void failed(const QString& message);
 
  private:
-  [[nodiscard]] std::array<LatestJob*, 6> jobs();
+  [[nodiscard]] std::array<LatestJob*, 7> jobs();
   void update_inspection();
   void update_judgements();
   void update_curvature();
   void update_geometry();
   void update_paths();
+  void update_lanes();
   [[nodiscard]] bool has_landscape_of(const Moment& moment) const;
 
   Scene scene_;
@@ -64,7 +65,7 @@ class SceneUpdater : public QObject {
   bool changed_ = false;
 
   std::shared_ptr<CurvaturePlots> curvature_plots_;  // only the curvature's thread looks inside
-  LatestJob geometry_, inspection_, judgements_, curvature_, paths_, slow_paths_;
+  LatestJob geometry_, inspection_, judgements_, curvature_, paths_, slow_paths_, lanes_;
 };
 
 }  // namespace pinnscope

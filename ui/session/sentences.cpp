@@ -17,7 +17,12 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   const double scale = scene.moment().setup.loss_scale();
   const MethodKind& kind = kind_of(method);
   if (kind.models == Method::gd) {
-    sentence.prediction = "follows the middle of GD's oscillation, and has no limit of its own.";
+    std::optional<Warning> lost = lost_track(scene.moment().tracks);
+    if (!lost && scene.current(scene.judgements))
+      lost = scene.judgements.value[index * scene.moment().members(index).size()].warning;
+    sentence.prediction =
+        lost ? fmt::format("is not to be trusted here: {}.", lost->message)
+             : "follows the middle of GD's oscillation, and has no limit of its own.";
     return;
   }
   if (!kind.has_step_size) {
@@ -48,6 +53,13 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   const std::string ratio = ratio_text(step_size / limit);
   if (std::ranges::count(scene.warnings, "regularizer", &Warning::code) > 0) {
     sentence.prediction = "has no forecast, since its limit leaves the regularizer out.";
+    return;
+  }
+  if (const auto lane = std::ranges::find(scene.lanes.value, method, &Lane::method);
+      lane != scene.lanes.value.end() && lane->limit > 0) {
+    sentence.prediction = fmt::format("is at {} × its limit at step {}, which moves in training.",
+                                      ratio_text(settings.step_size / lane->limit),
+                                      count_text(scene.lanes.moment->step));
     return;
   }
   if (!scene.geometry->binding || !(limit > 0)) {

@@ -14,6 +14,7 @@
 #include <QToolBar>
 
 #include "core/support/number_text.h"
+#include "ui/editors/diagnosis_dialog.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
@@ -177,6 +178,10 @@ void MainWindow::connect_lab() {
     task_status_->show_task(task, share, [this] { tasks_->stop(); });
   });
   connect(tasks_.get(), &LabTasks::ended, task_status_, &QWidget::hide);
+  connect(tasks_.get(), &LabTasks::diagnosed, this,
+          [this](const Diagnosis& diagnosis, const Experiment& experiment) {
+            show_diagnosis(*this, *lab_, diagnosis, experiment);
+          });
   connect(tasks_.get(), &LabTasks::informed, this,
           [this](const QString& text) { messages_->show_message(Kind::note, text); });
   connect(tasks_.get(), &LabTasks::advised, this, [this](double step_size, const QString& reason) {

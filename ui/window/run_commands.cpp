@@ -158,8 +158,11 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
   add("&Take this state as the start", tr("Ctrl+T"),
       "Starts again from where the shown method is now, with the limits there.",
       [&lab] { lab.start_from_current_state(); });
-  add("&Advise a step size", tr("Ctrl+I"), "Recommends one from short pilot runs.",
+  add("&Advise a step size", tr("Ctrl+I"), "Recommends one from a race of pilot runs.",
       [&window] { window.tasks().advise(); });
+  add("Dia&gnose", tr("Ctrl+Shift+I"),
+      "Says why the run is stuck or spiky, and tries what to change.",
+      [&window] { window.tasks().diagnose(); });
 }
 
 void add_help_commands(MainWindow& window, QMenu& menu) {

@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/analysis/central_flow.h"
 #include "core/analysis/curvature_measures.h"
-#include "core/dynamics/central_flow.h"
 #include "core/study/drawing.h"
 #include "core/study/trial.h"
 

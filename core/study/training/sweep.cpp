@@ -80,6 +80,7 @@ class Sweep final : public Plan {
       for (const Method method : own.training().methods)
         settings_.push_back({choice, own, method, measures});
       several_methods_ |= own.training().methods.size() > 1;
+      one_method_ &= own.training().methods == std::vector{settings_[0].method};
       for (const std::string& column : measures.columns()) add_quantity(column);
     }
     if (setup.objective().truth().size() > 0) add_quantity("relative_error");
@@ -143,7 +144,7 @@ class Sweep final : public Plan {
     }
     figure.caption = fmt::format(
         "{}{} of each setting. {}Each quantity is over all points.",
-        several_methods_ ? "" : label(settings_[0].method) + ", ",
+        one_method_ ? label(settings_[0].method) + ", " : "With ",
         members() == 1 ? "one run" : fmt::format("{} runs", members()),
         members() == 1
             ? ""
@@ -313,7 +314,8 @@ class Sweep final : public Plan {
   Options options_;
   std::vector<std::string> quantities_;
   std::vector<Setting> settings_;
-  bool several_methods_ = false;
+  bool several_methods_ = false;       // in one setting
+  bool one_method_ = true;             // in all
   std::optional<std::size_t> across_;  // the variation on the horizontal axis
 };
 
@@ -344,9 +346,9 @@ Prepare read_sweep(Keys& keys) {
   keys.uses({"start", "methods", "step_size", "members", "steps", "batch", "nudge", "nudged",
              "polish", "changes"});
   const Options options{
-      .vary = keys.variations(
-          {"vary", "Vary",
-           "Keys of the experiment, each with a list of values. Every combination is run."}),
+      .vary = keys.variations({"vary", "Vary",
+                               "Keys of the experiment with their values, as in training.batch = "
+                               "8, 32; training.methods = sgd, adam. Every combination is run."}),
       .measures =
           keys.choices({"measure", "Measure",
                         "Beside the loss and the error, any of " + listed(measure_names()) + "."},

@@ -32,7 +32,9 @@ Overrides small(const std::string& study) {
       {"paper",
        {"study.experiment=poisson-1d", "training.steps=5", "points.grid=[40]", "points.test=50"}},
       {"edge-of-stability", {"training.steps=20", "study.windows=2"}},
-      {"sweep", {"training.steps=20", "study.samples=4"}},
+      {"sweep",
+       {"training.steps=20", "study.samples=4",
+        "study.vary=training.batch = 2, 4; training.methods = gd, sgd"}},
       {"weak-order", {}},
       {"exit-time", {"study.time=0.2"}},
       {"moments", {"study.step_count=3", "study.time=0.02"}},
@@ -97,7 +99,7 @@ class StudyEngineTest : public QObject {
     std::vector<StudyResult> partials;
     const StudyResult alone =
         study.run({.partial = [&](StudyResult result) { partials.push_back(std::move(result)); }});
-    QVERIFY(alone.complete && alone.units > 0 && !alone.claims.empty());
+    QVERIFY(alone.complete && alone.units > 0 && alone.claims.empty() == (name == "sweep"));
     QCOMPARE(alone.figures.size(), study.figure_count());
     QVERIFY(partials.front().units_done == 0 && partials.front().claims.empty());
     QCOMPARE(partials.front().figures.size(), alone.figures.size());

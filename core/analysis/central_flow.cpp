@@ -1,6 +1,6 @@
 // The central flow of Cohen, Damian, Talwalkar, Kolter and Lee (2025): gradient flow, plus the pull
 // of an oscillation just large enough to hold the sharpness at 2/η. docs/edge.md has the formulas.
-#include "core/dynamics/central_flow.h"
+#include "core/analysis/central_flow.h"
 
 #include <algorithm>
 #include <cmath>
