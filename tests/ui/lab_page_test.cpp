@@ -96,7 +96,7 @@ class LabPageTest : public QObject {
         QVERIFY2(std::ranges::min(heights) >= LabPage::least_plot_height,
                  fmt::format("{}: {}", arrangement.name, std::ranges::min(heights)).c_str());
         QCOMPARE(std::ssize(heights) + driver.window->figure_view().left_out(),
-                 std::ssize(arrangement.plots));
+                 std::ssize(driver.figure().panels));
         QCOMPARE(driver.window->size(), size);
       }
     }

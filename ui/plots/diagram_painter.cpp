@@ -35,8 +35,8 @@ std::vector<QRectF> boxes_of(const Diagram& diagram, const QRectF& area, const T
                          std::min(side, widest), widest),
               side};
     }
-    const double height =
-        std::min(0.86 * pitch, share_of(neuron) * (neuron.rows > 1 ? 1 : 0.7) * widest);
+    const double room = neuron.label.empty() ? 0.86 * pitch : std::max(pitch - 2 * type.bold.line_height(), pitch / 3);
+ const double height = std::min(room, share_of(neuron) * (neuron.rows > 1 ? 1 : 0.7) * widest);
     return {std::min((neuron.rows > 1 ? 1 : 2.2) * height, widest), height};
   };
 
@@ -161,8 +161,7 @@ void draw_neuron(QPainter& painter, const Neuron& neuron, const QRectF& box, con
                         theme.line_width * (neuron.idle ? 0.6 : 1)));
     painter.drawPolyline(curve);
   }
-  if (box.height() > 1.5 * line)
-    type.bold.draw(painter, label, box.topLeft() + QPointF(5, 2), theme.ink);
+  type.bold.draw(painter, label, {box.center().x(), box.top() - line}, theme.ink, 0.5);
 }
 
 }  // namespace

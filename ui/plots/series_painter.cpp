@@ -104,9 +104,12 @@ class SeriesPainter {
         draw_error_bars(series, look);
         for (const QPointF point : points) {
           if (!shows(point)) continue;
-          if (series.handle && medium_ == Medium::screen) draw_halo(point, look);
-          draw_symbol(painter_, point, look, theme_, series.shape == Shape::open_points);
-        }
+          if (series.handle && medium_ == Medium::screen) {
+  draw_ring(point, look);
+  } else {
+  draw_symbol(painter_, point, look, theme_, series.shape == Shape::open_points);
+  }
+}
         break;
       case Shape::cloud:
         draw_cloud(points, look);
@@ -119,12 +122,13 @@ class SeriesPainter {
   }
 
   // Says that the point can be taken hold of.
-  void draw_halo(QPointF point, const Look& look) {
-    QColor fill = theme_.paper;
-    fill.setAlphaF(0.6F);
-    painter_.setPen(QPen(look.pen.color(), theme_.line_width));
-    painter_.setBrush(fill);
-    painter_.drawEllipse(point, 0.8 * theme_.font_size, 0.8 * theme_.font_size);
+  void draw_ring(QPointF point, const Look& look) {
+    const double radius = 0.75 * theme_.font_size;
+    painter_.setBrush(Qt::NoBrush);
+    for (const QPen& pen : {QPen(theme_.paper, 3 * theme_.line_width), QPen(look.pen.color(), 1.3 * theme_.line_width)}) {
+      painter_.setPen(pen);
+      painter_.drawEllipse(point, radius, radius);
+    }
   }
 
   void draw_band(const Series& series) {

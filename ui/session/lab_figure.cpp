@@ -468,10 +468,11 @@ void add_whole_paths(const Scene& scene, Panel& panel) {
     panel.series.push_back(std::move(series));
   }
   if (!profile && !scene.paths.empty() && (scene.view.whole_paths || scene.aiming)) {
-    std::size_t steps = 0;
-    for (const Path& path : scene.paths) steps = std::max(steps, path.along.size() - 1);
-    panel.title += fmt::format(", with {}up to {} steps from the start",
-                               scene.aiming ? "" : "faintly ", steps);
+    std::vector<std::size_t> counts;
+ counts.reserve(scene.paths.size());
+ for (const Path& path : scene.paths) counts.push_back(path.along.size() - 1);
+ const auto [fewest, most] = std::ranges::minmax(counts);
+    panel.title += fmt::format(", and {}the first {}{} steps", scene.aiming ? "" : "faintly ", fewest < most ? fmt::format("{} to ", fewest) : "", most);
   }
   if (!start.x.empty() && !scene.view.plots.empty()) panel.series.push_back(std::move(start));
 }

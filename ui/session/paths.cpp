@@ -3,6 +3,7 @@
 
 #include "core/support/parallel.h"
 #include "ui/session/inspect.h"
+#include "core/run/trainer.h"
 
 namespace pinnscope {
 namespace {
@@ -10,22 +11,21 @@ namespace {
 constexpr double most_steps = 300;
 constexpr double most_work = 1e10;  // about a second, in the units of Objective::point_cost
 
-Path path_of(const Setup& setup, const Plane& plane, Method method, const StepSettings& settings,
-             const Vector& start) {
+Path path_of(const Setup& setup, const Plane& plane, Method method) {
   const Objective& objective = setup.objective();
   const auto steps = static_cast<std::int64_t>(
       std::min({most_steps, static_cast<double>(setup.training().steps),
-                most_work / (step_cost(method, objective, settings) + objective.full_cost())}));
-  const std::unique_ptr<Stepper> stepper = make_stepper(method, objective, settings);
-  const RandomStream random = setup.random(0);
+                most_work / (step_cost(method, objective, setup.settings()) + objective.full_cost())}));
+  Track track = start_track(setup, method, 0);
+  Trainer trainer(setup, track);
+  const State& state = track.state;
   Path path{.method = method};
-  State state{start};
   do {
     throw_if_cancelled();
     path.along.push_back(plane.directions.col(0).dot(state.parameters - plane.centre));
     path.across.push_back(plane.directions.col(1).dot(state.parameters - plane.centre));
     if (state.step <= most_hops) path.loss.push_back(objective.loss(state.parameters));
-  } while (state.step < steps && !has_diverged(stepper->advance(state, random)));
+  } while (state.step < steps && trainer.advance());
   return path;
 }
 
@@ -42,11 +42,9 @@ std::vector<Path> paths_of(const Moment& moment, const StepSettings& settings,
   if (from) training.offset = {from->along, from->across};
   const Setup setup = moment.setup.with_training(std::move(training));
 
-  const Vector start = setup.start(0);
-  const StepSettings exact = setup.settings();
   std::vector<Path> paths(methods.size());
   parallel_for(methods.size(), [&](std::size_t index) {
-    paths[index] = path_of(setup, *moment.plane, methods[index], exact, start);
+    paths[index] = path_of(setup, *moment.plane, methods[index]);
   });
   return paths;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ui/session/lab_figure.h"
-#include "ui/session/offline_run.h"
+#include "ui/session/inspect.h"
 
 namespace pinnscope {
 namespace {
@@ -40,8 +40,12 @@ Panel solution_preview(Experiment experiment) {
 
   for (Panel& panel : panels()) {
     std::erase_if(panel.series, std::not_fn(is_truth));
-    for (Series& series : panel.series) series.style = Style::of(Method::gd);
-    if (panel.id == "exact" || (panel.id == "solution" && !panel.series.empty())) {
+    for (Series& series : panel.series) {
+ if (!panel.map) series.style = Style::of(Method::gd);
+}
+    if ((panel.id == "exact" && panel.map) || (panel.id == "solution" && !panel.series.empty() && !panel.series[0].y.empty())) {
+      // A level line says nothing of the problem, and the shape of its loss does.
+      if (!panel.map && std::ranges::min(panel.series[0].y) == std::ranges::max(panel.series[0].y)) return run_preview(setup.experiment(), "profile");
       if (!panel.map) panel.y = {};
       return panel;
     }
@@ -56,8 +60,15 @@ Panel run_preview(Experiment experiment, const std::string& id) {
   const std::int64_t steps = std::min<std::int64_t>(steps_within(setup, 2e9), 400);
   Training training = setup.training();
   training.steps = std::max<std::int64_t>(steps, 1);
-  OfflineRun run(setup.with_training(training), {.plots = {id}});
-  return lab_figure(run.last_scene()).panels.front();
+  LiveRun run(setup.with_training(training));
+  while (!run.at(steps)) run.move_towards(steps);
+
+  // Only the parts that a plot needs, since the limits and the noise floor can take seconds.
+  Scene scene{.view = {.plots = {id}}};
+  run.take_recording().apply_to(scene.history);
+  scene.now = inspect(run.moment(), scene.view, true);
+  scene.curvature = {scene.now.moment, CurvaturePlots().panels(scene.moment(), scene.view, reach_of(scene))};
+  return lab_figure(scene).panels.front();
 }
 
 }  // namespace pinnscope

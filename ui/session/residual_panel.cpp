@@ -44,7 +44,7 @@ std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track, 
 
 Series batch_series(const Track& track, std::size_t size) {
   return {.label = fmt::format("{}'s next batch of {}", label(track.method), size),
-          .shape = Series::Shape::open_points,
+          .shape = Series::Shape::points,
           .style = Style::of(track.method)};
 }
 
@@ -130,7 +130,7 @@ void add_map(Panel& panel, const Moment& moment, const Fields& pinn, const LabVi
                 .x_last = x.maxCoeff(),
                 .y_first = y.minCoeff(),
                 .y_last = y.maxCoeff(),
-                .scale = {.label = "root mean square in each cell", .least = 0}};
+                .scale = {.label = "root mean square in each cell", .least = 0}, .palette = ColourMap::Palette::backdrop};
 
   const auto cell = [](double value, double first, double last, int count) {
     return last > first ? std::lround((value - first) / (last - first) * (count - 1)) : 0;
