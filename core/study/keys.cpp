@@ -67,7 +67,7 @@ bool Keys::allows(const std::string& name, double value, Bounds bounds) const {
 
 void Keys::record(const Key& key, std::string value, std::vector<std::string> choices) {
   if (given(key.name)) {
-    const bool word = section_.kind(key.name) == ValueKind::text && !choices.empty();
+    const bool word = section_.kind(key.name) == ValueKind::text && std::ranges::count(choices, value) > 0;
     assignments_.push_back(fmt::format("study.{}={}", key.name, word ? toml_text(value) : value));
   }
   settings_.push_back(
@@ -110,8 +110,7 @@ std::vector<std::string> Keys::choices(const Key& key, std::span<const std::stri
   for (const std::size_t index :
        section_.choices(key.name, names).value_or(std::vector<std::size_t>{}))
     quoted.push_back(toml_text(chosen.emplace_back(names[index])));
-  record(key, fmt::format("[{}]", fmt::join(quoted, ", ")));
-  settings_.back().choices.assign(names.begin(), names.end());
+  record(key, fmt::format("[{}]", fmt::join(quoted, ", ")), {names.begin(), names.end()});
   return chosen;
 }
 

@@ -164,6 +164,25 @@ class StudiesPageTest : public QObject {
     QCOMPARE(find<QLineEdit>("Step sizes").text(), "0.005, 0.01, 0.02");
   }
 
+  void a_sweep_gets_its_keys_from_the_form() {
+    page_->open_study({"mine.toml",
+                       "[study]\nkind = 'sweep'\nexperiment = 'one-neuron'\n"
+                       "vary = { 'training.batch' = [4, 8] }\n[training]\nsteps = 5\nmembers = 1",
+                       {}});
+    QCOMPARE(find<QLineEdit>("Values 1").text(), "4, 8");
+    find<QCheckBox>("Measure: sharpness").click();
+    type("Varied key 2", "network.activation");
+    type("Values 2", "tanh, sin");
+    press_run();
+    QVERIFY(ends());
+    const Study run(Source{.text = page_->recipe()});
+    const std::string vary = std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
+    QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
+             "{ network.activation = [tanh, sin], training.batch = [4, 8] }");
+    QVERIFY(std::ranges::count(figure().panels, "sharpness", &Panel::id) == 1);
+    QCOMPARE(find<QLineEdit>("Values 1").text(), "tanh, sin");
+  }
+
   void the_live_labs_experiment_can_be_studied() {
     page_->set_lab_experiment(load_experiment("poisson-1d", Overrides{"training.batch=7"}));
     auto& experiments = find<QComboBox>("Experiment");

@@ -10,14 +10,15 @@
 
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
+#include "core/support/toml_items.h"
 
 namespace pinnscope {
 namespace {
 
-enum class Kind : std::uint8_t { field, menu, flag, ticks };
+enum class Kind : std::uint8_t { field, menu, flag, ticks, variations };
 
 Kind kind_of(const StudySetting& setting) {
-  if (setting.choices.empty()) return Kind::field;
+  if (setting.choices.empty()) return setting.value.starts_with('{') ? Kind::variations : Kind::field;
   if (setting.choices == std::vector<std::string>{"false", "true"}) return Kind::flag;
   return setting.value.starts_with("[\"") || setting.value == "[]" ? Kind::ticks : Kind::menu;
 }
@@ -139,6 +140,73 @@ class Ticks final : public Control<QWidget> {
   QStringList ticked_;
 };
 
+// A key and its values for each that a sweep varies, and an empty pair for one more.
+class Variations final : public Control<QWidget> {
+ public:
+  explicit Variations(Edited edited) : Control(new QWidget, std::move(edited)) {
+    column_ = new QVBoxLayout(widget_);
+    column_->setContentsMargins({});
+    column_->setSpacing(2);
+  }
+
+  void show(const StudySetting& setting) override {
+    static const QRegularExpression word(R"(^["']([a-z][\w-]*)["']$)");
+    Document document({.text = "vary = " + setting.value});
+    const std::vector<std::string> entries = document.root().as_overrides("vary");
+    while (pairs_.size() <= entries.size()) add_pair();
+    for (std::size_t row = 0; row < pairs_.size(); ++row) {
+      const std::string entry = row < entries.size() ? entries[row] : "=[]";
+      QStringList values;
+      for (const std::string& item : toml_items(entry.substr(entry.find('=') + 1)))
+        values << to_qt(item).replace(word, R"(\1)");
+      const auto [key, list] = pairs_[row];
+      key->setText(to_qt(entry).section('=', 0, 0));
+      list->setText(values.join(", "));
+      for (QLineEdit* field : {key, list}) {
+        field->setCursorPosition(0);
+        field->setHidden(row > entries.size());
+      }
+    }
+  }
+
+  bool enter_typed() override {
+    static const QRegularExpression word(R"((^|,) *(?!true\b|false\b)([a-zA-Z][\w-]*) *(?=,|$))");
+    bool typed = false;
+    QStringList entries;
+    for (const auto& [key, list] : pairs_) {
+      const std::string name = key->text().trimmed().toStdString();
+      QString values = list->text().trimmed();
+      // Half of a pair is still being typed.
+      if (name.empty() != values.isEmpty()) return false;
+      typed |= key->isModified() || list->isModified();
+      if (!name.empty()) entries << to_qt(toml_text(name)) + " = [" + values.replace(word, R"(\1"\2")") + ']';
+    }
+    for (QLineEdit* field : widget_->findChildren<QLineEdit*>()) field->setModified(false);
+    if (typed) edited_("{ " + entries.join(", ") + " }");
+    return typed;
+  }
+
+ private:
+  void add_pair() {
+    const std::size_t number = pairs_.size() + 1;
+    auto* key = described(new QLineEdit, QObject::tr("Varied key %1").arg(number),
+                          QObject::tr("Any key of an experiment file, such as network.hidden."));
+    auto* list = described(new QLineEdit, QObject::tr("Values %1").arg(number),
+                           QObject::tr("With commas between them. Empty both fields to drop the key."));
+    key->setPlaceholderText(QObject::tr("another key"));
+    list->setPlaceholderText(QObject::tr("its values"));
+    if (!pairs_.empty()) column_->addSpacing(4);
+    for (QLineEdit* field : {key, list}) {
+      column_->addWidget(field);
+      QObject::connect(field, &QLineEdit::editingFinished, &context_, [this] { enter_typed(); });
+    }
+    pairs_.emplace_back(key, list);
+  }
+
+  QVBoxLayout* column_;
+  std::vector<std::pair<QLineEdit*, QLineEdit*>> pairs_;
+};
+
 }  // namespace
 
 std::unique_ptr<SettingControl> control_for(const StudySetting& setting,
@@ -150,8 +218,9 @@ std::unique_ptr<SettingControl> control_for(const StudySetting& setting,
       return std::make_unique<Flag>(std::move(edited));
     case Kind::ticks:
       return std::make_unique<Ticks>(setting, std::move(edited));
-    default:
-      return std::make_unique<Field>(std::move(edited));
+    case Kind::variations:
+ return std::make_unique<Variations>(std::move(edited));
+ default: return std::make_unique<Field>(std::move(edited));
   }
 }
 

@@ -9,7 +9,8 @@
 
 namespace pinnscope {
 
-// A menu, a tick box, a tick box for each word of a list, or a field for one or more numbers.
+// A menu, a tick box, a tick box for each word of a list, a field for numbers, or pairs of
+// fields for what a sweep varies.
 class SettingControl {
  public:
   // Gets the value as an override has it; an empty one asks for the default.

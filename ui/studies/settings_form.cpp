@@ -42,22 +42,13 @@ void SettingsForm::make_controls() {
   }
   for (QWidget* widget : bin->findChildren<QWidget*>()) widget->setObjectName({});
 
-  QWidget* last = this;
+  
   for (const StudySetting& setting : settings_) {
     controls_.push_back(control_for(
         setting,
         [this, key = to_qt(setting.key)](const QString& value) { emit edited(key, value); }));
-    QWidget* control = controls_.back()->widget();
-    rows_->addRow(to_qt(setting.label), control);
-    // New widgets would come last for Tab.
-    QList<QWidget*> stops = control->findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
-    if (control->focusPolicy() != Qt::NoFocus) stops = {control};
-    setFocusPolicy(Qt::TabFocus);
-    for (QWidget* stop : stops) {
-      if (stop->focusPolicy() != Qt::NoFocus) setTabOrder(std::exchange(last, stop), stop);
+    rows_->addRow(to_qt(setting.label), controls_.back()->widget());
     }
-    setFocusPolicy(Qt::NoFocus);
-  }
 }
 
 void SettingsForm::enter_typed() {
