@@ -53,6 +53,26 @@ function(precompile target)
     <optional> <set> <span> <string> <thread> <vector> <Eigen/Core> <fmt/format.h> ${ARGN})
 endfunction()
 
+# Compiles a folder's sources a few at a time, so that they instantiate Eigen and Qt once. Names
+# that are private to a file must therefore differ within its folder. The rest are compiled alone.
+function(compile_by_folder target)
+  cmake_parse_arguments(PARSE_ARGV 1 files "" "ALONE" "")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "/.*[.]cpp$")
+  if(files_ALONE)
+    list(FILTER sources EXCLUDE REGEX ${files_ALONE})
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    math(EXPR count_${name} "${count_${name}} + 1")
+    math(EXPR part "(${count_${name}} - 1) / 10")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}_${part})
+  endforeach()
+endfunction()
+
 # The sources in these folders of the current one.
 function(sources_in result)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE sources)

@@ -7,9 +7,14 @@
 
 #include "app/progress_bar.h"
 #include "app/signals.h"
+#include "core/support/files.h"
+#include "core/support/outputs.h"
+#include "core/support/text.h"
+#include "ui/export/gif_writer.h"
 #include "ui/export/replay.h"
 #include "ui/lessons/answers.h"
 #include "ui/lessons/lesson_check.h"
+#include "ui/lessons/lesson_page.h"
 #include "ui/lessons/marks.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
@@ -29,6 +34,8 @@ struct Arguments {
   std::string class_folder;
   std::string preset;
   std::vector<std::string> panels;
+  std::optional<bool> slider;
+  Animation animation;
   int seeds = 5;
 };
 
@@ -42,7 +49,8 @@ void declare(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false);
   CLI::Option* file = app.add_option("--export", arguments.export_path,
                                      "Runs to the end with no display, and writes the figure: "
-                                     ".png, .svg or .pdf, and for an experiment also .gif or .csv")
+                                     ".png, .svg or .pdf, and for an experiment also .gif or .csv. "
+                                     "An experiment or a lesson can be a web page, .html")
                           ->type_name("FILE");
   app.add_option("--preset", arguments.preset,
                  "The figure's size: one-column, two-columns or slide")
@@ -50,6 +58,14 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option("--panel", arguments.panels,
                  "Exports only this plot, such as loss; may be repeated")
       ->allow_extra_args(false)
+      ->needs(file);
+  app.add_flag("--slider,!--no-slider", arguments.slider,
+               "Puts the coloured slider under a run's plots, as a slide and a GIF have it")
+      ->needs(file);
+  app.add_option("--from", arguments.animation.first, "A GIF's first step")->needs(file);
+  app.add_option("--to", arguments.animation.last, "A GIF's last step")->needs(file);
+  app.add_option("--speed", arguments.animation.speed, "A GIF's steps a second")
+      ->check(CLI::Range(0.1, 1e9))
       ->needs(file);
   CLI::Option* check =
       app.add_flag("--check")
@@ -67,16 +83,28 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", PINNSCOPE_VERSION);
 }
 
-void export_figure(Opened opened, const Arguments& arguments) {
-  ExportOptions options =
-      arguments.preset.empty() ? ExportOptions{} : export_preset(arguments.preset);
-  options.panels = arguments.panels;
+void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arguments& arguments) {
   const std::filesystem::path file = path_of(arguments.export_path);
+  const bool animated = lowered(file.extension().string()) == ".gif";
+  const auto& [first, last, speed] = arguments.animation;
+  if (!animated && (first != 0 || last || speed))
+    throw InputError(arguments.export_path, "is no .gif, so --from, --to and --speed do not apply");
+  ExportOptions options = !arguments.preset.empty() ? export_preset(arguments.preset)
+                          : animated                ? GifWriter::default_options()
+                                                    : ExportOptions{};
+  options.panels = arguments.panels;
+  options.slider = arguments.slider.value_or(options.slider);
   ProgressBar bar("exporting");
   const Progress progress = [&](double share) { bar.show(share); };
   if (auto* session = std::get_if<Session>(&opened)) {
     const auto warn = [](const std::string& text) { std::cerr << "warning: " << text << '\n'; };
-    export_run(std::move(*session), file, options, {warn, progress});
+    export_run(std::move(*session), file, options, {warn, progress}, arguments.animation);
+  } else if (lesson) {
+    if (!is_page_name(file))
+      throw InputError(arguments.name,
+                       "is a lesson, which can be exported only as a web page, .html");
+    check_outputs({&file, 1}, {&arguments.name, 1});
+    write_file(file, lesson_page(*lesson, progress));
   } else {
     export_study(arguments.name, arguments.overrides, file, options, progress);
   }
@@ -184,8 +212,7 @@ int main(int argc, char** argv) {
     std::optional<Lesson> lesson;
     if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
       lesson = parse_lesson(file->source, file->overrides);
-      if (exporting)
-        throw InputError(arguments.name, "is a lesson, which has no one figure to export");
+
     } else if (checking) {
       throw InputError("--check needs the name or the file of a lesson");
     }
@@ -198,7 +225,7 @@ int main(int argc, char** argv) {
     if (checking) return print_checks(*lesson, arguments.seeds);
     if (grading) return grade(std::move(lesson), arguments);
     if (windowed) return show_window(std::move(opened), std::move(lesson), arguments);
-    export_figure(std::move(opened), arguments);
+    export_figure(std::move(opened), lesson, arguments);
     return 0;
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';

@@ -67,7 +67,8 @@ bool Keys::allows(const std::string& name, double value, Bounds bounds) const {
 
 void Keys::record(const Key& key, std::string value, std::vector<std::string> choices) {
   if (given(key.name)) {
-    const bool word = section_.kind(key.name) == ValueKind::text && std::ranges::count(choices, value) > 0;
+    const bool word =
+        section_.kind(key.name) == ValueKind::text && std::ranges::count(choices, value) > 0;
     assignments_.push_back(fmt::format("study.{}={}", key.name, word ? toml_text(value) : value));
   }
   settings_.push_back(

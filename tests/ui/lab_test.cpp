@@ -5,11 +5,11 @@
 #include "core/support/files.h"
 #include "tests/ui/lab_support.h"
 #include "ui/editors/equation_text.h"
-#include "ui/editors/step_scale.h"
 #include "ui/session/lab_figure.h"
 #include "ui/session/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/session/sentences.h"
+#include "ui/widgets/step_scale.h"
 
 using namespace pinnscope;
 

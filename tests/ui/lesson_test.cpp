@@ -236,6 +236,71 @@ class LessonTest : public QObject {
     VERIFY_CONTAINS(text_in(driver, "Lesson heading"), "What a PINN is");
   }
 
+  void a_lesson_needs_nothing_but_the_keyboard() {
+    const WindowDriver driver(quick_example());
+    const auto key = [](Qt::Key pressed) { QTest::keyClick(QApplication::focusWidget(), pressed); };
+    const auto tab_to = [&](const QString& name) {
+      for (int presses = 0; presses < 100 && QApplication::focusWidget()->objectName() != name;
+           ++presses)
+        key(Qt::Key_Tab);
+      return QApplication::focusWidget()->objectName() == name;
+    };
+    const auto choose = [&](const QString& name) {
+      const bool reached = tab_to(name);
+      if (reached) key(Qt::Key_Space);
+      return reached && settles(driver.lab());
+    };
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    QVERIFY(choose("Lesson 1"));
+    for (const char* prediction : {"Prediction 3", "Prediction 1", "Prediction 3"}) {
+      QVERIFY(choose(prediction));
+      driver.lab().set_speed(unlimited_speed);
+      QVERIFY(choose("Run this step"));
+      VERIFY_CONTAINS(text_in(driver, "Lesson review"), "It ");
+      QVERIFY(choose("Next step"));
+    }
+    QVERIFY(tab_to("Step size"));
+    QTest::keyClicks(QApplication::focusWidget(), "0.0625");
+    key(Qt::Key_Return);
+    QVERIFY(choose("Run this step"));
+    VERIFY_CONTAINS(text_in(driver, "Lesson review"), "Solved.");
+    QVERIFY(choose("All lessons"));
+    VERIFY_CONTAINS(driver.find<QWidget>("Lesson 1").accessibleDescription(),
+                    "3 of 3 predicted, 1 of 1 solved");
+  }
+
+  void a_step_brings_its_controls_and_hides_the_colours() {
+    const WindowDriver driver(quick_example());
+    driver.window->files().open("tests/samples/lesson-2.toml");
+    QVERIFY(settles(driver.lab()));
+    QVERIFY(driver.find<QWidget>("Nudge size").isVisible());
+    auto& slider = driver.find<StepSlider>("Step size slider");
+    const auto red_over_green = [&] {
+      const QRgb pixel =
+          slider.grab().toImage().pixel(slider.point_of(3).toPoint() - QPoint(0, 10));
+      return qRed(pixel) - qGreen(pixel);
+    };
+    QVERIFY(red_over_green() <= 0);
+    driver.click("Prediction 1");
+    QVERIFY(red_over_green() > 20);
+
+    // No exercise needs a control that its step does not show.
+    const std::map<std::string, std::string> controls{{"training.batch", "batch"},
+                                                      {"training.nudge", "nudge-size"},
+                                                      {"training.momentum", "momentum"},
+                                                      {"training.start", "sharpen"},
+                                                      {"minimizers", "sharpen"}};
+    for (const Lesson& lesson : built_in_lessons()) {
+      const LessonStep& step = lesson.steps.back();
+      for (const std::string& change : overrides_between(step.session.experiment, *step.solution)) {
+        const auto needed = controls.find(change.substr(0, change.find('=')));
+        QVERIFY2(needed == controls.end() ? change.starts_with("training.step_")
+                                          : std::ranges::count(step.controls, needed->second) > 0,
+                 (lesson.name + ": " + change).c_str());
+      }
+    }
+  }
+
   void a_clicker_runs_each_step_and_the_text_fills_its_column() {
     const WindowDriver driver(quick_example());
     driver.window->resize(1366, 768);

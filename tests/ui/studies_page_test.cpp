@@ -176,7 +176,8 @@ class StudiesPageTest : public QObject {
     press_run();
     QVERIFY(ends());
     const Study run(Source{.text = page_->recipe()});
-    const std::string vary = std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
+    const std::string vary =
+        std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
     QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
              "{ network.activation = [tanh, sin], training.batch = [4, 8] }");
     QVERIFY(std::ranges::count(figure().panels, "sharpness", &Panel::id) == 1);

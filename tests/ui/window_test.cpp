@@ -1,5 +1,6 @@
 // The real window, driven by mouse and keyboard, and the program around it.
 #include <QClipboard>
+#include <QDoubleSpinBox>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QImageReader>
@@ -234,9 +235,61 @@ class WindowTest : public QObject {
     dialog->close();
 
     QVERIFY(content_of(with_file(driver, "Export data", "run.csv")).contains("covariance"));
-    const QString animation = with_file(driver, "Export animation", "run.gif");
-    QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(animation), patience);
-    QCOMPARE(QImageReader(animation).imageCount(), 4);
+  }
+
+  void an_animation_has_the_chosen_steps_at_the_chosen_speed() {
+    const WindowDriver driver(quick_example());
+    QVERIFY(runs_to(driver.lab(), 30));
+    driver.find<QAction>("Export animation").trigger();
+    auto* dialog = driver.window->findChild<ExportDialog*>();
+    driver.find<QDoubleSpinBox>("From step").setValue(10);
+    driver.find<QDoubleSpinBox>("To step").setValue(13);
+    driver.find<QDoubleSpinBox>("Animation speed").setValue(4);
+    const QString path = driver.folder.filePath("run.gif");
+    QVERIFY(dialog->save_as(path));
+    QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path), patience);
+    QImageReader animation(path);
+    QCOMPARE(animation.imageCount(), 4);
+    const QImage frame = animation.read();
+    QCOMPARE(animation.nextImageDelay(), 250);
+    // The slider's lanes are green at the left and red at the right.
+    const QRgb left = frame.pixel(70, frame.height() - 35),
+               right = frame.pixel(860, frame.height() - 35);
+    QVERIFY(qGreen(left) > qRed(left) + 20 && qRed(right) > qGreen(right) + 20);
+  }
+
+  void a_slide_states_its_step_size() {
+    const QTemporaryDir folder;
+    const QString path = folder.filePath("slide.svg");
+    const QStringList arguments{"parabola", "--preset", "slide", "--export", path};
+    QCOMPARE(run_program("pinnscope", arguments).status, 0);
+    VERIFY_CONTAINS(content_of(path), "η = 0.45 (0.90 × GD's limit at the start), step 20");
+    VERIFY_CONTAINS(content_of(path), ">unstable<");
+    QCOMPARE(run_program("pinnscope", arguments + QStringList{"--no-slider"}).status, 0);
+    QVERIFY(!content_of(path).contains(">unstable<"));
+    VERIFY_CONTAINS(
+        run_program("pinnscope", {"parabola", "--to", "21", "--export", path + ".gif"}).errors,
+        "the run has the steps 0 to 20");
+  }
+
+  void the_export_dialog_writes_the_same_web_pages_as_the_command_line() {
+    const WindowDriver driver(load_experiment("parabola"));
+    QVERIFY(settles(driver.lab()));
+    const auto from_dialog = [&] {
+      driver.find<QAction>("Export web page").trigger();
+      const QString path = driver.folder.filePath("dialog.html");
+      const bool saved = driver.window->findChildren<ExportDialog*>().back()->save_as(path);
+      return saved ? content_of(path) : QByteArray();
+    };
+    const auto from_command = [&](const QString& name) {
+      const QString path = driver.folder.filePath("command.html");
+      return run_program("pinnscope", {name, "--export", path}).status == 0 ? content_of(path)
+                                                                            : "failed";
+    };
+    QVERIFY(from_dialog() == from_command("parabola"));
+    driver.window->files().open("tests/samples/lesson-2.toml");
+    QVERIFY(settles(driver.lab()));
+    QVERIFY(from_dialog() == from_command("tests/samples/lesson-2.toml"));
   }
 
   void weights_go_out_and_come_back() {

@@ -1,16 +1,13 @@
-// Painting and dragging the step size slider.
+// Dragging the step size slider, and its keys.
 #include "ui/editors/step_slider.h"
 
 #include <QMouseEvent>
 #include <QPainter>
-#include <QPainterPath>
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "ui/widgets/controls.h"
 
 namespace pinnscope {
 namespace {
@@ -20,14 +17,6 @@ constexpr double snap_pixels = 5;
 
 double rounded(double step_size) {
   return parse_number(number_text(step_size)).value_or(step_size);
-}
-
-QString name_of(const StepMarks::Lane& lane) {
-  return to_qt(label(lane.method)) + (lane.kind.isEmpty() ? "" : ", " + lane.kind);
-}
-
-QString text_of(const StepMarks::Limit& limit) {
-  return limit.name + ' ' + to_qt(number_text(limit.step_size));
 }
 
 }  // namespace
@@ -40,279 +29,75 @@ StepSlider::StepSlider(QWidget* parent) : QAbstractSlider(parent) {
   setCursor(Qt::PointingHandCursor);
   // The arrows, the wheel and screen readers all move the notch.
   connect(this, &QAbstractSlider::valueChanged, this, [this](int notch) {
-    choose(rounded(scale_.step_size(static_cast<double>(notch) / notches)));
+    choose(rounded(track_.scale.step_size(static_cast<double>(notch) / notches)));
   });
 }
 
 void StepSlider::show_state(double step_size, StepMarks marks) {
-  std::ranges::stable_sort(marks.limits, {}, &StepMarks::Limit::step_size);
-  if (step_size == step_size_ && marks == marks_) return;
-  const bool resized = marks.lanes.size() != marks_.lanes.size();
-  const bool outside =
-      step_size < 0.999 * scale_.step_size(0) || step_size > 1.001 * scale_.step_size(1);
-  const bool remarked = marks != marks_;
-  step_size_ = step_size;
-  marks_ = std::move(marks);
+  if (step_size == track_.step_size && marks == track_.marks) return;
+  const bool resized = marks.lanes.size() != track_.marks.lanes.size();
+  const bool outside = step_size < 0.999 * track_.scale.step_size(0) ||
+                       step_size > 1.001 * track_.scale.step_size(1);
+  const bool remarked = marks != track_.marks;
+  track_.step_size = step_size;
+  track_.marks = std::move(marks);
   // Lanes that follow the run must not move the scale from under the hand, nor at every frame.
+  const double lowest = track_.scale.step_size(0), highest = track_.scale.step_size(1);
   const auto on_scale = [&](double size) {
-    return size >= 0.999 * scale_.step_size(0) && size <= 1.001 * scale_.step_size(1);
+    return size >= 0.999 * lowest && size <= 1.001 * highest;
   };
-  const bool holds = !marks_.binding && !scale_.lens() && !resized &&
-                     (isSliderDown() || (std::ranges::all_of(marks_.in_range, on_scale) &&
-                                         scale_.step_size(1) < 2e6 * scale_.step_size(0)));
-  if ((remarked && !holds) || outside) rescale();
+  const bool holds = !track_.marks.binding && !track_.scale.lens() && !resized &&
+                     (isSliderDown() || (std::ranges::all_of(track_.marks.in_range, on_scale) &&
+                                         highest < 2e6 * lowest));
+  if ((remarked && !holds) || outside) track_.rescale();
   const QSignalBlocker quiet(this);
-  setValue(static_cast<int>(std::lround(scale_.position(step_size_) * notches)));
+  setValue(static_cast<int>(std::lround(track_.scale.position(track_.step_size) * notches)));
   if (resized) updateGeometry();
   update();
 }
 
-void StepSlider::rescale() {
-  std::vector<double> limits;
-  limits.reserve(marks_.limits.size());
-  for (const StepMarks::Limit& limit : marks_.limits) {
-    if (marks_.binding) limits.push_back(limit.step_size);
-  }
-  std::vector<double> others = marks_.in_range;
-  others.push_back(step_size_);
-  scale_ = StepScale(std::move(limits), others);
-}
-
 void StepSlider::set_theme(const Theme& theme) {
-  theme_ = theme;
+  track_.theme = theme;
   updateGeometry();
   update();
 }
 
 void StepSlider::set_colours_hidden(bool hidden) {
-  colours_hidden_ = hidden;
+  track_.colours_hidden = hidden;
   update();
 }
 
-QFont StepSlider::small_font() const {
-  QFont font = theme_.font();
-  font.setPixelSize(theme_.font_size - 1);
-  return font;
-}
+QSize StepSlider::sizeHint() const { return {400, track_.height()}; }
 
-QSize StepSlider::sizeHint() const {
-  const int line = QFontMetrics(small_font()).height();
-  return {400, static_cast<int>(track().bottom()) + line + 7};
-}
-
-QRectF StepSlider::track() const {
-  const QFontMetricsF metrics(small_font());
-  double left = metrics.horizontalAdvance("SGD");
-  for (const StepMarks::Lane& lane : marks_.lanes) {
-    left = std::max(left, metrics.horizontalAdvance(name_of(lane)));
-  }
-  left += 14;
-  const auto lanes = static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 2));
-  return {left, metrics.height() + 8, width() - left - 14, lanes * (metrics.height() + 2)};
-}
-
-QPointF StepSlider::point_of(double step_size) const {
-  const QRectF box = track();
-  return {box.left() + box.width() * scale_.position(step_size), box.center().y()};
-}
-
-// Without its value where the labels would not fit side by side, and shorter still if need be.
-QString StepSlider::label_of(const StepMarks::Limit& limit) const {
-  const QFontMetricsF metrics(small_font());
-  const auto form = [](const StepMarks::Limit& each, int brevity) {
-    return brevity == 0 ? text_of(each)
-           : brevity == 1
-               ? each.name
-               : QString(each.name).replace("Momentum", "Mom.").replace("mean-square", "m.s.");
-  };
-  for (int brevity = 0; brevity < 2; ++brevity) {
-    double needed = 0;
-    for (const StepMarks::Limit& each : marks_.limits)
-      needed += metrics.horizontalAdvance(form(each, brevity)) + metrics.height();
-    if (needed <= width()) return form(limit, brevity);
-  }
-  return form(limit, 2);
-}
-
-// Each as near its limit as the others allow.
-std::vector<QRectF> StepSlider::label_boxes() const {
-  const QFontMetricsF metrics(small_font());
-  std::vector<QRectF> boxes;
-  boxes.reserve(marks_.limits.size());
-  for (const StepMarks::Limit& limit : marks_.limits) {
-    const double wide = metrics.horizontalAdvance(label_of(limit)) + metrics.height();
-    boxes.emplace_back(point_of(limit.step_size).x() - wide / 2, 0, wide, metrics.height());
-  }
-  for (int round = 0; round < 30 && !boxes.empty(); ++round) {
-    for (std::size_t index = 1; index < boxes.size(); ++index) {
-      const double overlap = std::max(boxes[index - 1].right() - boxes[index].left(), 0.0);
-      boxes[index - 1].translate(-overlap / 2, 0);
-      boxes[index].translate(overlap / 2, 0);
-    }
-    boxes.front().moveLeft(std::max(boxes.front().left(), 0.0));
-    boxes.back().moveRight(std::min<double>(boxes.back().right(), width()));
-  }
-  return boxes;
-}
-
-void StepSlider::paint_lanes(QPainter& painter) const {
-  const QRectF box = track();
-  QPainterPath outline;
-  outline.addRoundedRect(box, 4, 4);
-  painter.fillPath(outline, theme_.grid);
-  const double height =
-      box.height() / static_cast<double>(std::max<std::size_t>(marks_.lanes.size(), 1));
-  double top = box.top();
-  for (const StepMarks::Lane& lane : marks_.lanes) {
-    painter.setPen(theme_.colour(lane.method));
-    painter.drawText(QRectF(0, top, box.left() - 9, height), Qt::AlignRight | Qt::AlignVCenter,
-                     name_of(lane));
-    const auto range = [&](double from, double to, const QColor& colour, const QString& word) {
-      const QRectF part(from, top, to - from, height - 1);
-      QPainterPath shape;
-      shape.addRect(part);
-      painter.fillPath(shape & outline, mixed(theme_.paper, colour, 0.36F));
-      paint_word(painter, part, word);
-    };
-    if (colours_hidden_) {
-      range(box.left(), box.right(), theme_.faint_ink, tr("for you to predict"));
-      top += height;
-      continue;
-    }
-    const std::array colours{mixed(theme_.paper, theme_.faint_ink, 0.5F), theme_.good,
-                             QColor(0xff, 0xb0, 0x00), theme_.bad};
-    for (const auto& [from, to, look, word] : lane.ranges) {
-      range(from > 0 ? point_of(from).x() : box.left(),
-            std::isinf(to) ? box.right() : point_of(to).x(),
-            colours.at(static_cast<std::size_t>(look)), word);
-    }
-    top += height;
-  }
-}
-
-// In the middle of its range, or else of the wider part of it that the handle leaves free.
-void StepSlider::paint_word(QPainter& painter, const QRectF& part, const QString& word) const {
-  const double wide = painter.fontMetrics().horizontalAdvance(word) + 6;
-  const double handle = point_of(step_size_).x(), reach = 0.5 * theme_.font_size + 3;
-  QRectF room = part;
-  if (std::abs(handle - part.center().x()) < wide / 2 + reach) {
-    handle < part.center().x() ? room.setLeft(handle + reach) : room.setRight(handle - reach);
-  }
-  if (room.width() < wide) return;
-  painter.setPen(theme_.ink);
-  painter.drawText(room, Qt::AlignCenter, word);
-}
-
-void StepSlider::paint_limits(QPainter& painter) const {
-  const QRectF box = track();
-  const std::vector<QRectF> boxes = label_boxes();
-  const QRectF caption(box.left(), 0, painter.fontMetrics().horizontalAdvance(marks_.caption) + 8,
-                       painter.fontMetrics().height());
-  painter.setPen(theme_.faint_ink);
-  if (boxes.empty() || boxes.front().left() > caption.right())
-    painter.drawText(caption, marks_.caption);
-  for (std::size_t index = 0; index < boxes.size(); ++index) {
-    const StepMarks::Limit& limit = marks_.limits[index];
-    const double x = point_of(limit.step_size).x();
-    const double height = box.height() / static_cast<double>(marks_.lanes.size());
-    const double lane_top = box.top() + height * static_cast<double>(limit.lane);
-    const QRectF& text = boxes[index];
-    const QPointF anchor(std::clamp(x, text.left() + 8, text.right() - 8), text.bottom() + 1);
-    painter.setPen(QPen(theme_.faint_ink, 1));
-    painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, box.top() + 2}}});
-    painter.setPen(QPen(theme_.ink, 1.6, Qt::SolidLine, Qt::FlatCap));
-    painter.drawLine(QPointF(x, lane_top), QPointF(x, lane_top + height - 1));
-    if (limit.lane > 0) painter.setPen(theme_.faint_ink);
-    painter.drawText(text, Qt::AlignCenter, label_of(limit));
-  }
-}
-
-// Round values first, so that the finer ones appear only where the lens makes room for them.
-void StepSlider::paint_ticks(QPainter& painter) const {
-  const QRectF box = track();
-  const QFontMetricsF metrics(small_font());
-  const auto first = static_cast<int>(std::lround(std::log10(scale_.step_size(0))));
-  const auto last = static_cast<int>(std::lround(std::log10(scale_.step_size(1))));
-  std::vector<QRectF> taken;
-  painter.setPen(theme_.faint_ink);
-  if (const auto lens = scale_.lens()) {
-    const QRectF band(QPointF(box.left() + lens->first * box.width(), box.bottom() + 4),
-                      QSizeF((lens->second - lens->first) * box.width(), metrics.height() + 2));
-    QPainterPath shape;
-    shape.addRoundedRect(band, 4, 4);
-    painter.fillPath(shape, mixed(theme_.paper, theme_.grid, 0.7F));
-    const QString cue = tr("stretched scale");
-    if (metrics.horizontalAdvance(cue) < band.width() / 2) {
-      QFont slanted = small_font();
-      slanted.setItalic(true);
-      painter.setFont(slanted);
-      painter.drawText(band.adjusted(6, 0, 0, 0), Qt::AlignVCenter, cue, &taken.emplace_back());
-      painter.setFont(small_font());
-    }
-  }
-  for (const double digit : {1.0, 5.0, 2.0, 3.0, 7.0, 4.0, 6.0, 8.0, 1.5}) {
-    for (int decade = first; decade < last + (digit == 1 ? 1 : 0); ++decade) {
-      const double value = digit * std::pow(10.0, decade);
-      const QString text = to_qt(number_text(value, 2));
-      const double x = point_of(value).x();
-      const double wide = metrics.horizontalAdvance(text);
-      QRectF place(x - wide / 2, box.bottom() + 5, wide, metrics.height());
-      place.moveRight(std::min<double>(place.right(), width()));
-      const double room = digit == 1 ? 8 : 1.6 * metrics.height();
-      const QRectF needed = place.adjusted(-room, 0, room, 0);
-      if (std::ranges::any_of(taken,
-                              [&](const QRectF& other) { return other.intersects(needed); })) {
-        continue;
-      }
-      taken.push_back(place);
-      painter.drawLine(QPointF(x, box.bottom()), QPointF(x, box.bottom() + 4));
-      painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
-    }
-  }
-}
+void StepSlider::resizeEvent(QResizeEvent* /*event*/) { track_.width = width(); }
 
 void StepSlider::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setFont(small_font());
-  paint_lanes(painter);
-  paint_limits(painter);
-  paint_ticks(painter);
-
-  const QRectF box = track();
-  const double half = 0.5 * theme_.font_size;
-  const double x = point_of(step_size_).x();
-  const QRectF handle(x - half, box.top() - 4, 2 * half, box.height() + 7);
-  const QColor accent = palette().color(QPalette::Active, QPalette::Highlight);
-  painter.setPen(QPen(hasFocus() ? theme_.ink : theme_.paper, 1.5));
-  painter.setBrush(accent);
-  painter.drawRoundedRect(handle, half - 1, half - 1);
-  painter.setPen(QPen(theme_.paper, 1.5));
-  painter.drawLine(QPointF(x, box.top() + 4), QPointF(x, box.bottom() - 5));
+  track_.paint(painter, hasFocus());
 }
 
 void StepSlider::choose(double step_size) {
-  if (step_size == step_size_) return;
-  show_state(step_size, marks_);
+  if (step_size == track_.step_size) return;
+  show_state(step_size, track_.marks);
   emit moved_to(step_size);
 }
 
 void StepSlider::drag_to(double x) {
-  for (const StepMarks::Limit& limit : marks_.limits) {
+  for (const StepMarks::Limit& limit : track_.marks.limits) {
     if (std::abs(point_of(limit.step_size).x() - x) <= snap_pixels) {
       choose(limit.step_size);
       return;
     }
   }
-  choose(rounded(scale_.step_size((x - track().left()) / track().width())));
+  choose(rounded(track_.scale.step_size((x - track_.lanes().left()) / track_.lanes().width())));
 }
 
 void StepSlider::mousePressEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return;
-  const std::vector<QRectF> boxes = label_boxes();
+  const std::vector<QRectF> boxes = track_.label_boxes();
   for (std::size_t index = 0; index < boxes.size(); ++index) {
     if (boxes[index].contains(event->position())) {
-      choose(marks_.limits[index].step_size);
+      choose(track_.marks.limits[index].step_size);
       return;
     }
   }
@@ -327,14 +112,14 @@ void StepSlider::mouseMoveEvent(QMouseEvent* event) {
 void StepSlider::mouseReleaseEvent(QMouseEvent* /*event*/) { setSliderDown(false); }
 
 void StepSlider::keyPressEvent(QKeyEvent* event) {
-  const auto& limits = marks_.limits;
+  const auto& limits = track_.marks.limits;
   if (event->key() == Qt::Key_PageUp) {
     const auto next =
-        std::ranges::upper_bound(limits, step_size_, {}, &StepMarks::Limit::step_size);
+        std::ranges::upper_bound(limits, track_.step_size, {}, &StepMarks::Limit::step_size);
     if (next != limits.end()) return choose(next->step_size);
   } else if (event->key() == Qt::Key_PageDown) {
     const auto next =
-        std::ranges::lower_bound(limits, step_size_, {}, &StepMarks::Limit::step_size);
+        std::ranges::lower_bound(limits, track_.step_size, {}, &StepMarks::Limit::step_size);
     if (next != limits.begin()) return choose(std::prev(next)->step_size);
   }
   QAbstractSlider::keyPressEvent(event);

@@ -8,14 +8,20 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QPushButton>
+#include <QScreen>
+#include <QScrollArea>
 #include <QSpinBox>
 
 #include "core/support/error.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
 #include "ui/export/data_export.h"
+#include "ui/export/gif_writer.h"
 #include "ui/export/page.h"
 #include "ui/plots/remark.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
+#include "ui/widgets/waiting.h"
 
 namespace pinnscope {
 namespace {
@@ -62,6 +68,11 @@ class Preview : public QWidget {
 }  // namespace
 
 struct ExportDialog::Parts {
+  [[nodiscard]] Kind kind() const { return static_cast<Kind>(std::max(kinds->currentIndex(), 0)); }
+  [[nodiscard]] bool is_page() const { return kind() == Kind::page || kind() == Kind::lesson_page; }
+  [[nodiscard]] Animation animation() const {
+    return {std::llround(first->value()), std::llround(last->value()), speed->value()};
+  }
   [[nodiscard]] double unit() const { return units->currentIndex() == 0 ? 1 : cm_per_inch; }
 
   void show_lengths() {
@@ -86,14 +97,54 @@ struct ExportDialog::Parts {
     title->setChecked(options.title);
     caption->setChecked(options.caption);
     letters->setChecked(options.letters);
+    slider->setChecked(options.slider);
     const auto presets = export_presets();
     const auto match = std::ranges::find_if(presets, [&](const ExportPreset& known) {
       return known.options.width == options.width && known.options.height == options.height &&
              known.options.font_size == options.font_size;
     });
     preset->setCurrentIndex(static_cast<int>(match - presets.begin()));
+    show_rows();
     draw_preview();
     show_lengths();
+  }
+
+  void show_rows() const {
+    const auto show = [this](bool shown, std::initializer_list<QWidget*> controls) {
+      for (QWidget* control : controls) rows->setRowVisible(control, shown);
+    };
+    show(kinds->count() > 0, {kinds});
+    show(kind() == Kind::animation, {first, last, speed});
+    show(kind() == Kind::picture, {preset, units, grey});
+    show(!is_page(), {width, height, fit, font, dpi, columns, title, caption, letters});
+    show(!is_page() && options.run, {slider});
+    show(kind() != Kind::lesson_page, {panels});
+    for (QPushButton* button : {copy, data}) button->setVisible(kind() == Kind::picture);
+  }
+
+  [[nodiscard]] QString about(QSize pixels) const {
+    switch (kind()) {
+      case Kind::animation:
+        return tr("%1 × %2 pixels, for about %3 s. The preview shows the present step.")
+            .arg(pixels.width())
+            .arg(pixels.height())
+            .arg((last->value() - first->value()) / speed->value(), 0, 'f', 1);
+      case Kind::page:
+        return tr("One file that works offline, with these plots and a slider over 40 step sizes. "
+                  "Each "
+                  "is run now, for %1 steps from each minimizer.")
+            .arg(exports.steps);
+      case Kind::lesson_page:
+        return tr(
+            "One file that works offline, with every step of the lesson to predict and run. It "
+            "saves the predictions as an answer file. Exercises need the window.");
+      default:
+        return tr("As a PNG it has %1 × %2 pixels. A PNG or SVG also carries what is needed to "
+                  "make "
+                  "the figure again.")
+            .arg(pixels.width())
+            .arg(pixels.height());
+    }
   }
 
   void draw_preview() {
@@ -104,21 +155,18 @@ struct ExportDialog::Parts {
       const QSizeF points = page->points();
       const QSize pixels = (points * options.dpi / 72).toSize();
       fitted_height = std::max(points.height() / points_per_cm, ExportOptions::least_side);
-      if (page->crowded()) {
+      if (page->crowded() && !is_page()) {
         status->say(tr("The text leaves little room for the data. Make the figure larger, or "
                        "choose fewer panels."),
                     &Theme::caution);
       } else {
-        status->say(tr("As a PNG it has %1 × %2 pixels. A PNG or SVG also carries what is needed "
-                       "to make the figure again.")
-                        .arg(pixels.width())
-                        .arg(pixels.height()));
+        status->say(about(pixels));
       }
     } catch (const InputError& error) {
       status->say(error.what(), &Theme::bad);
     }
     for (QPushButton* button : {save, copy, data}) button->setEnabled(page.has_value());
-    preview->show_page(std::move(page), grey->isChecked());
+    preview->show_page(std::move(page), kind() == Kind::picture && grey->isChecked());
   }
 
   void take_panels() {
@@ -131,8 +179,15 @@ struct ExportDialog::Parts {
 
   void take_preset(int index) {
     const auto presets = export_presets();
-    if (index >= std::ssize(presets)) return;
-    ExportOptions chosen = presets[static_cast<std::size_t>(index)].options;
+    if (index < std::ssize(presets)) take_look(presets[static_cast<std::size_t>(index)].options);
+  }
+
+  void take_kind() {
+    take_look(kind() == Kind::picture ? ExportOptions{} : GifWriter::default_options());
+  }
+
+  void take_look(ExportOptions chosen) {
+    chosen.run = std::move(options.run);
     chosen.panels = std::move(options.panels);
     chosen.recipe = std::move(options.recipe);
     options = std::move(chosen);
@@ -153,6 +208,12 @@ struct ExportDialog::Parts {
     dpi->setKeyboardTracking(false);
     dpi->setSingleStep(50);
     dpi->setSuffix(tr(" dpi"));
+    for (QDoubleSpinBox* box : {first, last, speed}) {
+      box->setDecimals(0);
+      box->setKeyboardTracking(false);
+    }
+    speed->setRange(1, 1e9);
+    speed->setSuffix(tr(" steps/s"));
     columns->setRange(0, static_cast<int>(figure.panels.size()));
     columns->setSpecialValueText(tr("Automatic"));
     for (const Panel& panel : figure.panels) {
@@ -170,8 +231,12 @@ struct ExportDialog::Parts {
 
   [[nodiscard]] QWidget* form() const {
     auto* widget = new QWidget;
-    auto* rows = new QFormLayout(widget);
-    rows->setContentsMargins({});
+    widget->setLayout(rows);
+    rows->setContentsMargins(0, 0, 6, 0);
+    rows->addRow(tr("Save &as"), kinds);
+    rows->addRow(tr("Fr&om step"), first);
+    rows->addRow(tr("To st&ep"), last);
+    rows->addRow(tr("Spee&d"), speed);
     rows->addRow(tr("&Preset"), preset);
     rows->addRow(tr("&Units"), units);
     rows->addRow(tr("&Width"), width);
@@ -181,14 +246,33 @@ struct ExportDialog::Parts {
     rows->addRow(tr("&Resolution"), dpi);
     rows->addRow(tr("Colu&mns"), columns);
     rows->addRow(tr("Pa&nels"), panels);
-    for (QCheckBox* box : {title, caption, letters, grey}) rows->addRow(QString(), box);
-    widget->setFixedWidth(widget->fontMetrics().horizontalAdvance('0') * 40);
-    return widget;
+    for (QCheckBox* box : {slider, title, caption, letters, grey}) rows->addRow(QString(), box);
+    auto* area = new QScrollArea;
+    area->setWidget(widget);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setFixedWidth(widget->fontMetrics().horizontalAdvance('0') * 44);
+    return area;
   }
 
   Figure figure;
   ExportOptions options;
+  RunExports exports;
   double fitted_height = 10;
+
+  QFormLayout* rows = new QFormLayout;
+  QComboBox* kinds = described(narrow_combo(), tr("Save as"), tr("What kind of file to make."));
+  QDoubleSpinBox* first =
+      described(new QDoubleSpinBox, tr("From step"), tr("The animation's first step."));
+  QDoubleSpinBox* last =
+      described(new QDoubleSpinBox, tr("To step"), tr("The animation's last step."));
+  QDoubleSpinBox* speed =
+      described(new QDoubleSpinBox, tr("Animation speed"), tr("How many steps pass in a second."));
+  QCheckBox* slider =
+      described(new QCheckBox(tr("Step size slider")), tr("With the slider"),
+                tr("Put the coloured slider under the plots, at this run's step size."));
   QComboBox* preset =
       described(new QComboBox, tr("Preset"), tr("Sizes that journals and slides commonly take."));
   QComboBox* units = described(new QComboBox, tr("Units"), tr("For the width and the height."));
@@ -208,7 +292,7 @@ struct ExportDialog::Parts {
   QListWidget* panels = described(new QListWidget, tr("Panels"), tr("Tick the panels to export."));
   QCheckBox* title =
       described(new QCheckBox(tr("&Title")), tr("Title"), tr("Put the figure's title above it."));
-  QCheckBox* caption = described(new QCheckBox(tr("C&aption")), tr("Caption"),
+  QCheckBox* caption = described(new QCheckBox(tr("Caption")), tr("Caption"),
                                  tr("Put the figure's caption below it."));
   QCheckBox* letters = described(new QCheckBox(tr("&Letters (a), (b), …")), tr("Letters"),
                                  tr("Start each panel's title with a letter."));
@@ -216,7 +300,8 @@ struct ExportDialog::Parts {
       described(new QCheckBox(tr("Preview in &greyscale")), tr("Preview in greyscale"),
                 tr("See how it prints without colour. The file keeps its colours."));
   QPushButton* save =
-      described(new QPushButton(tr("&Save…")), tr("Save"), tr("Save as PNG, SVG or PDF."));
+      described(new QPushButton(tr("&Save…")), tr("Save"),
+                tr("Asks for the file's name. A picture may be a PNG, SVG or PDF."));
   QPushButton* copy =
       described(new QPushButton(tr("&Copy")), tr("Copy"), tr("Copy the picture to the clipboard."));
   QPushButton* data =
@@ -243,7 +328,8 @@ ExportDialog::ExportDialog(Figure figure, const ExportOptions& options,
   grid->addWidget(buttons, 2, 0, 1, 2);
   grid->setRowStretch(0, 1);
   parts->save->setDefault(true);
-  resize(980, 620);
+  resize(QSize(980, 620).boundedTo(parent != nullptr ? parent->window()->size()
+                                                     : screen()->availableSize()));
 
   const auto on = [&](auto* control, auto signal, auto change) {
     connect(control, signal, this, [=](auto value) {
@@ -253,6 +339,13 @@ ExportDialog::ExportDialog(Figure figure, const ExportOptions& options,
   };
   ExportOptions* chosen = &parts->options;
   on(parts->preset, &QComboBox::activated, [=](int index) { parts->take_preset(index); });
+  on(parts->kinds, &QComboBox::activated, [=](int) { parts->take_kind(); });
+  on(parts->first, &QDoubleSpinBox::valueChanged,
+     [=](double step) { parts->last->setMinimum(step); });
+  on(parts->last, &QDoubleSpinBox::valueChanged,
+     [=](double step) { parts->first->setMaximum(step); });
+  on(parts->speed, &QDoubleSpinBox::valueChanged, [](double) {});
+  on(parts->slider, &QCheckBox::clicked, [=](bool shown) { chosen->slider = shown; });
   on(parts->width, &QDoubleSpinBox::valueChanged,
      [=](double value) { chosen->width = value * parts->unit(); });
   on(parts->height, &QDoubleSpinBox::valueChanged,
@@ -274,6 +367,8 @@ ExportDialog::ExportDialog(Figure figure, const ExportOptions& options,
     if (!path.isEmpty()) save_as(path);
   };
   connect(parts->save, &QPushButton::clicked, this, [=] {
+    if (parts->is_page()) return ask(tr("Web page (*.html)"), ".html");
+    if (parts->kind() == Kind::animation) return ask(tr("Animated GIF (*.gif)"), ".gif");
     ask(tr("PNG picture (*.png);;SVG drawing (*.svg);;PDF document (*.pdf)"), ".png");
   });
   connect(parts->data, &QPushButton::clicked, this, [=] { ask(tr("CSV table (*.csv)"), ".csv"); });
@@ -290,19 +385,45 @@ ExportDialog::~ExportDialog() = default;
 
 ExportOptions ExportDialog::options() const { return parts_->options; }
 
+void ExportDialog::offer(RunExports exports, Kind chosen) {
+  Parts& parts = *parts_;
+  parts.exports = std::move(exports);
+  parts.kinds->addItems({tr("Picture"), tr("Animation (GIF)"), tr("Web page")});
+  if (parts.exports.lesson_page) parts.kinds->addItem(tr("Web page of the lesson"));
+  parts.kinds->setCurrentIndex(static_cast<int>(chosen));
+  const auto steps = static_cast<double>(parts.exports.steps);
+  for (QDoubleSpinBox* box : {parts.first, parts.last}) box->setRange(0, steps);
+  parts.last->setValue(steps);
+  parts.speed->setValue(std::max(steps / Animation::usual_seconds, 5.0));
+  if (chosen != Kind::picture) parts.take_kind();
+  parts.refresh();
+}
+
 bool ExportDialog::save_as(const QString& path) {
-  const bool written = parts_->status->attempt([&] {
-    if (path.endsWith(".csv", Qt::CaseInsensitive)) {
-      save_figure_data(chosen_part(parts_->figure, parts_->options), path.toStdU16String());
+  const Parts& parts = *parts_;
+  const std::filesystem::path file = path.toStdU16String();
+  bool cancelled = false;
+  const auto save_page = [&](const Progress& progress) {
+    write_file(file, parts.kind() == Kind::page ? parts.exports.page(parts.options.panels, progress)
+                                                : parts.exports.lesson_page(progress));
+  };
+  const bool done = parts.status->attempt([&] {
+    if (parts.is_page()) {
+      check_writable(file);
+      cancelled = !wait_for(this, tr("Making the runs for the page"), save_page);
+    } else if (parts.kind() == Kind::animation) {
+      parts.exports.animate(path, parts.options, parts.animation());
+    } else if (lowered(file.extension().string()) == ".csv") {
+      save_figure_data(chosen_part(parts.figure, parts.options), file);
     } else {
-      save_figure(parts_->figure, path.toStdU16String(), parts_->options);
+      save_figure(parts.figure, file, parts.options);
     }
   });
-  if (written) {
-    emit saved(path);
-    accept();
-  }
-  return written;
+  if (!done || cancelled) return false;
+  // An animation is still being recorded.
+  if (parts.kind() != Kind::animation) emit saved(path);
+  accept();
+  return true;
 }
 
 }  // namespace pinnscope

@@ -14,6 +14,7 @@
 #include "core/support/files.h"
 #include "core/support/text.h"
 #include "ui/export/page.h"
+#include "ui/session/lab_figure.h"
 #include "ui/session/recipe.h"
 
 namespace pinnscope {
@@ -44,6 +45,15 @@ void write_pdf(const Page& page, const std::string& title, QBuffer& buffer) {
 
 }  // namespace
 
+RunSetting setting_of(const Scene& scene) {
+  const Moment& moment = scene.moment();
+  RunSetting setting{step_size_text(scene),
+                     {.step_size = moment.settings.step_size, .marks = finished_marks_of(scene)}};
+  setting.text += fmt::format("{}step {}", setting.text.empty() ? "" : ", ", moment.step);
+  setting.slider.rescale();
+  return setting;
+}
+
 std::span<const ExportPreset> export_presets() {
   static const ExportPreset presets[] = {
       {"one-column", "One column (8.5 cm)", {.width = 8.5}},
@@ -55,7 +65,8 @@ std::span<const ExportPreset> export_presets() {
         .dpi = 144,
         .font_size = 15,
         .caption = false,
-        .letters = false}},
+        .letters = false,
+        .slider = true}},
   };
   return presets;
 }
@@ -77,9 +88,16 @@ ImageFormat format_of(const std::filesystem::path& path) {
   throw InputError(path.string(), "a figure's name must end in .png, .svg or .pdf");
 }
 
+bool is_page_name(const std::filesystem::path& path) {
+  const std::string ending = lowered(path.extension().string());
+  return ending == ".html" || ending == ".htm";
+}
+
 Figure chosen_part(Figure figure, const ExportOptions& options) {
   if (!options.title) figure.title.clear();
   if (!options.caption) figure.caption.clear();
+  if (!options.caption && options.run)
+    figure.title += (figure.title.empty() ? "" : ": ") + options.run->text;
   if (options.panels.empty()) return figure;
   std::vector<std::string> ids;
   ids.reserve(figure.panels.size());

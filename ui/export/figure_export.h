@@ -5,15 +5,25 @@
 #include <QImage>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/figure/figure.h"
+#include "ui/widgets/step_track.h"
 
 namespace pinnscope {
 
 enum class ImageFormat : std::uint8_t { png, svg, pdf };
+
+// The step size of the run that a figure shows.
+struct RunSetting {
+  std::string text;  // joins the title of a figure that has no caption
+  StepTrack slider;
+};
+
+[[nodiscard]] RunSetting setting_of(const Scene& scene);
 
 struct ExportOptions {
   static constexpr double least_font_size = 8, greatest_font_size = 48;
@@ -31,6 +41,8 @@ struct ExportOptions {
   bool caption = true;
   bool letters = true;  // (a), (b), … before the titles of several panels
   std::string recipe;   // goes into a PNG or SVG, for read_recipe to find; may be empty
+  bool slider = false;  // under the plots, if there is a `run`
+  std::optional<RunSetting> run;
 };
 
 // Throws InputError for a size, font size or resolution out of range.
@@ -49,6 +61,8 @@ struct ExportPreset {
 
 // By the ending, in any letter case. Throws InputError for any other.
 [[nodiscard]] ImageFormat format_of(const std::filesystem::path& path);
+
+[[nodiscard]] bool is_page_name(const std::filesystem::path& path);  // .html or .htm
 
 // The part of the figure that the options ask for. Throws InputError for an unknown panel.
 [[nodiscard]] Figure chosen_part(Figure figure, const ExportOptions& options);

@@ -14,29 +14,26 @@
 namespace pinnscope {
 namespace {
 
-// The colours that the print theme draws with, and their blends with the paper. One of the 256
-// entries stays free, for cgif to mark unchanged pixels.
-QList<QRgb> gif_palette() {
-  const Theme theme = Theme::print();
-  QList<QRgb> palette;
-  const auto ramp = [&](const QColor& from, const QColor& to, int steps) {
-    for (int i = 1; i <= steps; ++i) {
-      palette.append(mixed(from, to, static_cast<float>(i) / static_cast<float>(steps)).rgb());
-    }
+using ColourCounts = std::map<QRgb, double>;
+
+// Each time, the colour that is worst served by those so far. One of the 256 entries stays free,
+// for cgif to mark unchanged pixels.
+QList<QRgb> palette_for(const ColourCounts& counts) {
+  struct Candidate {
+    QRgb colour;
+    double weight;
+    int distance = 1 << 20;  // squared, to the nearest in the palette
   };
-  ramp(theme.ink, theme.paper, 22);
-  palette << theme.ink.rgb() << theme.grid.rgb();
-  for (int i = 0; i < 8; ++i) ramp(theme.paper, theme.colour(Style::category(i)), 10);
-  for (const auto& [map, steps] : {std::pair(ColourMap::Palette::sequential, 9),
-                                   std::pair(ColourMap::Palette::diverging, 6)}) {
-    const auto stops = map_colours(map);
-    palette.append(QColor(stops[0]).rgb());
-    for (std::size_t i = 1; i < stops.size(); ++i) ramp(stops[i - 1], stops[i], steps);
-  }
-  // Where bands overlap.
-  for (const int red : {165, 190, 215}) {
-    for (const int green : {185, 200, 215}) {
-      for (const int blue : {170, 190, 210}) palette.append(qRgb(red, green, blue));
+  std::vector<Candidate> candidates;
+  for (const auto& [colour, count] : counts) candidates.push_back({colour, std::sqrt(count)});
+  QList<QRgb> palette;
+  while (palette.size() < std::min<qsizetype>(std::ssize(candidates), 255)) {
+    const auto need = [](const Candidate& each) { return each.weight * each.distance; };
+    const QRgb added = palette.emplace_back(std::ranges::max(candidates, {}, need).colour);
+    for (Candidate& each : candidates) {
+      const int red = qRed(each.colour) - qRed(added), green = qGreen(each.colour) - qGreen(added),
+                blue = qBlue(each.colour) - qBlue(added);
+      each.distance = std::min(each.distance, red * red + green * green + blue * blue);
     }
   }
   return palette;
@@ -56,11 +53,23 @@ int append_to(void* text, const std::uint8_t* bytes, std::size_t count) {
 }  // namespace
 
 struct GifWriter::Parts {
+  void count_colours(const QImage& image) {
+    for (int row = 0; row < image.height(); ++row) {
+      const std::span pixels(reinterpret_cast<const QRgb*>(image.constScanLine(row)),
+                             static_cast<std::size_t>(image.width()));
+      for (auto from = pixels.begin(), to = from; from != pixels.end(); from = to) {
+        while (to != pixels.end() && *to == *from) ++to;
+        counts[*from] += static_cast<double>(to - from);
+      }
+    }
+  }
+
   void start(QSize first) {
     if (std::max(first.width(), first.height()) > 4000) {
       throw InputError("an animation may be at most 4000 pixels wide and high; lower the dpi");
     }
     size = first;
+    palette = palette_for(counts);
     std::vector<std::uint8_t> table;
     for (const QRgb colour : std::as_const(palette)) {
       for (const int part : {qRed(colour), qGreen(colour), qBlue(colour)}) {
@@ -79,24 +88,36 @@ struct GifWriter::Parts {
   }
 
   ExportOptions options;
-  QList<QRgb> palette = gif_palette();
+  ColourCounts counts;
+  QList<QRgb> palette;
   QSize size;
   std::string bytes;
   std::unique_ptr<CGIF, int (*)(CGIF*)> gif{nullptr, cgif_close};
 };
 
 ExportOptions GifWriter::default_options() {
-  return {.width = 900 * 2.54 / 96, .dpi = 96, .font_size = 10, .caption = false, .letters = false};
+  return {.width = 900 * 2.54 / 96,
+          .dpi = 96,
+          .font_size = 10,
+          .caption = false,
+          .letters = false,
+          .slider = true};
 }
 
 GifWriter::GifWriter(ExportOptions options) : parts_(std::make_unique<Parts>(std::move(options))) {}
 GifWriter::~GifWriter() = default;
 
-void GifWriter::add(const Figure& figure, double seconds) {
+void GifWriter::expect(const Figure& figure) {
+  parts_->count_colours(Page(figure, parts_->options).image(parts_->options.dpi));
+}
+
+void GifWriter::add(const Figure& figure, double seconds, std::optional<RunSetting> run) {
   Parts& parts = *parts_;
+  parts.options.run = std::move(run);
   const Page page(figure, parts.options);
   const QImage image = page.image(parts.options.dpi);
   if (!parts.gif) {
+    parts.count_colours(image);
     parts.start(image.size());
     // Later frames keep the first one's size and columns, whatever their legends need.
     parts.options.height =

@@ -19,8 +19,10 @@ class GifWriter {
   GifWriter(const GifWriter&) = delete;
   GifWriter& operator=(const GifWriter&) = delete;
 
+  // The palette is made for the first frame, and for the later ones that were shown here before it.
+  void expect(const Figure& figure);
   // The first frame sets the height, if the options leave it open.
-  void add(const Figure& figure, double seconds = 0.08);
+  void add(const Figure& figure, double seconds = 0.08, std::optional<RunSetting> run = {});
 
   // The file's bytes, for write_file. Throws InputError if no frame was added.
   [[nodiscard]] std::string finish();

@@ -13,6 +13,7 @@ namespace pinnscope {
 namespace {
 
 constexpr double narrowest_panel = 18;  // in ems
+constexpr double slider_margin = 0.5;
 
 void check_within(const char* name, double value, double least, double greatest, const char* unit) {
   if (value >= least && value <= greatest) return;
@@ -44,7 +45,14 @@ Page::Page(const Figure& figure, const ExportOptions& options)
       panel.title = fmt::format("({}) {}", letter++, panel.title);
     }
   }
-  const QSizeF units = points_ / points_per_unit_;
+  QSizeF units = points_ / points_per_unit_;
+  if (options.slider && options.run) {
+    slider_ = options.run->slider;
+    slider_->theme = type_->theme;
+    slider_->width = units.width() - type_->em(2 * slider_margin);
+  }
+  const int under_plots = slider_ ? slider_->height() + type_->em(slider_margin) : 0;
+  if (options.height > 0) units.setHeight(std::max(units.height() - under_plots, 1.0));
   if (options.columns > 0) {
     figure_.columns = options.columns;
   } else if (options.height == 0) {
@@ -54,7 +62,8 @@ Page::Page(const Figure& figure, const ExportOptions& options)
   layout_ =
       lay_out(figure_, fit_ranges(figure_.panels),
               QSize(static_cast<int>(units.width()), static_cast<int>(units.height())), *type_);
-  if (options.height == 0) points_.setHeight(layout_.size.height() * points_per_unit_);
+  if (options.height == 0)
+    points_.setHeight((layout_.size.height() + under_plots) * points_per_unit_);
 }
 
 bool Page::crowded() const {
@@ -71,6 +80,10 @@ void Page::draw(FigurePainter& painter, double units_per_point) const {
   plain.fillRect(QRectF(QPointF(), points_), type_->theme.paper);
   plain.scale(points_per_unit_, points_per_unit_);
   painter.draw(figure_, layout_, type_);
+  if (slider_) {
+    plain.translate(type_->em(slider_margin), layout_.size.height());
+    slider_->paint(plain);
+  }
   plain.restore();
 }
 

@@ -35,6 +35,7 @@ class Page {
   double points_per_unit_;
   FigureLayout layout_;
   QSizeF points_;
+  std::optional<StepTrack> slider_;
 };
 
 // Sets the size and the document's details. One unit of a painter is then a point.

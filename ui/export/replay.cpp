@@ -1,13 +1,16 @@
 // A lab of its own plays the session, so these files show the same curves as the window.
 #include "ui/export/replay.h"
 
+#include <fmt/format.h>
 #include <QEventLoop>
 #include <algorithm>
+#include <cmath>
 
 #include "core/support/files.h"
 #include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
+#include "ui/export/experiment_page.h"
 #include "ui/export/gif_writer.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_figure.h"
@@ -16,7 +19,8 @@
 namespace pinnscope {
 namespace {
 
-constexpr std::int64_t gif_frames = 60;
+constexpr std::int64_t usual_frames = 60, most_frames = 200;
+constexpr double most_frames_a_second = 15;
 
 template <class Player>
 void wait_for(const Player& player) {
@@ -34,15 +38,25 @@ void wait_for(const Player& player) {
 }  // namespace
 
 void export_run(Session session, const std::filesystem::path& file, ExportOptions options,
-                const ExportListener& listener) {
+                const ExportListener& listener, const Animation& animation) {
   const std::string ending = lowered(file.extension().string());
   const auto report = [&](double share) {
     if (listener.progress) listener.progress(share);
   };
   check_outputs({&file, 1}, session.experiment.input_files);
-  session.view = showing(session.view.value_or(LabView{}), options.panels);
+  // A page is for playing with, so it has the plots that the window opens with.
+  const LabView usual = is_page_name(file) ? arranged({}, arrangements().front()) : LabView{};
+  session.view = showing(session.view.value_or(usual), options.panels);
+  if (is_page_name(file)) {
+    for (const Warning& warning : Setup(session.experiment).coded_warnings()) {
+      if (listener.warn) listener.warn(warning.message);
+    }
+
+    return write_file(file, experiment_page(std::move(session.experiment), *session.view,
+                                            options.panels, report));
+  }
   if (ending == ".gif") {
-    const GifRecorder recorder(std::move(session), file, options.panels);
+    const GifRecorder recorder(std::move(session), file, options, animation);
     QObject::connect(&recorder, &GifRecorder::progressed, &recorder, report);
     wait_for(recorder);
     return;
@@ -58,6 +72,7 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
   const bool waits = !session.tracks.empty() && !at_end;
   session.speed = unlimited_speed;
   Lab lab;
+
   QObject::connect(&lab, &Lab::started, &lab, [&] {
     for (const Warning& warning : lab.scene().warnings) {
       if (listener.warn) listener.warn(warning.message);
@@ -76,22 +91,33 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
     save_figure_data(chosen_part(figure, options), file);
   } else {
     options.recipe = encode_session(lab.recipe());
+    options.run = setting_of(lab.scene());
     save_figure(figure, file, options);
   }
 }
 
-GifRecorder::GifRecorder(Session session, std::filesystem::path file,
-                         std::vector<std::string> panels, QObject* parent)
-    : QObject(parent), file_(std::move(file)), lab_(std::make_unique<Lab>()) {
+GifRecorder::GifRecorder(Session session, std::filesystem::path file, const ExportOptions& options,
+                         const Animation& animation, QObject* parent)
+    : QObject(parent),
+      file_(std::move(file)),
+      lab_(std::make_unique<Lab>()),
+      writer_(std::make_unique<GifWriter>(options)),
+      first_(animation.first),
+      last_(animation.last.value_or(session.experiment.training.steps)) {
   check_writable(file_);
-  ExportOptions options = GifWriter::default_options();
-  options.panels = std::move(panels);
-  writer_ = std::make_unique<GifWriter>(options);
-
+  check_options(options);
+  if (first_ < 0 || first_ > last_ || last_ > session.experiment.training.steps) {
+    throw InputError(
+        fmt::format("the animation goes from step {} to {}, but the run has the steps 0 to {}",
+                    first_, last_, session.experiment.training.steps));
+  }
+  const auto span = static_cast<double>(last_ - first_);
+  const double speed = animation.speed.value_or(std::max(span / Animation::usual_seconds, 5.0));
+  const double frames = animation.speed ? most_frames : usual_frames;
   // Odd, so that a two-step cycle is seen to swing.
-  const std::int64_t steps = session.experiment.training.steps;
-  stride_ = (steps / gif_frames) | 1;
-  expected_ = static_cast<std::size_t>(steps / stride_ + 2);
+  stride_ = std::llround(std::min(std::max(span / frames, speed / most_frames_a_second), span)) | 1;
+  pause_ = static_cast<double>(stride_) / speed;
+  expected_ = static_cast<std::size_t>((last_ - first_) / stride_ + 2);
 
   connect(lab_.get(), &Lab::came_to_rest, this, &GifRecorder::take_frame);
   connect(lab_.get(), &Lab::failed, this, &GifRecorder::failed);
@@ -106,10 +132,13 @@ void GifRecorder::report(std::size_t done) {
 }
 
 void GifRecorder::take_frame() {
+  const bool finished = lab_->scene().moment().finished;
+  if (lab_->step() < first_ && !finished) return lab_->go_to(first_);
   frames_.push_back(lab_figure(lab_->scene()));
+  settings_.push_back(setting_of(lab_->scene()));
   report(frames_.size());
-  if (!lab_->scene().moment().finished) {
-    lab_->go_to(lab_->step() + stride_);
+  if (!finished && lab_->step() < last_) {
+    lab_->go_to(std::min(lab_->step() + stride_, last_));
     return;
   }
   hold_axes(frames_);
@@ -119,8 +148,13 @@ void GifRecorder::take_frame() {
 // One frame per turn of the event loop, so that the window stays alive.
 void GifRecorder::draw_frame() {
   try {
+    if (drawn_ == 0) {
+      writer_->expect(frames_[frames_.size() / 2]);
+      writer_->expect(frames_.back());
+    }
     const bool last = drawn_ + 1 == frames_.size();
-    writer_->add(frames_[drawn_++], last ? 2.0 : 0.1);
+    writer_->add(frames_[drawn_], last ? std::max(pause_, 2.0) : pause_, settings_[drawn_]);
+    ++drawn_;
     report(expected_ + drawn_);
     if (!last) {
       QTimer::singleShot(0, this, &GifRecorder::draw_frame);

@@ -13,6 +13,7 @@
 #include "core/formula/graph.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
+#include "ui/editors/named_controls.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/quantities.h"
 #include "ui/session/lab_files.h"
@@ -163,6 +164,12 @@ class Reader {
     }
     step.session.view = LabView{.plots = step.plots};
 
+    for (const std::size_t control :
+         section.choices("controls", control_names()).value_or(std::vector<std::size_t>{})) {
+      step.controls.push_back(control_names()[control]);
+    }
+    step.hides_colours = section.flag("hide_colours").value_or(false);
+
     const std::int64_t speed = section.integer("speed").value_or(usual_speed);
     if (speed < 0 || speed > 1'000'000) {
       section.fail("speed", fmt::format("is {}, but must be from 1 to 1000000 steps a second, or 0 "
@@ -226,6 +233,8 @@ class Reader {
   static void check_parts(const Section& section, const LessonStep& step, int expected) {
     if (step.question.empty()) {
       if (!step.choices.empty()) section.fail("question", "is missing, but the step has choices");
+      if (step.hides_colours)
+        section.fail("hide_colours", "needs a question, whose answer shows them again");
     } else if (step.is_exercise()) {
       section.fail("goal", "makes this step an exercise, which cannot also have a question");
     } else if (step.choices.size() < 2 || step.choices.size() > LessonStep::most_choices) {

@@ -36,6 +36,9 @@ struct LessonStep {
   Session session;                 // what the lab is set to
   std::vector<std::string> plots;  // the ids of those shown; empty for the lab's usual ones
 
+  std::vector<std::string> controls;  // of control_names(), to stand beside the step size
+  bool hides_colours = false;         // of the slider, until the prediction is made
+
   std::string question;
   std::vector<Choice> choices;  // the first that is true is what happened
   std::size_t expected = 0;     // by the lesson's author

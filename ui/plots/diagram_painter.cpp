@@ -35,8 +35,10 @@ std::vector<QRectF> boxes_of(const Diagram& diagram, const QRectF& area, const T
                          std::min(side, widest), widest),
               side};
     }
-    const double room = neuron.label.empty() ? 0.86 * pitch : std::max(pitch - 2 * type.bold.line_height(), pitch / 3);
- const double height = std::min(room, share_of(neuron) * (neuron.rows > 1 ? 1 : 0.7) * widest);
+    const double room = neuron.label.empty()
+                            ? 0.86 * pitch
+                            : std::max(pitch - 2 * type.bold.line_height(), pitch / 3);
+    const double height = std::min(room, share_of(neuron) * (neuron.rows > 1 ? 1 : 0.7) * widest);
     return {std::min((neuron.rows > 1 ? 1 : 2.2) * height, widest), height};
   };
 

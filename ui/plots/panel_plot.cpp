@@ -48,6 +48,8 @@ QCPColorGradient gradient_through(std::span<const QRgb> colours, double power = 
     gradient.setColorStopAt(std::pow(stop++ / static_cast<double>(colours.size() - 1), power),
                             QColor(colour));
   }
+  // It fills its table on first use, which must not be on two threads at once.
+  static_cast<void>(gradient.color(0, {0, 1}));
   return gradient;
 }
 
@@ -135,7 +137,55 @@ void draw_contents(QPainter& painter, const Panel& panel, const PlotArea& area, 
   draw_series(painter, panel, area, type.theme, medium);
 }
 
+void draw_colour_bar(QPainter& painter, const ColourMap& map, const PanelLayout& layout,
+                     const Typeset& type, Medium medium) {
+  ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette, .smooth = map.smooth};
+  for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
+  const QRectF bar = layout.colour_bar(type);
+  draw_cells(painter, coloured(ramp, {}, type.theme), bar, bar, false, medium);
+}
+
+// As QCustomPlot draws one, less the minor ticks. The grid reaches `across` from the axis.
+void draw_axis(QPainter& painter, const QLineF& line, QPointF outwards, double across,
+               const Range& range, const Ticks& ticks, const Typeset& type) {
+  const double height = type.plain.line_height();
+  for (qsizetype tick = 0; tick < ticks.major.size(); ++tick) {
+    const QPointF foot = line.pointAt(range.share(ticks.major[tick]));
+    painter.setPen(type.theme.grid);
+    if (across > 0) painter.drawLine(foot, foot - across * outwards);
+    painter.setPen(type.theme.faint_ink);
+    painter.drawLine(foot, foot + type.em(0.3) * outwards);
+    type.plain.draw(
+        painter, {ticks.labels.value(tick)},
+        foot + type.em(0.5) * outwards - QPointF(0, std::abs(outwards.x()) * height / 2),
+        type.theme.faint_ink, (1 - outwards.x()) / 2);
+  }
+  painter.setPen(type.theme.faint_ink);
+  painter.drawLine(line);
+}
+
 }  // namespace
+
+void draw_panel(QPainter& painter, const Panel& panel, const PanelLayout& layout,
+                const Typeset& type) {
+  const PlotArea area = layout.area();
+  const QRectF& axes = area.rect;
+  const bool mapped = has_map(panel);
+  if (!panel.diagram) {
+    draw_axis(painter, {axes.bottomLeft(), axes.bottomRight()}, {0, 1}, mapped ? 0 : axes.height(),
+              area.ranges.x, layout.x.ticks, type);
+    draw_axis(painter, {axes.bottomLeft(), axes.topLeft()}, {-1, 0}, mapped ? 0 : axes.width(),
+              area.ranges.y, layout.y.ticks, type);
+  }
+  if (!layout.empty) draw_contents(painter, panel, area, type, Medium::screen);
+  if (mapped) {
+    const QRectF bar = layout.colour_bar(type);
+    draw_colour_bar(painter, *panel.map, layout, type, Medium::screen);
+    draw_axis(painter, {bar.bottomRight(), bar.topRight()}, {1, 0}, 0, area.ranges.colour,
+              layout.colour.ticks, type);
+  }
+  draw_panel_text(painter, panel, layout, type);
+}
 
 QImage thumbnail(const Panel& panel, QSize size, const Theme& theme) {
   constexpr int sharpness = 2;
@@ -229,15 +279,7 @@ class PanelPlot::Plot : public QCustomPlot {
   void draw_data(QPainter& painter) const {
     if (arrangement.empty) return;
     draw_contents(painter, panel, arrangement.area(), *type, medium_);
-    if (has_map(panel)) draw_colour_bar(painter);
-  }
-
-  void draw_colour_bar(QPainter& painter) const {
-    const ColourMap& map = *panel.map;
-    ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette, .smooth = map.smooth};
-    for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
-    const QRectF bar = arrangement.colour_bar(*type);
-    draw_cells(painter, coloured(ramp, {}, type->theme), bar, bar, false, medium_);
+    if (has_map(panel)) draw_colour_bar(painter, *panel.map, arrangement, *type, medium_);
   }
 
   Medium medium_ = Medium::screen;

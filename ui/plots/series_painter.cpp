@@ -105,11 +105,11 @@ class SeriesPainter {
         for (const QPointF point : points) {
           if (!shows(point)) continue;
           if (series.handle && medium_ == Medium::screen) {
-  draw_ring(point, look);
-  } else {
-  draw_symbol(painter_, point, look, theme_, series.shape == Shape::open_points);
-  }
-}
+            draw_ring(point, look);
+          } else {
+            draw_symbol(painter_, point, look, theme_, series.shape == Shape::open_points);
+          }
+        }
         break;
       case Shape::cloud:
         draw_cloud(points, look);
@@ -125,7 +125,8 @@ class SeriesPainter {
   void draw_ring(QPointF point, const Look& look) {
     const double radius = 0.75 * theme_.font_size;
     painter_.setBrush(Qt::NoBrush);
-    for (const QPen& pen : {QPen(theme_.paper, 3 * theme_.line_width), QPen(look.pen.color(), 1.3 * theme_.line_width)}) {
+    for (const QPen& pen : {QPen(theme_.paper, 3 * theme_.line_width),
+                            QPen(look.pen.color(), 1.3 * theme_.line_width)}) {
       painter_.setPen(pen);
       painter_.drawEllipse(point, radius, radius);
     }

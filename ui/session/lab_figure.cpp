@@ -469,10 +469,11 @@ void add_whole_paths(const Scene& scene, Panel& panel) {
   }
   if (!profile && !scene.paths.empty() && (scene.view.whole_paths || scene.aiming)) {
     std::vector<std::size_t> counts;
- counts.reserve(scene.paths.size());
- for (const Path& path : scene.paths) counts.push_back(path.along.size() - 1);
- const auto [fewest, most] = std::ranges::minmax(counts);
-    panel.title += fmt::format(", and {}the first {}{} steps", scene.aiming ? "" : "faintly ", fewest < most ? fmt::format("{} to ", fewest) : "", most);
+    counts.reserve(scene.paths.size());
+    for (const Path& path : scene.paths) counts.push_back(path.along.size() - 1);
+    const auto [fewest, most] = std::ranges::minmax(counts);
+    panel.title += fmt::format(", and {}the first {}{} steps", scene.aiming ? "" : "faintly ",
+                               fewest < most ? fmt::format("{} to ", fewest) : "", most);
   }
   if (!start.x.empty() && !scene.view.plots.empty()) panel.series.push_back(std::move(start));
 }
@@ -505,16 +506,7 @@ std::string caption_of(const Scene& scene) {
   const std::vector<Method>& methods = training.methods;
   const StepRule& rule = moment.settings.rule;
   std::vector<std::string> parts;
-  if (std::ranges::any_of(methods, [](Method method) { return kind_of(method).has_step_size; })) {
-    const double step_size = moment.settings.step_size_at(moment.step);
-    parts.push_back("η = " + number_text(step_size));
-    if (step_size != moment.settings.step_size) {
-      parts.back() += fmt::format(" (scheduled from {})", number_text(moment.settings.step_size));
-    } else if (scene.geometry && scene.geometry->limits.gd > 0) {
-      parts.back() += fmt::format(" ({} × GD's limit at the start)",
-                                  ratio_text(step_size / scene.geometry->limits.gd));
-    }
-  }
+  if (std::string step_size = step_size_text(scene); !step_size.empty()) parts.push_back(step_size);
   std::vector<std::string> batched;
   for (const Method method : methods) {
     if (uses_batch(method) && rule.batch != batch_all) batched.push_back(label(method));
@@ -553,6 +545,21 @@ std::optional<double> noise_floor(const Scene& scene, const StepSettings& settin
   return floor > 1e4 * scene.moment().setup.rounding_loss() && std::isfinite(floor)
              ? std::optional(floor)
              : std::nullopt;
+}
+
+std::string step_size_text(const Scene& scene) {
+  const Moment& moment = scene.moment();
+  const auto has_one = [](Method method) { return kind_of(method).has_step_size; };
+  if (std::ranges::none_of(moment.setup.training().methods, has_one)) return {};
+  const double step_size = moment.settings.step_size_at(moment.step);
+  std::string text = "η = " + number_text(step_size);
+  if (step_size != moment.settings.step_size) {
+    text += fmt::format(" (scheduled from {})", number_text(moment.settings.step_size));
+  } else if (scene.geometry && scene.geometry->limits.gd > 0) {
+    text += fmt::format(" ({} × GD's limit at the start)",
+                        ratio_text(step_size / scene.geometry->limits.gd));
+  }
+  return text;
 }
 
 Figure lab_figure(const Scene& scene) {

@@ -8,6 +8,9 @@ namespace pinnscope {
 // With the plots that the scene's view asks for.
 [[nodiscard]] Figure lab_figure(const Scene& scene);
 
+// "η = 0.07064 (1.10 × GD's limit at the start)"; empty if no method has a step size.
+[[nodiscard]] std::string step_size_text(const Scene& scene);
+
 // The run up to now, to compare later ones against.
 [[nodiscard]] Pin pin_of(const Scene& scene);
 

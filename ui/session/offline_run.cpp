@@ -6,8 +6,10 @@
 
 namespace pinnscope {
 
-OfflineRun::OfflineRun(const Setup& setup, LabView view) : run_(setup) {
+OfflineRun::OfflineRun(const Setup& setup, LabView view, std::optional<Geometry> geometry)
+    : run_(setup) {
   scene_.view = std::move(view);
+  scene_.geometry = std::move(geometry);
   scene_.warnings = setup.coded_warnings();
 }
 

@@ -9,7 +9,8 @@ namespace pinnscope {
 // may throw Cancelled.
 class OfflineRun {
  public:
-  explicit OfflineRun(const Setup& setup, LabView view = {});
+  // `geometry` saves computing it, if it is known from a run with the same start.
+  explicit OfflineRun(const Setup& setup, LabView view = {}, std::optional<Geometry> geometry = {});
 
   // Does a few milliseconds of the work, or one step. False once it is there, or has ended.
   bool move_towards(std::int64_t step);

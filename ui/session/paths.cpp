@@ -1,9 +1,9 @@
 // The first steps of a run, all at once, so that they can follow a drag.
 #include <algorithm>
 
+#include "core/run/trainer.h"
 #include "core/support/parallel.h"
 #include "ui/session/inspect.h"
-#include "core/run/trainer.h"
 
 namespace pinnscope {
 namespace {
@@ -13,9 +13,9 @@ constexpr double most_work = 1e10;  // about a second, in the units of Objective
 
 Path path_of(const Setup& setup, const Plane& plane, Method method) {
   const Objective& objective = setup.objective();
-  const auto steps = static_cast<std::int64_t>(
-      std::min({most_steps, static_cast<double>(setup.training().steps),
-                most_work / (step_cost(method, objective, setup.settings()) + objective.full_cost())}));
+  const auto steps = static_cast<std::int64_t>(std::min(
+      {most_steps, static_cast<double>(setup.training().steps),
+       most_work / (step_cost(method, objective, setup.settings()) + objective.full_cost())}));
   Track track = start_track(setup, method, 0);
   Trainer trainer(setup, track);
   const State& state = track.state;

@@ -10,9 +10,6 @@ using Ids = std::vector<std::string>;
 
 const Ids of_solution{"solution", "phase", "error", "predicted", "exact", "error-map"};
 
-// In a list, stands for the plots that only some problems have, such as a phase plane.
-constexpr const char* own_plots = "own";
-
 bool contains(const Ids& ids, const std::string& id) { return std::ranges::count(ids, id) > 0; }
 
 bool has_solution_panel(const Scene& scene, const std::string& id) {
@@ -103,7 +100,7 @@ std::span<const Arrangement> arrangements() {
   static const std::vector<Arrangement> all{
       {"Solution",
        "What the network predicts, with its loss and its gradient's noise.",
-       {"solution", "loss", "covariance", own_plots}},
+       {"solution", "loss", "covariance", "phase", "inferred"}},
       {"Network",
        "Each neuron's own curve, and the weights between them.",
        {"network", "solution", "loss"}},
@@ -144,9 +141,6 @@ std::vector<std::string> shown_plots(const Scene& scene) {
   const LabView& view = scene.view;
   Ids ids;
   for (const std::string& listed : view.plots) {
-    for (const Panel& panel : scene.now.solution) {
-      if (listed == own_plots && std::ranges::count(plot_ids(), panel.id) == 0) ids.push_back(panel.id);
-    }
     std::string id = resolved(scene, listed);
     if (exists(scene, id) && !contains(ids, id)) ids.push_back(std::move(id));
   }

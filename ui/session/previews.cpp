@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ui/session/lab_figure.h"
 #include "ui/session/inspect.h"
+#include "ui/session/lab_figure.h"
 
 namespace pinnscope {
 namespace {
@@ -41,11 +41,13 @@ Panel solution_preview(Experiment experiment) {
   for (Panel& panel : panels()) {
     std::erase_if(panel.series, std::not_fn(is_truth));
     for (Series& series : panel.series) {
- if (!panel.map) series.style = Style::of(Method::gd);
-}
-    if ((panel.id == "exact" && panel.map) || (panel.id == "solution" && !panel.series.empty() && !panel.series[0].y.empty())) {
+      if (!panel.map) series.style = Style::of(Method::gd);
+    }
+    if ((panel.id == "exact" && panel.map) ||
+        (panel.id == "solution" && !panel.series.empty() && !panel.series[0].y.empty())) {
       // A level line says nothing of the problem, and the shape of its loss does.
-      if (!panel.map && std::ranges::min(panel.series[0].y) == std::ranges::max(panel.series[0].y)) return run_preview(setup.experiment(), "profile");
+      if (!panel.map && std::ranges::min(panel.series[0].y) == std::ranges::max(panel.series[0].y))
+        return run_preview(setup.experiment(), "profile");
       if (!panel.map) panel.y = {};
       return panel;
     }
@@ -67,7 +69,8 @@ Panel run_preview(Experiment experiment, const std::string& id) {
   Scene scene{.view = {.plots = {id}}};
   run.take_recording().apply_to(scene.history);
   scene.now = inspect(run.moment(), scene.view, true);
-  scene.curvature = {scene.now.moment, CurvaturePlots().panels(scene.moment(), scene.view, reach_of(scene))};
+  scene.curvature = {scene.now.moment,
+                     CurvaturePlots().panels(scene.moment(), scene.view, reach_of(scene))};
   return lab_figure(scene).panels.front();
 }
 

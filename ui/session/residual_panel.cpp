@@ -130,7 +130,8 @@ void add_map(Panel& panel, const Moment& moment, const Fields& pinn, const LabVi
                 .x_last = x.maxCoeff(),
                 .y_first = y.minCoeff(),
                 .y_last = y.maxCoeff(),
-                .scale = {.label = "root mean square in each cell", .least = 0}, .palette = ColourMap::Palette::backdrop};
+                .scale = {.label = "root mean square in each cell", .least = 0},
+                .palette = ColourMap::Palette::backdrop};
 
   const auto cell = [](double value, double first, double last, int count) {
     return last > first ? std::lround((value - first) / (last - first) * (count - 1)) : 0;

@@ -62,8 +62,11 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
     direction = std::move(mode.direction);
   }
   // Over many test points it can cost far more than the loss, and is then as rare as the sharpness.
-  const double error_cost = 2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count());
-  if ((extras.sharpness || error_cost <= std::max(objective.full_cost(), unnoticed_work)) && track.member < members_with_sharpness) values[reading::error] = exactly(objective.relative_error(parameters));
+  const double error_cost =
+      2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count());
+  if ((extras.sharpness || error_cost <= std::max(objective.full_cost(), unnoticed_work)) &&
+      track.member < members_with_sharpness)
+    values[reading::error] = exactly(objective.relative_error(parameters));
   const StepSettings settings = setup.settings(track.changes_applied);
   if (track.method == Method::central && !track.polished) {
     const Oscillation predicted = predicted_oscillation(objective, track.state, settings);

@@ -8,9 +8,9 @@
 #include <QRegularExpression>
 #include <algorithm>
 
+#include "core/support/toml_items.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
-#include "core/support/toml_items.h"
 
 namespace pinnscope {
 namespace {
@@ -18,7 +18,8 @@ namespace {
 enum class Kind : std::uint8_t { field, menu, flag, ticks, variations };
 
 Kind kind_of(const StudySetting& setting) {
-  if (setting.choices.empty()) return setting.value.starts_with('{') ? Kind::variations : Kind::field;
+  if (setting.choices.empty())
+    return setting.value.starts_with('{') ? Kind::variations : Kind::field;
   if (setting.choices == std::vector<std::string>{"false", "true"}) return Kind::flag;
   return setting.value.starts_with("[\"") || setting.value == "[]" ? Kind::ticks : Kind::menu;
 }
@@ -179,7 +180,8 @@ class Variations final : public Control<QWidget> {
       // Half of a pair is still being typed.
       if (name.empty() != values.isEmpty()) return false;
       typed |= key->isModified() || list->isModified();
-      if (!name.empty()) entries << to_qt(toml_text(name)) + " = [" + values.replace(word, R"(\1"\2")") + ']';
+      if (!name.empty())
+        entries << to_qt(toml_text(name)) + " = [" + values.replace(word, R"(\1"\2")") + ']';
     }
     for (QLineEdit* field : widget_->findChildren<QLineEdit*>()) field->setModified(false);
     if (typed) edited_("{ " + entries.join(", ") + " }");
@@ -191,8 +193,9 @@ class Variations final : public Control<QWidget> {
     const std::size_t number = pairs_.size() + 1;
     auto* key = described(new QLineEdit, QObject::tr("Varied key %1").arg(number),
                           QObject::tr("Any key of an experiment file, such as network.hidden."));
-    auto* list = described(new QLineEdit, QObject::tr("Values %1").arg(number),
-                           QObject::tr("With commas between them. Empty both fields to drop the key."));
+    auto* list =
+        described(new QLineEdit, QObject::tr("Values %1").arg(number),
+                  QObject::tr("With commas between them. Empty both fields to drop the key."));
     key->setPlaceholderText(QObject::tr("another key"));
     list->setPlaceholderText(QObject::tr("its values"));
     if (!pairs_.empty()) column_->addSpacing(4);
@@ -219,8 +222,9 @@ std::unique_ptr<SettingControl> control_for(const StudySetting& setting,
     case Kind::ticks:
       return std::make_unique<Ticks>(setting, std::move(edited));
     case Kind::variations:
- return std::make_unique<Variations>(std::move(edited));
- default: return std::make_unique<Field>(std::move(edited));
+      return std::make_unique<Variations>(std::move(edited));
+    default:
+      return std::make_unique<Field>(std::move(edited));
   }
 }
 

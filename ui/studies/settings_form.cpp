@@ -42,13 +42,12 @@ void SettingsForm::make_controls() {
   }
   for (QWidget* widget : bin->findChildren<QWidget*>()) widget->setObjectName({});
 
-  
   for (const StudySetting& setting : settings_) {
     controls_.push_back(control_for(
         setting,
         [this, key = to_qt(setting.key)](const QString& value) { emit edited(key, value); }));
     rows_->addRow(to_qt(setting.label), controls_.back()->widget());
-    }
+  }
 }
 
 void SettingsForm::enter_typed() {

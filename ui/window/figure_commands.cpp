@@ -7,9 +7,13 @@
 
 #include "core/support/outputs.h"
 #include "ui/export/data_export.h"
+#include "ui/export/experiment_page.h"
 #include "ui/export/export_dialog.h"
 #include "ui/export/replay.h"
+#include "ui/lessons/lesson_page.h"
+#include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
+#include "ui/session/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_files.h"
 #include "ui/studies/studies_page.h"
@@ -46,17 +50,9 @@ Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
     Session recipe = window.lab().recipe();
     recipe.filling_panel = view.filling_panel().toStdString();
     snapshot.options.recipe = encode_session(recipe);
+    snapshot.options.run = setting_of(window.lab().scene());
   }
   return snapshot;
-}
-
-void export_with_dialog(MainWindow& window, Extent extent) {
-  Snapshot snapshot = take_snapshot(window, extent);
-  auto* dialog = new ExportDialog(std::move(snapshot.figure), snapshot.options,
-                                  window.files().suggested_name(), &window);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  QObject::connect(dialog, &ExportDialog::saved, &window.files(), &FileCommands::report_saved);
-  dialog->open();
 }
 
 void copy(MainWindow& window, Extent extent) {
@@ -87,18 +83,7 @@ void export_data(MainWindow& window) {
       tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));
 }
 
-void export_animation(MainWindow& window) {
-  Session recipe = window.lab().recipe();
-  std::vector<std::string> panels;
-  if (const QString filling = window.figure_view().filling_panel(); !filling.isEmpty()) {
-    panels.push_back(filling.toStdString());
-  }
-  const QString path = ask_to_save(&window, tr("Export animation"), tr("Animated GIF (*.gif)"),
-                                   window.files().suggested_name() + ".gif");
-  if (path.isEmpty()) return;
-
-  const QPointer recorder(
-      new GifRecorder(std::move(recipe), path_of(path.toStdString()), std::move(panels), &window));
+void record(MainWindow& window, const QPointer<GifRecorder>& recorder, const QString& path) {
   const auto end = [&window, recorder] {
     window.task_status().hide();
     if (recorder.isNull()) return;
@@ -116,6 +101,49 @@ void export_animation(MainWindow& window) {
     window.messages().show_message(MessageBar::Kind::error, text);
     end();
   });
+}
+
+using Kind = ExportDialog::Kind;
+
+// Of the run as it is at this instant.
+RunExports exports_of(MainWindow& window) {
+  const Lab& lab = window.lab();
+  const Session recipe = lab.recipe();
+  Experiment experiment = restarted(lab.scene().experiment(), lab.settings());
+  experiment.training.steps = recipe.experiment.training.steps > 0
+                                  ? recipe.experiment.training.steps
+                                  : experiment.training.steps;
+  RunExports exports{
+      .steps = experiment.training.steps,
+      .animate =
+          [&window, recipe, steps = experiment.training.steps](
+              const QString& path, const ExportOptions& options, const Animation& animation) {
+            Session session = recipe;
+            session.experiment.training.steps = steps;
+            record(window,
+                   new GifRecorder(std::move(session), path_of(path.toStdString()), options,
+                                   animation, &window),
+                   path);
+          },
+      .page = std::bind_front(experiment_page, experiment, lab.scene().view)};
+  if (const auto& lesson = window.lessons().lesson();
+      lesson && window.page() == MainWindow::Page::lessons)
+    exports.lesson_page = std::bind_front(lesson_page, *lesson);
+  return exports;
+}
+
+void export_with_dialog(MainWindow& window, Extent extent, Kind kind = Kind::picture) {
+  Snapshot snapshot = take_snapshot(window, extent);
+  auto* dialog = new ExportDialog(std::move(snapshot.figure), snapshot.options,
+                                  window.files().suggested_name(), &window);
+  if (window.shows_lab()) {
+    RunExports exports = exports_of(window);
+    if (kind == Kind::page && exports.lesson_page) kind = Kind::lesson_page;
+    dialog->offer(std::move(exports), kind);
+  }
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &ExportDialog::saved, &window.files(), &FileCommands::report_saved);
+  dialog->open();
 }
 
 }  // namespace
@@ -145,9 +173,12 @@ void add_figure_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       menu, tr("Export &data…"), tr("Ctrl+D"),
       tr("The plots' numbers as CSV, with a matplotlib script that draws them again."),
       [&window] { export_data(window); });
-  window.add_lab_command(menu, tr("Export &animation…"), tr("Ctrl+G"),
-                         tr("The run up to now, as an animated GIF."),
-                         [&window] { export_animation(window); });
+  window.add_lab_command(
+      menu, tr("Export &animation…"), tr("Ctrl+G"), tr("The run up to now, as an animated GIF."),
+      [&window] { export_with_dialog(window, Extent::all_plots, Kind::animation); });
+  window.add_lab_command(menu, tr("Export &web page…"), {},
+                         tr("The experiment with its slider, or the open lesson, for any browser."),
+                         [&window] { export_with_dialog(window, Extent::all_plots, Kind::page); });
 
   QObject::connect(
       &window, &MainWindow::plot_menu_requested, &window, [=, &window](QPoint position) {

@@ -272,6 +272,9 @@ void MainWindow::follow_lesson() {
   if (layout.shown && lessons_->lesson()) {
     layout.plots = lessons_->step().plots;
     layout.question_open = !lessons_->step().choices.empty() && !lessons_->review();
+    layout.controls = lessons_->step().controls;
+    layout.colours_hidden =
+        layout.question_open && lessons_->step().hides_colours && !lessons_->prediction();
   }
   lab_page_->set_lesson_layout(layout);
 }

@@ -32,12 +32,12 @@ class PageView : public QTextBrowser {
     for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
       cursor.setPosition(block.position());
       QTextBlockFormat format = block.blockFormat();
-      
+
       const bool code = format.hasProperty(QTextFormat::BlockCodeLanguage);
       if (cursor.currentTable() == nullptr && !code) {
- format.setTopMargin(format.headingLevel() > 1 ? 18 : block.textList() == nullptr ? 9 : 3);
- format.setBottomMargin(block.textList() == nullptr ? 9 : 3);
-}
+        format.setTopMargin(format.headingLevel() > 1 ? 18 : block.textList() == nullptr ? 9 : 3);
+        format.setBottomMargin(block.textList() == nullptr ? 9 : 3);
+      }
       format.setNonBreakableLines(false);
       cursor.setBlockFormat(format);
     }

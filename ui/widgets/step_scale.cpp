@@ -1,5 +1,5 @@
 // A piecewise logarithmic scale.
-#include "ui/editors/step_scale.h"
+#include "ui/widgets/step_scale.h"
 
 #include <algorithm>
 #include <cmath>

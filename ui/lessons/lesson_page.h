@@ -1,0 +1,13 @@
+// A lesson as a web page: predict, run and reveal, and save the predictions.
+#pragma once
+
+#include "core/support/parallel.h"
+#include "ui/lessons/lesson.h"
+
+namespace pinnscope {
+
+// It holds no exercise's goal or solution. It needs an application, but no particular thread.
+// Throws InputError.
+[[nodiscard]] std::string lesson_page(const Lesson& lesson, const Progress& progress = {});
+
+}  // namespace pinnscope
