@@ -10,6 +10,17 @@ set(PINNSCOPE_SANITIZE "" CACHE STRING "Clang's sanitizers, such as address,unde
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 
+# pip builds only the core and its binding, and may be pointed to a core that is installed.
+if(SKBUILD)
+  if(pinnscope_ROOT)
+    find_package(pinnscope ${PROJECT_VERSION} EXACT REQUIRED)
+  else()
+    add_subdirectory(core)
+  endif()
+  add_subdirectory(python)
+  return()
+endif()
+
 add_subdirectory(core)
 add_subdirectory(app/cli)
 

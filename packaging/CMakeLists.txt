@@ -5,6 +5,7 @@ set(programs pinnscope-cli)
 if(PINNSCOPE_WINDOW)
   list(APPEND programs pinnscope)
   install(FILES pinnscope.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+  install(FILES pinnscope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
   install(FILES ../resources/pinnscope.svg
           DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 endif()
@@ -24,6 +25,7 @@ set(public_headers
   analysis/spectrum analysis/step_limits
   dynamics/stepper
   experiment/experiment experiment/experiment_file experiment/method experiment/validate
+  facade/facade
   figure/figure
   model/diagonal_network model/objective model/pinn
   run/advice run/analysis_report run/array_export run/checkpoint run/outcome run/results run/runner
@@ -54,7 +56,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(PINNSCOPE_WINDOW)
   # Loaded at run time, so that dpkg-shlibdeps cannot see them.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS 
+    "qt6-qpa-plugins, qt6-wayland, qt6-svg-plugins | libqt6svg6 (<< 6.5), fonts-dejavu-core")
 endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "libeigen3-dev, libfmt-dev, libhwy-dev, libcsv-dev, libzip-dev, python3-matplotlib")

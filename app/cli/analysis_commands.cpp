@@ -16,7 +16,7 @@
 namespace pinnscope {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
+using Rows = std::vector<std::vector<std::string>>;
 
 struct AnalyzeOptions : ExperimentOptions {
   std::optional<double> target_loss;
@@ -24,7 +24,7 @@ struct AnalyzeOptions : ExperimentOptions {
 };
 
 void list() {
-  Table table;
+  Rows table;
   for (const auto& [folder, heading] :
        {std::pair("experiments", "EXPERIMENT"), std::pair("studies", "STUDY")}) {
     if (!table.empty()) table.emplace_back();
@@ -61,7 +61,7 @@ void print_geometry(const AnalysisReport& report) {
                {"batch sharpness", brief(report.batch_sharpness, 3)},
                {"eigenvalues", fmt::format("{}", fmt::join(eigenvalues, "  "))},
                {}});
-  Table terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
+  Rows terms{{"TERM", "LOSS", "SHARE OF THE SHARPNESS"}};
   for (std::size_t i = 0; i < report.terms.size(); ++i) {
     const TermReport& term = report.terms[i];
     terms.push_back({term.name, brief(term.loss),
@@ -80,7 +80,7 @@ void print_limits(const AnalysisReport& report, const Setup& setup) {
   const Training& training = setup.training();
   const StepLimits& limits = report.limits;
   const std::string rough = limits.approximate ? " (approximate)" : "";
-  Table table{
+  Rows table{
       {"STEP LIMIT", "STEP SIZE", "PAST IT"},
       {"GD", brief(limits.gd, 10), "GD leaves"},
       {"SGD, mean square", brief(limits.sgd_mean_square, 10),
@@ -139,9 +139,9 @@ void print_noise_floor(const AnalysisReport& report, std::optional<double> targe
 }
 
 void print_densities(std::span<const NamedDensity> densities, double sharpness) {
-  Table table{{},
-              {"SPECTRAL DENSITY", "LEAST", "MEAN", "GREATEST", "ABOVE λ/100", "ABOVE λ/10⁴",
-               "BELOW −λ/10⁴"}};
+  Rows table{{},
+             {"SPECTRAL DENSITY", "LEAST", "MEAN", "GREATEST", "ABOVE λ/100", "ABOVE λ/10⁴",
+              "BELOW −λ/10⁴"}};
   for (const auto& [name, density] : densities) {
     if (density.nodes.empty()) continue;
     const auto percent = [](double share) { return brief(100 * std::max(share, 0.0), 2) + "%"; };
@@ -179,7 +179,7 @@ void advise_command(const ExperimentOptions& options) {
   const Advice advice = advise(setup, [&](double share) { bar.show(share); });
   bar.clear();
   if (options.json) return print_output(to_json(advice));
-  Table table{{"STEP SIZE", "STEPS", "MEDIAN LOSS", "FAILED"}};
+  Rows table{{"STEP SIZE", "STEPS", "MEDIAN LOSS", "FAILED"}};
   for (const Pilot& pilot : advice.pilots) {
     table.push_back({brief(pilot.step_size), fmt::to_string(pilot.steps), brief(pilot.median_loss),
                      fmt::format("{} of {}", pilot.failed, pilot.runs)});
@@ -197,7 +197,7 @@ void diagnose_command(const ExperimentOptions& options) {
   const Diagnosis diagnosis = diagnose(setup, [&](double share) { bar.show(share); });
   bar.clear();
   if (options.json) return print_output(to_json(diagnosis));
-  Table lines{{diagnosis.summary}};
+  Rows lines{{diagnosis.summary}};
   for (const Diagnosis::Finding& finding : diagnosis.findings) {
     lines.insert(lines.end(), {{}, {finding.code + ": " + finding.message}});
     for (const Remedy& remedy : finding.remedies) {

@@ -18,7 +18,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   pinnscope::add_analysis_commands(app);
   pinnscope::add_training_commands(app);
-  add_solve_command(app);
+  pinnscope::add_solve_command(app);
   pinnscope::add_study_commands(app);
   app.footer(
       "Examples:\n"

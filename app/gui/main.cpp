@@ -9,6 +9,7 @@
 #include "app/signals.h"
 #include "core/support/files.h"
 #include "core/support/outputs.h"
+#include "core/support/parallel.h"
 #include "core/support/text.h"
 #include "ui/export/gif_writer.h"
 #include "ui/export/replay.h"
@@ -37,6 +38,7 @@ struct Arguments {
   std::optional<bool> slider;
   Animation animation;
   int seeds = 5;
+  int threads = 0;
 };
 
 void declare(CLI::App& app, Arguments& arguments) {
@@ -80,6 +82,8 @@ void declare(CLI::App& app, Arguments& arguments) {
                  "as .csv. If WHAT is a lesson, only that one is marked")
       ->type_name("DIR")
       ->excludes(check);
+  app.add_option("--threads", arguments.threads, "How many threads compute (default: every core)")
+      ->check(CLI::Range(1, 1024));
   app.set_version_flag("--version", PINNSCOPE_VERSION);
 }
 
@@ -160,6 +164,19 @@ int grade(std::optional<Lesson> lesson, const Arguments& arguments) {
   return std::cout.flush() ? 0 : 1;
 }
 
+// Qt aborts when it cannot reach a display, and has no way to ask first.
+void say_why_no_window_opens(QtMsgType type, const QMessageLogContext& /*context*/,
+                             const QString& message) {
+  static std::string first;
+  if (first.empty()) first = message.trimmed().toStdString();
+  if (type != QtFatalMsg) return;
+  std::cerr << "pinnscope: no window can be opened (" << first << ").\n"
+            << "Run it from a desktop, or over `ssh -X`. With no display, `pinnscope --export "
+               "FILE` saves "
+               "a figure or a web page, and pinnscope-cli does the rest.\n";
+  std::_Exit(1);
+}
+
 int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& arguments) {
   QApplication::setWindowIcon(QIcon(":/pinnscope.svg"));
   MainWindow window;
@@ -203,6 +220,7 @@ int main(int argc, char** argv) {
       return app.exit(error) == 0 ? 0 : bad_input;
     }
 
+    set_thread_count(arguments.threads);
     const bool grading = app.count("--grade") > 0;
     const bool exporting = app.count("--export") > 0 && !grading;
     const bool checking = app.count("--check") > 0;
@@ -212,13 +230,14 @@ int main(int argc, char** argv) {
     std::optional<Lesson> lesson;
     if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
       lesson = parse_lesson(file->source, file->overrides);
-
     } else if (checking) {
       throw InputError("--check needs the name or the file of a lesson");
     }
     if (!windowed) qputenv("QT_QPA_PLATFORM", "offscreen");
     int program_only = 1;
+    const QtMessageHandler usual = qInstallMessageHandler(say_why_no_window_opens);
     const QApplication application(program_only, argv);
+    qInstallMessageHandler(usual);
     QApplication::setOrganizationName("pinnscope");
     QApplication::setApplicationName("pinnscope");
     QApplication::setDesktopFileName("pinnscope");

@@ -11,7 +11,7 @@
 namespace pinnscope {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+constexpr double no_limit = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // Whether the residuals are so small that the Hessian is its Gauss–Newton part.
@@ -115,8 +115,8 @@ Linearisation::Linearisation(const Objective& objective, const Vector& parameter
 }
 
 StepLimits Linearisation::limits(const StepRule& rule) const {
-  const double gd = sharpness_ > 0 ? 2 / sharpness_ : undefined;
-  if (eigenvalues_.size() == 0) return {gd, undefined, undefined, undefined, true};
+  const double gd = sharpness_ > 0 ? 2 / sharpness_ : no_limit;
+  if (eigenvalues_.size() == 0) return {gd, no_limit, no_limit, no_limit, true};
   const RandomSteps steps = random_steps(eigenvalues_, parts_, residual_curvatures_, rule);
   const MethodLimits sgd = heavy_ball_limits(steps, 0, gd, approximate_);
   return {gd, sgd.mean_square, sgd.typical, steps.noisy() ? steps.sde_limit() : infinity,
@@ -124,8 +124,8 @@ StepLimits Linearisation::limits(const StepRule& rule) const {
 }
 
 MethodLimits Linearisation::momentum_limits(const StepRule& rule) const {
-  const double full_batch = sharpness_ > 0 ? 2 * (1 + rule.momentum) / sharpness_ : undefined;
-  if (eigenvalues_.size() == 0) return {full_batch, undefined, undefined, true};
+  const double full_batch = sharpness_ > 0 ? 2 * (1 + rule.momentum) / sharpness_ : no_limit;
+  if (eigenvalues_.size() == 0) return {full_batch, no_limit, no_limit, true};
   return heavy_ball_limits(random_steps(eigenvalues_, parts_, residual_curvatures_, rule),
                            rule.momentum, full_batch, approximate_);
 }
@@ -133,20 +133,20 @@ MethodLimits Linearisation::momentum_limits(const StepRule& rule) const {
 double limit_of(Method method, const StepLimits& limits, const StepRule& rule) {
   const Stability stability = kind_of(method).stability;
   if (stability == Stability::sgd) return limits.sgd_typical;
-  if (stability == Stability::none) return undefined;
+  if (stability == Stability::none) return no_limit;
   return limits.gd * stability_threshold(method, rule) / 2;
 }
 
 MethodLimits limits_of(Method method, const StepLimits& limits, const StepRule& rule) {
   const Stability stability = kind_of(method).stability;
   if (stability == Stability::sde)
-    return {infinity, limits.sde_mean_square, undefined, limits.approximate};
+    return {infinity, limits.sde_mean_square, no_limit, limits.approximate};
   if (stability == Stability::sgd)
     return {limits.gd, limits.sgd_mean_square, limits.sgd_typical, limits.approximate};
   const double limit = limit_of(method, limits, rule);
   const bool sampled =
       draws_batches(method) && (rule.batch != batch_all || rule.boundary_batch != batch_all);
-  return {limit, sampled ? undefined : limit, sampled ? undefined : limit, false};
+  return {limit, sampled ? no_limit : limit, sampled ? no_limit : limit, false};
 }
 
 Forecast forecast(const MethodLimits& limits, double step_size) {

@@ -129,6 +129,7 @@ struct Panel {
   std::string note;    // shown in place of the data while there is none
   bool large = false;  // takes the figure's first column, and the others fill rows beside it
   std::optional<Diagram> diagram;
+  bool equal_scales = false;  // a unit is as long on both axes, so that a circle is round
   bool operator==(const Panel&) const = default;
 };
 

@@ -203,6 +203,8 @@ class Scaler {
   }
 
   void rewrite_transforms() {
+    compiled_.output_offsets = offsets_;
+    compiled_.output_sizes = sizes_;
     std::vector<std::string> said;
     for (Index unknown = 0; Node& transform : compiled_.transforms) {
       transform =

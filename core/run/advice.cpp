@@ -40,8 +40,6 @@ struct Entrant {
   [[nodiscard]] double step_size() const { return setup.training().step_size; }
 };
 
-std::string text(double value) { return number_text(value, 3); }
-
 class Race {
  public:
   Race(const Setup& setup, const Progress& progress)
@@ -86,8 +84,8 @@ class Race {
       entrants_.push_back(enter(std::ldexp(largest, -static_cast<int>(i))));
     advice_.reason = fmt::format(
         "{} step sizes of {}, from {} to {}, were raced in {} rounds, with {} each. ",
-        entrants_.size(), label(method_), text(entrants_.back().step_size()), text(largest),
-        rounds.size(), runs_ == 1 ? "one run" : fmt::format("{} runs", runs_));
+        entrants_.size(), label(method_), brief_text(entrants_.back().step_size()),
+        brief_text(largest), rounds.size(), runs_ == 1 ? "one run" : fmt::format("{} runs", runs_));
     for (const Round& round : rounds) {
       const auto field = std::span(entrants_).first(round.entrants);
       advance(field,
@@ -101,7 +99,7 @@ class Race {
     advice_.step_size = winner.step_size();
     advice_.reason +=
         fmt::format("After {} steps {} did best, with a loss of {}. ", count_text(length_),
-                    text(winner.step_size()), text(winner.pilot.median_loss));
+                    brief_text(winner.step_size()), brief_text(winner.pilot.median_loss));
     if (has_limit_) keep_margin();
     explain_sharpness(winner.tracks.front().state.parameters);
     return advice_;
@@ -215,13 +213,13 @@ class Race {
     Entrant bolder = enter(std::numbers::sqrt2 * advice_.step_size);
     advance({&bolder, 1}, length_);
     if (bolder.unstable == 0) {
-      advice_.reason += fmt::format("Runs lasted even at {}. ", text(bolder.step_size()));
+      advice_.reason += fmt::format("Runs lasted even at {}. ", brief_text(bolder.step_size()));
       return;
     }
     advice_.step_size /= std::numbers::sqrt2;
-    advice_.reason +=
-        fmt::format("But {} of {} failed at {}, so the advice keeps a margin, at {}. ",
-                    bolder.unstable, runs_, text(bolder.step_size()), text(advice_.step_size));
+    advice_.reason += fmt::format(
+        "But {} of {} failed at {}, so the advice keeps a margin, at {}. ", bolder.unstable, runs_,
+        brief_text(bolder.step_size()), brief_text(advice_.step_size));
   }
 
   Advice nothing_learnt(const Entrant& best) {
@@ -234,7 +232,7 @@ class Race {
     advice_.reason += fmt::format(
         "No pilot learnt anything, so no step size is advised. The best, at {}, {}. A diagnosis "
         "tries other changes.",
-        text(best.step_size()), why);
+        brief_text(best.step_size()), why);
     return advice_;
   }
 
@@ -243,11 +241,11 @@ class Race {
                  after = advice_.sharpness_after_pilot =
                      quick_mode(setup_.analysis_objective(), end).sharpness;
     if (std::isfinite(before + after)) {
-      advice_.reason +=
-          fmt::format("The sharpness went from {} to {} on the way{}. ", text(before), text(after),
-                      has_limit_ && after > 1.2 * before
-                          ? ", so the limit at the start would have been too bold"
-                          : "");
+      advice_.reason += fmt::format("The sharpness went from {} to {} on the way{}. ",
+                                    brief_text(before), brief_text(after),
+                                    has_limit_ && after > 1.2 * before
+                                        ? ", so the limit at the start would have been too bold"
+                                        : "");
     }
     if (training_.steps > length_)
       advice_.reason +=

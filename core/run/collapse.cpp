@@ -15,7 +15,7 @@ double deviation(const Vector& values) {
   return std::sqrt((values.array() - values.mean()).square().mean());
 }
 
-std::string text(double value) { return number_text(value, 2); }
+std::string roughly(double value) { return number_text(value, 2); }
 
 }  // namespace
 
@@ -42,13 +42,13 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   if (zero_solves && values.norm() < 0.02 * first.norm())
     return fmt::format(
         "{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
-        pinn->unknowns().front(), text(100 * values.norm() / first.norm()));
+        pinn->unknowns().front(), roughly(100 * values.norm() / first.norm()));
   if (solving) return {};
   const std::string unsolved =
-      fmt::format("the loss is {}, where doing nothing has {}", text(loss), text(scale));
+      fmt::format("the loss is {}, where doing nothing has {}", roughly(loss), roughly(scale));
   if (loss > scale / 2 && deviation(values) < 0.1 * deviation(first))
     return fmt::format("{} is the constant {}, give or take {}, and {}", pinn->unknowns().front(),
-                       text(values.mean()), text(deviation(values)), unsolved);
+                       roughly(values.mean()), roughly(deviation(values)), unsolved);
 
   const Interval& time = pinn->domain().back();
   if (time.name != "t" || points.cols() < 2) return {};
@@ -61,8 +61,8 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   if (!(deviation(late) < 0.25 * early)) return {};
   return fmt::format(
       "{} varies by {} at first, but by t = {} it is the constant {}, give or take {}, and {}",
-      pinn->unknowns().front(), text(early), text(std::lerp(time.low, time.high, 0.8)),
-      text(late.mean()), text(deviation(late)), unsolved);
+      pinn->unknowns().front(), roughly(early), roughly(std::lerp(time.low, time.high, 0.8)),
+      roughly(late.mean()), roughly(deviation(late)), unsolved);
 }
 
 }  // namespace pinnscope

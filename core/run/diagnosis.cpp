@@ -21,12 +21,10 @@
 namespace pinnscope {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double worst_score = std::numeric_limits<double>::infinity();
 constexpr double least_gain = 1.25;
 constexpr double cheap_run = 1e11;  // operations, below which each trial has three seeds
 constexpr std::size_t most_trials = 6;
-
-std::string text(double value) { return number_text(value, 3); }
 
 double run_cost(const Setup& setup) {
   const Training& training = setup.training();
@@ -47,7 +45,7 @@ double score(const Setup& setup, const Track& track) {
   const Vector& parameters = track.state.parameters;
   const double loss = setup.objective().held_out() ? held_out_loss(setup, parameters)
                                                    : setup.objective().loss(parameters);
-  return track.diverged || has_diverged(loss) ? infinity : loss;
+  return track.diverged || has_diverged(loss) ? worst_score : loss;
 }
 
 // The same with the weights that `scaled` gives the residuals. A badly scaled problem's own weights
@@ -64,7 +62,7 @@ double dimensionless_score(const Setup& setup, const Setup& scaled, const Track&
         loss += parts[i].second * other[term].residuals[i].weight / own[term].residuals[i].weight;
     }
   }
-  return track.diverged || has_diverged(loss) ? infinity : loss;
+  return track.diverged || has_diverged(loss) ? worst_score : loss;
 }
 
 class Diagnoser {
@@ -216,7 +214,7 @@ class Diagnoser {
         "{} {}. {}", method,
         std::isinf(diagnosis_.held_out_loss)
             ? "diverges"
-            : fmt::format("ends with a held-out loss of {}{}", text(diagnosis_.held_out_loss),
+            : fmt::format("ends with a held-out loss of {}{}", brief_text(diagnosis_.held_out_loss),
                           diagnosis_.runs > 1
                               ? fmt::format(", the median of {} runs", diagnosis_.runs)
                               : ""),
@@ -244,7 +242,7 @@ std::string describe(const Remedy& remedy) {
                                  ? fmt::format(", {} times lower", number_text(remedy.gain, 2))
                                  : ", which is higher";
   return fmt::format("With {}, the {}held-out loss was {}{}{}{}.", remedy.description,
-                     remedy.dimensionless ? "dimensionless " : "", text(remedy.held_out_loss),
+                     remedy.dimensionless ? "dimensionless " : "", brief_text(remedy.held_out_loss),
                      change,
                      std::abs(remedy.cost - 1) > 0.05
                          ? fmt::format(", at {} times the cost", number_text(remedy.cost, 2))

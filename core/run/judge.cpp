@@ -21,16 +21,14 @@ namespace {
 
 constexpr double far_from_truth = 0.1;  // the error, over the truth's variation
 
-std::string text(double value) { return number_text(value, 3); }
-
-struct Finding {
+struct Ruling {
   Outcome outcome;
   std::string reason;
 };
-using Test = std::optional<Finding>;
+using Rule = std::optional<Ruling>;
 
 template <class... Numbers>
-Finding found(Outcome outcome, std::string_view format, const Numbers&... numbers) {
+Ruling found(Outcome outcome, std::string_view format, const Numbers&... numbers) {
   return {outcome, fmt::format(fmt::runtime(format), numbers...)};
 }
 
@@ -63,15 +61,15 @@ class Judge {
     typical_ = median({late_.begin(), late_.end()});
   }
 
-  Finding finding() {
+  Ruling finding() {
     for (const auto test :
          {&Judge::frozen, &Judge::leaping, &Judge::too_early, &Judge::growing, &Judge::lost,
           &Judge::catapulted, &Judge::burst, &Judge::solved, &Judge::edge, &Judge::descending,
           &Judge::held_by_noise, &Judge::oscillating, &Judge::level}) {
-      if (Test result = (this->*test)()) return *result;
+      if (Rule result = (this->*test)()) return *result;
     }
     return found(Outcome::undecided,
-                 "the loss is at {}, with no clear course over the last {} steps", text(now_),
+                 "the loss is at {}, with no clear course over the last {} steps", brief_text(now_),
                  late_steps());
   }
 
@@ -173,33 +171,33 @@ class Judge {
 
   // ---- The words ----
 
-  Test frozen() {
+  Rule frozen() {
     const bool still = peak() <= rounding_ || peak() - least() <= rounding_ + 1e-13 * now_;
     if (!still || !is_stationary(objective_, track_.state.parameters, scale_) || !past_limit())
       return {};
     return found(Outcome::frozen,
                  "η is past the limit, but the loss has stayed at {}, with an error too small to "
                  "survive rounding; this says nothing about stability",
-                 text(now_));
+                 brief_text(now_));
   }
 
   // The last steps count, however calm those before them were.
-  Test leaping() {
+  Rule leaping() {
     const double before = stretch_.count < 8 ? start_ : std::max(start_, typical_);
     if (!(now_ > 100 * before && now_ > rounding_ && 2 * now_ >= peak(2))) return {};
 
-    return found(Outcome::growing, "the loss has risen from {} to {} {}", text(start_), text(now_),
-                 since());
+    return found(Outcome::growing, "the loss has risen from {} to {} {}", brief_text(start_),
+                 brief_text(now_), since());
   }
 
-  Test too_early() {
+  Rule too_early() {
     if (stretch_.count >= (stochastic() ? 20 : 8) || at_rest()) return {};
     if (!stochastic() && now_ <= negligible() && now_ < 1e-6 * start_) return settled();
     return found(Outcome::undecided, "only {} {} been taken {}", stretch_.count,
                  stretch_.count == 1 ? "step has" : "steps have", since());
   }
 
-  Test growing() {
+  Rule growing() {
     // Noise lifts a run to its floor too, but that rise ends.
     const bool rising = stochastic()
                             ? trend().rises_by(1) && now_ > 2 * start_ && now_ > 2 * late_.front()
@@ -208,19 +206,19 @@ class Judge {
     if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / 3 : highest))
       return {};
     return found(Outcome::growing, "the loss rose from {} to {} in the last {} steps",
-                 text(late_.front()), text(now_), late_steps());
+                 brief_text(late_.front()), brief_text(now_), late_steps());
   }
 
-  Test lost() {
+  Rule lost() {
     // One batch may have twice the mean loss by chance, where that is high to begin with.
     const bool thrown =
         (start_ < scale_ / 4 ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
     if (!thrown || std::min(now_, typical_) < scale_ / 2 || falling()) return {};
     return found(Outcome::lost, "it was thrown off, to a loss of {}; doing nothing has {}",
-                 text(now_), text(scale_));
+                 brief_text(now_), brief_text(scale_));
   }
 
-  Test catapulted() {
+  Rule catapulted() {
     const bool from_centre = stretch_.first_step == 0;
     if (!has_step_limit() || stretch_.start.size() == 0 ||
         (from_centre && setup_.training().start.random()))
@@ -234,10 +232,10 @@ class Judge {
     if (!(sharpness() < 0.98 * before) || past_limit()) return {};
     return found(Outcome::catapulted,
                  "the loss rose to {} and fell to {}, and the sharpness went from {} to {}",
-                 text(peak()), text(now_), text(before), text(sharpness()));
+                 brief_text(peak()), brief_text(now_), brief_text(before), brief_text(sharpness()));
   }
 
-  Test burst() {
+  Rule burst() {
     const double from = std::max(stretch_.rise_from, rounding_), to = stretch_.rise_to;
     // A few points in a row may all have a tiny loss by chance.
     const bool tiny_batch =
@@ -247,45 +245,45 @@ class Judge {
       return {};
     // On the long way down from a random start, where the run is going matters more.
     if (setup_.training().start.random() && falling() && now_ > negligible()) return {};
-    return found(Outcome::burst, "the loss shot up from {} to {}, and came back to {}", text(from),
-                 text(to), text(now_));
+    return found(Outcome::burst, "the loss shot up from {} to {}, and came back to {}",
+                 brief_text(from), brief_text(to), brief_text(now_));
   }
 
-  Test solved() {
+  Rule solved() {
     const double level = std::max(now_, levels_.back());
     if (level <= negligible() && now_ <= 100 * start_ + rounding_) {
       if (now_ <= rounding_ || now_ < 1e-3 * start_ || !past_limit()) return settled();
       return found(Outcome::undecided, "the loss is {}, still too small to show whether it grows",
-                   text(now_));
+                   brief_text(now_));
     }
     // Back at the minimizer that it was nudged from, only flat directions still creep.
     if (setup_.training().start.random() || level > 1e-4 * scale_ ||
         now_ > 1e-2 * track_.losses.first || !falling())
       return {};
-    return objective_.loss(setup_.centre()) <= negligible() ? Test(settled()) : Test();
+    return objective_.loss(setup_.centre()) <= negligible() ? Rule(settled()) : Rule();
   }
 
-  [[nodiscard]] Finding still_falling() const {
+  [[nodiscard]] Ruling still_falling() const {
     return found(Outcome::descending, "the loss fell from {} to {} {}, and is still falling",
-                 text(start_), text(now_), since());
+                 brief_text(start_), brief_text(now_), since());
   }
 
   // The means of the blocks are what falls, since the loss itself may swing by more.
-  Test edge() {
+  Rule edge() {
     const Trend last = last_trend();
     const auto middle = late_.begin() + std::ssize(late_) / 2;
     if (stochastic() || !ranks_fall(late_) || last.change - 4 * last.error > -0.001) return {};
     const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
     if (later > 0.997 * earlier || later >= start_) return {};
     const std::string fall = fmt::format("loss fell from about {} to {} in the last {} steps",
-                                         text(earlier), text(later), late_steps());
+                                         brief_text(earlier), brief_text(later), late_steps());
     if (kind_of(method_).models == Method::gd) {
       const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};
       return found(Outcome::edge,
                    "an oscillation of {} in θ holds the sharpness at 2/η, and lifts GD's mean loss "
                    "to {}; the flow's own {}",
-                   text(oscillation.size), text(oscillation.mean_loss), fall);
+                   brief_text(oscillation.size), brief_text(oscillation.mean_loss), fall);
     }
     const double threshold = stability_threshold(method_, settings_.rule);
     if (std::isnan(threshold)) return {};
@@ -302,10 +300,10 @@ class Judge {
     return found(Outcome::edge,
                  "it oscillates with its {}sharpness at {} × {}/η, while the mean {}",
                  kind_of(method_).preconditioner == nullptr ? "" : "preconditioned ",
-                 ratio_text(ratio), text(threshold), fall);
+                 ratio_text(ratio), brief_text(threshold), fall);
   }
 
-  Test descending() { return falling() && !at_rest() ? Test(still_falling()) : Test(); }
+  Rule descending() { return falling() && !at_rest() ? Rule(still_falling()) : Rule(); }
 
   // What the loss does next, on a copy of the run with its noise switched off.
   [[nodiscard]] std::vector<double> losses_without_noise() const {
@@ -322,11 +320,11 @@ class Judge {
   }
 
   // Batch losses scatter whatever the run does, so the copy tells what the noise is to blame for.
-  Test held_by_noise() {
+  Rule held_by_noise() {
     if (!stochastic()) return {};
     if (std::ranges::max(late_) > 100 * std::ranges::min(late_)) {
-      return swings(late_, typical_ / 2) && !is_continuous(method_) ? Test(going_up_and_down())
-                                                                    : Test();
+      return swings(late_, typical_ / 2) && !is_continuous(method_) ? Rule(going_up_and_down())
+                                                                    : Rule();
     }
     const std::vector<double> quiet = losses_without_noise();
     const auto early = std::span(quiet).first(quiet.size() / 3),
@@ -356,30 +354,30 @@ class Judge {
       return found(
           Outcome::noisy,
           "noise holds the loss at about {}; {} steps without it would lower that by {}%{}",
-          text(now_), quiet.size() - 1, number_text(100 * (1 - lowest / quiet.front()), 2),
+          brief_text(now_), quiet.size() - 1, number_text(100 * (1 - lowest / quiet.front()), 2),
           distance_note());
     }
     return drift > notable() && now_ < start_ ? still_falling() : settled();
   }
 
-  [[nodiscard]] Finding going_up_and_down() const {
+  [[nodiscard]] Ruling going_up_and_down() const {
     // A cycle is told by its end, without the way into it.
     const std::size_t parts = stochastic() || !swings(last_steps(8), blur()) ? 2 : 8;
     const std::int64_t earlier =
         std::ssize(stretch_.blocks) - std::ssize(last_part(stretch_.blocks, parts));
-    return found(Outcome::oscillating,
-                 "the {}loss went up and down between {} and {} in the last {} steps",
-                 sampled() && draws_batches(method_) ? "batch " : "", text(least(parts)),
-                 text(peak(parts)), count_text(stretch_.count - earlier * stretch_.block_length));
+    return found(
+        Outcome::oscillating, "the {}loss went up and down between {} and {} in the last {} steps",
+        sampled() && draws_batches(method_) ? "batch " : "", brief_text(least(parts)),
+        brief_text(peak(parts)), count_text(stretch_.count - earlier * stretch_.block_length));
   }
 
-  Test oscillating() {
+  Rule oscillating() {
     if (stochastic() || !kind_of(method_).has_step_size) return {};
     if (swinging()) return going_up_and_down();
     if (!has_step_limit()) return {};
     if (!overshoots(next_state())) return {};
     return found(Outcome::oscillating, "each step overshoots, to and fro, at a loss of {}",
-                 text(now_));
+                 brief_text(now_));
   }
 
   // The polish ends early where no step helps.
@@ -387,41 +385,43 @@ class Judge {
     return track_.polished && stretch_.count < setup_.training().polish;
   }
 
-  Test level() {
+  Rule level() {
     const double low = least(8), high = peak(8);
-    return at_rest() || high - low <= 0.01 * high + rounding_ ? Test(settled()) : Test();
+    return at_rest() || high - low <= 0.01 * high + rounding_ ? Rule(settled()) : Rule();
   }
 
   [[nodiscard]] std::string distance_note() const {
     const double miss = objective_.error_over_variation(track_.state.parameters);
     if (!(miss > far_from_truth)) return "";
-    return fmt::format(", and the error is {}% of the true solution's variation", text(100 * miss));
+    return fmt::format(", and the error is {}% of the true solution's variation",
+                       brief_text(100 * miss));
   }
 
   // For a run that has nowhere further to go.
-  [[nodiscard]] Finding settled() const {
+  [[nodiscard]] Ruling settled() const {
     if (const std::string note = distance_note(); !note.empty())
-      return found(Outcome::stalled, "the loss has settled at {}{}", text(now_), note);
+      return found(Outcome::stalled, "the loss has settled at {}{}", brief_text(now_), note);
     const double earlier = std::max(start_, track_.losses.first);
     const bool small = now_ <= 1e-4 * scale_, fell = now_ < 1e-2 * earlier;
     if (now_ > 2 * start_ + negligible())
       return found(Outcome::stalled, "the loss rose from {} to {} {}, and has settled there",
-                   text(start_), text(now_), since());
+                   brief_text(start_), brief_text(now_), since());
     if (small && fell && start_ > 2 * now_ + rounding_)
-      return found(Outcome::converged, "the loss fell from {} to {} {}", text(start_), text(now_),
-                   since());
+      return found(Outcome::converged, "the loss fell from {} to {} {}", brief_text(start_),
+                   brief_text(now_), since());
     const bool stationary =
         now_ <= negligible() || is_stationary(objective_, track_.state.parameters, scale_);
     const bool accurate = objective_.error_over_variation(track_.state.parameters) < 0.01;
     if ((small && fell) || (stationary && (small || accurate)))
-      return found(Outcome::converged, "the loss stays down, at {}", text(now_));
+      return found(Outcome::converged, "the loss stays down, at {}", brief_text(now_));
     if (stationary) {
       return found(Outcome::stalled,
                    "it rests where no step lowers the loss, at {}; doing nothing has {}",
-                   text(now_), text(scale_));
+                   brief_text(now_), brief_text(scale_));
     }
     return found(Outcome::stalled,
-                 "the loss could fall further, but these steps hardly move it from {}", text(now_));
+                 "the loss could fall further, but these steps hardly move it from {}",
+                 brief_text(now_));
   }
 
   const Setup& setup_;
@@ -450,7 +450,7 @@ std::optional<Warning> oscillation_too_large(const Setup& setup, const Track& tr
       "lost-track",
       fmt::format("the central flow no longer models GD: it takes the loss across its oscillation "
                   "for {}, where it is {}; a smaller step size oscillates less",
-                  text(oscillation.mean_loss), text(oscillation.probed_loss))};
+                  brief_text(oscillation.mean_loss), brief_text(oscillation.probed_loss))};
 }
 
 Judgement of_divergence(const Setup& setup, const Track& track, double loss) {
@@ -526,7 +526,7 @@ std::optional<Warning> lost_track(std::span<const Track> tracks) {
     return Warning{"lost-track",
                    fmt::format("the central flow has lost track of GD: over the last {} steps it "
                                "predicts a mean loss of {}, where GD has {}",
-                               LossRecord::window, text(predicted), text(mean))};
+                               LossRecord::window, brief_text(predicted), brief_text(mean))};
   }
   return {};
 }

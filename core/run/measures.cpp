@@ -14,7 +14,7 @@
 namespace pinnscope {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+constexpr double unmeasured = std::numeric_limits<double>::quiet_NaN();
 
 using Values = std::vector<double>;
 using Names = std::vector<std::string>;
@@ -38,7 +38,7 @@ Values preconditioned_sharpness(const Subject& of) {
   const Vector preconditioner =
       preconditioner_of(of.track.method, of.track.state, of.settings.rule);
   if (kind_of(of.track.method).preconditioner != nullptr && preconditioner.size() == 0)
-    return {undefined};
+    return {unmeasured};
   return {measured_sharpness(of.objective, of.parameters, preconditioner)};
 }
 
@@ -85,7 +85,7 @@ Names inferred_columns(const Setup& setup) {
 }
 
 Values prediction(const Subject& of) {
-  if (of.track.method != Method::central) return {undefined, undefined};
+  if (of.track.method != Method::central) return {unmeasured, unmeasured};
   const Oscillation oscillation =
       predicted_oscillation(of.setup.objective(), of.track.state, of.settings);
   return {oscillation.mean_loss, oscillation.size};
@@ -114,7 +114,7 @@ constexpr std::array measures{
 
 double held_out_loss(const Setup& setup, const Vector& parameters) {
   const std::shared_ptr<const Objective> fresh = setup.objective().held_out();
-  return fresh ? fresh->loss(parameters) : undefined;
+  return fresh ? fresh->loss(parameters) : unmeasured;
 }
 
 std::span<const std::string> measure_names() {
@@ -147,7 +147,7 @@ Measures::Measures(const Setup& setup, std::span<const std::string> names) : set
 }
 
 std::vector<double> Measures::of(const Track& track) const {
-  if (track.diverged) return Values(columns_.size(), undefined);
+  if (track.diverged) return Values(columns_.size(), unmeasured);
   const FlushDenormals flush;
   const Subject subject{setup_, track, setup_.analysis_objective(), track.state.parameters,
                         setup_.settings(track.changes_applied)};

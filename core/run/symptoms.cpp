@@ -20,8 +20,6 @@ namespace {
 using Finding = Diagnosis::Finding;
 using Test = std::optional<Finding>;
 
-std::string text(double value) { return number_text(value, 3); }
-
 Remedy operator+(Remedy first, const Remedy& second) {
   if (second.set.empty()) return first;
   first.description += (first.set.empty() ? "" : ", and ") + second.description;
@@ -100,7 +98,7 @@ class Examination {
 
   [[nodiscard]] Remedy equation_weight(double factor) const {
     if (setup_.experiment().kind != ModelKind::pinn) return {};
-    const std::string weight = text(factor * setup_.experiment().problem.equation_weight);
+    const std::string weight = brief_text(factor * setup_.experiment().problem.equation_weight);
     return {"a weight of " + weight + " on the equation", {"problem.equation_weight=" + weight}};
   }
 
@@ -142,7 +140,7 @@ class Examination {
                               : 0.25;
     return Finding{"step-too-large",
                    fmt::format("The run is unstable at a step size of {}: {}.",
-                               text(settings_.step_size), judgement_.reason),
+                               brief_text(settings_.step_size), judgement_.reason),
                    {step(factor / 2), step(factor / 8), step(factor / 32)}};
   }
 
@@ -164,7 +162,7 @@ class Examination {
     return Finding{"overfitted-points",
                    fmt::format("The network fits its own points but not those between them: the "
                                "loss is {} on them, and {} on fresh ones.",
-                               text(loss_), text(held_out_)),
+                               brief_text(loss_), brief_text(held_out_)),
                    {resampling() + bolder(), resampling(), more_points()}};
   }
 
@@ -181,8 +179,9 @@ class Examination {
         "step-too-small",
         fmt::format("The step size of {} is {}% of the {}limit at the end, {}, and the loss is "
                     "still at {}, where doing nothing has {}.",
-                    text(settings_.step_size), number_text(100 * share, 2),
-                    stochastic() ? "full batch's " : "", text(limit), text(loss_), text(scale_)),
+                    brief_text(settings_.step_size), number_text(100 * share, 2),
+                    stochastic() ? "full batch's " : "", brief_text(limit), brief_text(loss_),
+                    brief_text(scale_)),
         {step(factor), step(factor / 4)}};
   }
 
@@ -208,7 +207,7 @@ class Examination {
         fmt::format("The term \"{}\" holds {:.0f}% of the sharpness at a loss of {}, while \"{}\" "
                     "is not met, at {}.",
                     terms[holder].name, std::min(100 * parts[holder] / mode_.sharpness, 100.0),
-                    text(losses[holder]), terms[unmet].name, text(losses[unmet])),
+                    brief_text(losses[holder]), terms[unmet].name, brief_text(losses[unmet])),
         {reweighted(10), reweighted(100)}};
   }
 
@@ -230,7 +229,7 @@ class Examination {
     return Finding{"noise-floor",
                    fmt::format("Noise stops the descent: {} more steps leave the loss at {}, but "
                                "at a tenth of the step size it falls to {}.",
-                               ahead.steps, text(kept), text(calmer)),
+                               ahead.steps, brief_text(kept), brief_text(calmer)),
                    calming()};
   }
 

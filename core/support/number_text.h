@@ -8,6 +8,7 @@ namespace pinnscope {
 
 // At most `digits` significant ones, in a form that can be typed back: "0.0642", "1.755e-5".
 [[nodiscard]] std::string number_text(double value, int digits = 4);
+[[nodiscard]] inline std::string brief_text(double value) { return number_text(value, 3); }
 
 // "1,000,000"
 [[nodiscard]] std::string count_text(std::int64_t count);

@@ -28,9 +28,11 @@ namespace {
 
 constexpr double cm_per_inch = 2.54;
 
-class Preview : public QWidget {
+}  // namespace
+
+class PagePreview : public QWidget {
  public:
-  Preview() {
+  PagePreview() {
     setMinimumSize(360, 280);
     setAccessibleName(tr("Preview"));
   }
@@ -64,8 +66,6 @@ class Preview : public QWidget {
   QImage image_;
   QSizeF drawn_for_;
 };
-
-}  // namespace
 
 struct ExportDialog::Parts {
   [[nodiscard]] Kind kind() const { return static_cast<Kind>(std::max(kinds->currentIndex(), 0)); }
@@ -307,7 +307,7 @@ struct ExportDialog::Parts {
   QPushButton* data =
       described(new QPushButton(tr("Export &data…")), tr("Export data"),
                 tr("Save the numbers as CSV, with a matplotlib script that draws them."));
-  Preview* preview = new Preview;
+  PagePreview* preview = new PagePreview;
   Remark* status = new Remark;
 };
 

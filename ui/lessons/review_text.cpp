@@ -8,7 +8,7 @@ namespace {
 
 QString tr(const char* text) { return QObject::tr(text); }
 
-QString paragraph(const QString& rich_text) {
+QString rich_paragraph(const QString& rich_text) {
   return "<p style='margin: 6px 0'>" + rich_text + "</p>";
 }
 
@@ -17,30 +17,30 @@ QString bold(const QString& text, const QString& colour) {
 }
 
 QString hint(const std::string& text, const Inks& inks) {
-  return text.empty() ? "" : paragraph(bold(tr("Hint:"), inks.plain) + lesson_line(text));
+  return text.empty() ? "" : rich_paragraph(bold(tr("Hint:"), inks.plain) + lesson_line(text));
 }
 
 QString prediction_verdict(const Review& review, const Attempt& attempt, const Inks& inks) {
   if (!review.happened)
-    return paragraph(bold(tr("None of these answers fits this run."), inks.caution));
+    return rich_paragraph(bold(tr("None of these answers fits this run."), inks.caution));
   const QString answer = lesson_line(review.choices[*review.happened].text);
   // No prediction could have known of a kick or a drag on the way.
   if (!attempt.prediction || review.goal == Review::Goal::changed_on_the_way)
-    return paragraph(bold(tr("What happened:"), inks.plain) + answer);
+    return rich_paragraph(bold(tr("What happened:"), inks.plain) + answer);
   if (attempt.prediction == review.happened)
-    return paragraph(bold(tr("You predicted it."), inks.good) + answer);
-  return paragraph(bold(tr("Not this time."), inks.bad) + tr("What happened: ") + answer) +
+    return rich_paragraph(bold(tr("You predicted it."), inks.good) + answer);
+  return rich_paragraph(bold(tr("Not this time."), inks.bad) + tr("What happened: ") + answer) +
          (review.as_set_up ? hint(review.choices[*attempt.prediction].hint, inks) : "");
 }
 
 QString after_miss(const Review& review, const Attempt& attempt, const Inks& inks) {
-  QString text = paragraph(bold(tr("Not yet."), inks.caution) +
-                           tr("Change the settings, and press Run again."));
+  QString text = rich_paragraph(bold(tr("Not yet."), inks.caution) +
+                                tr("Change the settings, and press Run again."));
   for (int given = 0; given < std::min<qsizetype>(attempt.misses, std::ssize(review.hints));
        ++given)
     text += hint(review.hints[static_cast<std::size_t>(given)], inks);
   if (attempt.misses > std::ssize(review.hints)) {
-    text += paragraph(
+    text += rich_paragraph(
         bold(tr("Hint:"), inks.plain) +
         tr("The goal needs %1.").arg(QString::fromStdString(review.shortfall).toHtmlEscaped()));
   }
@@ -50,14 +50,14 @@ QString after_miss(const Review& review, const Attempt& attempt, const Inks& ink
 QString goal_verdict(const Review& review, const Attempt& attempt, const Inks& inks) {
   switch (review.goal) {
     case Review::Goal::reached:
-      return paragraph(
+      return rich_paragraph(
           bold(attempt.is_solution ? tr("This solves it.") : tr("Solved."), inks.good));
     case Review::Goal::changed_on_the_way:
-      return paragraph(bold(tr("This run was changed on the way."), inks.caution) +
-                       tr("Press Run again to try its last settings from the start."));
+      return rich_paragraph(bold(tr("This run was changed on the way."), inks.caution) +
+                            tr("Press Run again to try its last settings from the start."));
     case Review::Goal::other_problem:
-      return paragraph(bold(tr("This is not the exercise's problem."), inks.caution) +
-                       tr("Press Set up again to go back to it."));
+      return rich_paragraph(bold(tr("This is not the exercise's problem."), inks.caution) +
+                            tr("Press Set up again to go back to it."));
     default:
       return after_miss(review, attempt, inks);
   }
@@ -75,8 +75,8 @@ QString review_text(const LessonStep& step, const Review& review, const Attempt&
     if (!step.choices.empty()) text += prediction_verdict(review, attempt, inks);
     if (!review.as_set_up) {
       text +=
-          paragraph(tr("<i>You changed this step. The checks are of your run, and the "
-                       "explanation is of the original.</i>"));
+          rich_paragraph(tr("<i>You changed this step. The checks are of your run, and the "
+                            "explanation is of the original.</i>"));
     }
   }
   text += "<table cellspacing='2'>";

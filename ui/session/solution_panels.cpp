@@ -213,7 +213,7 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
     // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
     const Vector* previous = previous_iterate(moment, shown);
     if (previous != nullptr && !moment.members(shown).front().polished)
-      errors.front() = errors.front().cwiseMax<Eigen::PropagateNaN>(cut.errors(*previous));
+      errors.front() = errors.front().cwiseMax(cut.errors(*previous));
     panels.push_back(cut.map_panel(
         "error-map",
         fmt::format("|Error|{}{}", relative.empty() ? "" : ", relative " + relative, runs),

@@ -48,20 +48,22 @@ std::shared_ptr<const StudyResult> invitation() {
   return std::make_shared<StudyResult>(StudyResult{.figures = {{.panels = {std::move(panel)}}}});
 }
 
+}  // namespace
+
 // A study in the menu.
-struct Entry {
+struct StudyEntry {
   Source source;
   Overrides overrides;
   std::optional<Study> run;  // as it was set up for `result`
   std::shared_ptr<const StudyResult> result = invitation();
 };
 
-}  // namespace
-
 struct StudiesPage::Parts {
   explicit Parts(StudiesPage* page) : page(page) {}
 
-  [[nodiscard]] Entry& entry() { return entries[static_cast<std::size_t>(menu->currentIndex())]; }
+  [[nodiscard]] StudyEntry& entry() {
+    return entries[static_cast<std::size_t>(menu->currentIndex())];
+  }
 
   [[nodiscard]] bool uses_lab() {
     return std::ranges::count(entry().overrides, experiment_key + '=' + lab_choice) > 0;
@@ -262,7 +264,7 @@ struct StudiesPage::Parts {
   }
 
   StudiesPage* page;
-  std::vector<Entry> entries;
+  std::vector<StudyEntry> entries;
   std::optional<Study> study;  // none while a setting is wrong
   std::optional<Experiment> lab_experiment;
 
@@ -344,7 +346,7 @@ void StudiesPage::open_study(const Source& source, std::span<const std::string> 
   parts.timer.stop();
   parts.worker.reset();
   const auto known = std::ranges::find(parts.entries, source.name,
-                                       [](const Entry& entry) { return entry.source.name; });
+                                       [](const StudyEntry& entry) { return entry.source.name; });
   const auto index = static_cast<int>(known - parts.entries.begin());
   const QSignalBlocker blocker(parts.menu);
   if (known == parts.entries.end()) {

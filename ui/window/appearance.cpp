@@ -18,7 +18,7 @@
 namespace pinnscope {
 namespace {
 
-struct Choice {
+struct AppearanceChoice {
   const char* key;
   const char* text;
   bool usual;
@@ -26,12 +26,13 @@ struct Choice {
   [[nodiscard]] bool made() const { return QSettings().value(key, usual).toBool(); }
 };
 
-constexpr Choice sidebar{"settings_column", "&Settings column", false};
-constexpr Choice with_toolbar{"presenting/toolbar", "Play, reset and timeline", true};
-constexpr Choice with_step_size{"presenting/step_size", "Step size", true};
-constexpr Choice with_sentences{"presenting/sentences", "Predictions and outcomes", true};
-constexpr Choice with_settings{"presenting/settings", "Problem, start and training", false};
-constexpr Choice with_view_bar{"presenting/view_bar", "Choice of plots", false};
+constexpr AppearanceChoice sidebar{"settings_column", "&Settings column", false};
+constexpr AppearanceChoice with_toolbar{"presenting/toolbar", "Play, reset and timeline", true};
+constexpr AppearanceChoice with_step_size{"presenting/step_size", "Step size", true};
+constexpr AppearanceChoice with_sentences{"presenting/sentences", "Predictions and outcomes", true};
+constexpr AppearanceChoice with_settings{"presenting/settings", "Problem, start and training",
+                                         false};
+constexpr AppearanceChoice with_view_bar{"presenting/view_bar", "AppearanceChoice of plots", false};
 
 }  // namespace
 
@@ -43,7 +44,8 @@ Appearance::Appearance(MainWindow& window)
 void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
   using Page = MainWindow::Page;
   toolbar_ = &toolbar;
-  const auto add_choice = [this](QMenu& to, const Choice& choice, const QKeySequence& key) {
+  const auto add_choice = [this](QMenu& to, const AppearanceChoice& choice,
+                                 const QKeySequence& key) {
     QAction* action =
         window_.add_command(to, tr(choice.text), key, tr("Shows or hides it."), [this, &choice] {
           QSettings().setValue(choice.key, !choice.made());
@@ -76,7 +78,7 @@ void Appearance::add_commands(QMenu& menu, QToolBar& toolbar) {
   set_icon(*present, Icon::present);
   toolbar.addAction(present);
   QMenu* controls = menu.addMenu(tr("&Controls when presenting"));
-  for (const Choice* choice :
+  for (const AppearanceChoice* choice :
        {&with_toolbar, &with_step_size, &with_sentences, &with_settings, &with_view_bar}) {
     add_choice(*controls, *choice, {});
   }
@@ -153,7 +155,9 @@ void Appearance::apply() {
   QApplication::setFont(look.font());
   for (const auto& [action, icon] : icons_) action->setIcon(drawn_icon(icon, look.ink));
 
-  const auto shown = [this](const Choice& choice) { return !presenting_ || choice.made(); };
+  const auto shown = [this](const AppearanceChoice& choice) {
+    return !presenting_ || choice.made();
+  };
   window_.menuBar()->setVisible(!presenting_);
 
   toolbar_->setVisible(shown(with_toolbar));

@@ -31,8 +31,6 @@ namespace {
 
 enum class Extent : std::uint8_t { all_plots, this_plot };
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 // The figure as it is at this instant, while the run goes on.
 struct Snapshot {
   Figure figure;
@@ -58,7 +56,7 @@ Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
 void copy(MainWindow& window, Extent extent) {
   const Snapshot snapshot = take_snapshot(window, extent);
   copy_figure(snapshot.figure, snapshot.options);
-  window.statusBar()->showMessage(tr("Copied the picture"), 5000);
+  window.statusBar()->showMessage(QObject::tr("Copied the picture"), 5000);
 }
 
 void save_numbered(MainWindow& window) {
@@ -74,13 +72,14 @@ void save_numbered(MainWindow& window) {
 
 void export_data(MainWindow& window) {
   const Snapshot snapshot = take_snapshot(window);
-  const QString path = ask_to_save(&window, tr("Export data"), tr("CSV files (*.csv)"),
-                                   window.files().suggested_name() + ".csv");
+  const QString path =
+      ask_to_save(&window, QObject::tr("Export data"), QObject::tr("CSV files (*.csv)"),
+                  window.files().suggested_name() + ".csv");
   if (path.isEmpty()) return;
   check_outputs(std::vector{path_of(path.toStdString())}, window.lab().experiment().input_files);
   const auto script = save_figure_data(snapshot.figure, path_of(path.toStdString()));
   window.files().report_saved(
-      tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));
+      QObject::tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));
 }
 
 void record(MainWindow& window, const QPointer<GifRecorder>& recorder, const QString& path) {
@@ -91,7 +90,7 @@ void record(MainWindow& window, const QPointer<GifRecorder>& recorder, const QSt
     recorder->deleteLater();
   };
   QObject::connect(recorder, &GifRecorder::progressed, &window, [&window, end](double share) {
-    window.task_status().show_task(tr("Recording the animation"), share, end);
+    window.task_status().show_task(QObject::tr("Recording the animation"), share, end);
   });
   QObject::connect(recorder, &GifRecorder::finished, &window, [&window, end, path] {
     window.files().report_saved(path);
@@ -102,8 +101,6 @@ void record(MainWindow& window, const QPointer<GifRecorder>& recorder, const QSt
     end();
   });
 }
-
-using Kind = ExportDialog::Kind;
 
 // Of the run as it is at this instant.
 RunExports exports_of(MainWindow& window) {
@@ -132,13 +129,15 @@ RunExports exports_of(MainWindow& window) {
   return exports;
 }
 
-void export_with_dialog(MainWindow& window, Extent extent, Kind kind = Kind::picture) {
+void export_with_dialog(MainWindow& window, Extent extent,
+                        ExportDialog::Kind kind = ExportDialog::Kind::picture) {
   Snapshot snapshot = take_snapshot(window, extent);
   auto* dialog = new ExportDialog(std::move(snapshot.figure), snapshot.options,
                                   window.files().suggested_name(), &window);
   if (window.shows_lab()) {
     RunExports exports = exports_of(window);
-    if (kind == Kind::page && exports.lesson_page) kind = Kind::lesson_page;
+    if (kind == ExportDialog::Kind::page && exports.lesson_page)
+      kind = ExportDialog::Kind::lesson_page;
     dialog->offer(std::move(exports), kind);
   }
   dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -149,36 +148,42 @@ void export_with_dialog(MainWindow& window, Extent extent, Kind kind = Kind::pic
 }  // namespace
 
 void add_figure_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
-  QAction* export_all =
-      window.add_command(menu, tr("&Export figure…"), tr("Ctrl+E"),
-                         tr("Saves the plots as PNG, SVG or PDF, at a size of your choice."),
-                         [&window] { export_with_dialog(window, Extent::all_plots); });
-  export_all->setIconText(tr("Export"));
+  QAction* export_all = window.add_command(
+      menu, QObject::tr("&Export figure…"), QObject::tr("Ctrl+E"),
+      QObject::tr("Saves the plots as PNG, SVG or PDF, at a size of your choice."),
+      [&window] { export_with_dialog(window, Extent::all_plots); });
+  export_all->setIconText(QObject::tr("Export"));
   window.appearance().set_icon(*export_all, Icon::camera);
   toolbar.addAction(export_all);
-  QAction* export_one = window.add_command(
-      menu, tr("Export this &plot…"), tr("Ctrl+Shift+E"), tr("The plot that was last clicked."),
-      [&window] { export_with_dialog(window, Extent::this_plot); });
-  window.add_command(menu, tr("&Snapshot"), Qt::Key_S,
-                     tr("Saves a numbered PNG in the folder that was last used, with no dialog."),
-                     [&window] { save_numbered(window); });
+  QAction* export_one =
+      window.add_command(menu, QObject::tr("Export this &plot…"), QObject::tr("Ctrl+Shift+E"),
+                         QObject::tr("The plot that was last clicked."),
+                         [&window] { export_with_dialog(window, Extent::this_plot); });
+  window.add_command(
+      menu, QObject::tr("&Snapshot"), Qt::Key_S,
+      QObject::tr("Saves a numbered PNG in the folder that was last used, with no dialog."),
+      [&window] { save_numbered(window); });
   menu.addSeparator();
-  window.add_command(menu, tr("&Copy figure"), tr("Ctrl+C"), tr("All plots, to the clipboard."),
+  window.add_command(menu, QObject::tr("&Copy figure"), QObject::tr("Ctrl+C"),
+                     QObject::tr("All plots, to the clipboard."),
                      [&window] { copy(window, Extent::all_plots); });
-  QAction* copy_one = window.add_command(menu, tr("Copy &this plot"), tr("Ctrl+Shift+C"),
-                                         tr("The plot that was last clicked, to the clipboard."),
-                                         [&window] { copy(window, Extent::this_plot); });
+  QAction* copy_one =
+      window.add_command(menu, QObject::tr("Copy &this plot"), QObject::tr("Ctrl+Shift+C"),
+                         QObject::tr("The plot that was last clicked, to the clipboard."),
+                         [&window] { copy(window, Extent::this_plot); });
   menu.addSeparator();
   window.add_command(
-      menu, tr("Export &data…"), tr("Ctrl+D"),
-      tr("The plots' numbers as CSV, with a matplotlib script that draws them again."),
+      menu, QObject::tr("Export &data…"), QObject::tr("Ctrl+D"),
+      QObject::tr("The plots' numbers as CSV, with a matplotlib script that draws them again."),
       [&window] { export_data(window); });
   window.add_lab_command(
-      menu, tr("Export &animation…"), tr("Ctrl+G"), tr("The run up to now, as an animated GIF."),
-      [&window] { export_with_dialog(window, Extent::all_plots, Kind::animation); });
-  window.add_lab_command(menu, tr("Export &web page…"), {},
-                         tr("The experiment with its slider, or the open lesson, for any browser."),
-                         [&window] { export_with_dialog(window, Extent::all_plots, Kind::page); });
+      menu, QObject::tr("Export &animation…"), QObject::tr("Ctrl+G"),
+      QObject::tr("The run up to now, as an animated GIF."),
+      [&window] { export_with_dialog(window, Extent::all_plots, ExportDialog::Kind::animation); });
+  window.add_lab_command(
+      menu, QObject::tr("Export &web page…"), {},
+      QObject::tr("The experiment with its slider, or the open lesson, for any browser."),
+      [&window] { export_with_dialog(window, Extent::all_plots, ExportDialog::Kind::page); });
 
   QObject::connect(
       &window, &MainWindow::plot_menu_requested, &window, [=, &window](QPoint position) {

@@ -26,8 +26,6 @@ namespace {
 
 constexpr auto answers_key = "answers";
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 Answers remembered_answers() {
   try {
     return decode_answers(QSettings().value(answers_key).toString().toStdString(), answers_key);
@@ -37,7 +35,7 @@ Answers remembered_answers() {
 }
 
 // Another window may have added to them in the meantime.
-void remember(Answers answers) {
+void remember_answers(Answers answers) {
   answers.merge(remembered_answers());
   QSettings().setValue(answers_key, to_qt(encode_answers(answers)));
 }
@@ -48,8 +46,8 @@ void save_answers(MainWindow& window) {
     throw InputError("There are no answers yet: make a prediction or try an exercise first");
   }
   bool given = false;
-  const QString name = QInputDialog::getText(&window, tr("Save my answers"),
-                                             tr("Your name, as your lecturer knows it:"),
+  const QString name = QInputDialog::getText(&window, QObject::tr("Save my answers"),
+                                             QObject::tr("Your name, as your lecturer knows it:"),
                                              QLineEdit::Normal, to_qt(answers.student), &given)
                            .simplified();
   if (!given) return;
@@ -58,7 +56,7 @@ void save_answers(MainWindow& window) {
   window.lessons().set_answers(answers);
   static const QRegularExpression unsafe(R"([^\p{L}\p{M}\p{N}]+)");
   const QString path =
-      ask_to_save(&window, tr("Save my answers"), tr("Answer file (*.json)"),
+      ask_to_save(&window, QObject::tr("Save my answers"), QObject::tr("Answer file (*.json)"),
                   QString("answers " + name.left(60)).replace(unsafe, "-") + ".json");
   if (path.isEmpty()) return;
   write_file(path.toStdU16String(), encode_answers(answers));
@@ -66,9 +64,10 @@ void save_answers(MainWindow& window) {
 }
 
 void forget_answers(MainWindow& window) {
-  if (QMessageBox::question(&window, tr("Forget my answers"),
-                            tr("Forget your name, and every prediction and exercise? Files that "
-                               "you have saved stay as they are.")) != QMessageBox::Yes) {
+  if (QMessageBox::question(
+          &window, QObject::tr("Forget my answers"),
+          QObject::tr("Forget your name, and every prediction and exercise? Files that "
+                      "you have saved stay as they are.")) != QMessageBox::Yes) {
     return;
   }
   QSettings().remove(answers_key);
@@ -78,7 +77,7 @@ void forget_answers(MainWindow& window) {
 void mark_class(MainWindow& window, const QString& folder) {
   MarkingOptions options{.at_hand = window.lesson_panel().list().from_files()};
   Marks marks;
-  if (!wait_for(&window, tr("Running each exercise again"), [&](const Progress& progress) {
+  if (!wait_for(&window, QObject::tr("Running each exercise again"), [&](const Progress& progress) {
         options.progress = progress;
         marks = mark_folder(folder.toStdU16String(), options);
       })) {
@@ -93,20 +92,20 @@ void add_step_commands(MainWindow& window, QMenu& menu) {
   LessonPlayer& player = window.lessons();
   LessonPanel& panel = window.lesson_panel();
   const std::array always{
-      window.add_command(menu, tr("&Run the lesson's step"), tr("Ctrl+R"),
-                         tr("From the start, with any changes that you have made."),
+      window.add_command(menu, QObject::tr("&Run the lesson's step"), QObject::tr("Ctrl+R"),
+                         QObject::tr("From the start, with any changes that you have made."),
                          [&player] { player.run(); }),
-      window.add_command(menu, tr("&Next in the lesson"), Qt::Key_N, tr("Sets up the next step."),
-                         [&panel] { panel.go_on(); }),
-      window.add_command(menu, tr("&Back in the lesson"), Qt::Key_B, tr("Sets up the step before."),
-                         [&panel] { panel.go_back(); })};
+      window.add_command(menu, QObject::tr("&Next in the lesson"), Qt::Key_N,
+                         QObject::tr("Sets up the next step."), [&panel] { panel.go_on(); }),
+      window.add_command(menu, QObject::tr("&Back in the lesson"), Qt::Key_B,
+                         QObject::tr("Sets up the step before."), [&panel] { panel.go_back(); })};
   // At other times these keys belong to the slider and to the scrolled text.
   const std::array clicker{
-      window.add_command(menu, tr("Run or go on, when presenting"), Qt::Key_PageDown,
-                         tr("Runs the step, and after that sets up the next."),
+      window.add_command(menu, QObject::tr("Run or go on, when presenting"), Qt::Key_PageDown,
+                         QObject::tr("Runs the step, and after that sets up the next."),
                          [&panel] { panel.advance(); }),
-      window.add_command(menu, tr("Go back, when presenting"), Qt::Key_PageUp,
-                         tr("Sets up the step before."), [&panel] { panel.go_back(); })};
+      window.add_command(menu, QObject::tr("Go back, when presenting"), Qt::Key_PageUp,
+                         QObject::tr("Sets up the step before."), [&panel] { panel.go_back(); })};
   const auto offer = [&window, &player, always, clicker] {
     const bool in_lesson = window.page() == MainWindow::Page::lessons && player.lesson();
     for (QAction* action : always) action->setEnabled(in_lesson);
@@ -125,31 +124,32 @@ void add_lesson_commands(MainWindow& window, QMenu& menu) {
   LessonPlayer& player = window.lessons();
   player.set_answers(remembered_answers());
   QObject::connect(&player, &LessonPlayer::answers_changed, &window,
-                   [&player] { remember(player.answers()); });
+                   [&player] { remember_answers(player.answers()); });
 
-  window.add_command(menu, tr("&All lessons"), {}, tr("Lists the lessons."), [&] {
+  window.add_command(menu, QObject::tr("&All lessons"), {}, QObject::tr("Lists the lessons."), [&] {
     player.close();
     window.show_page(MainWindow::Page::lessons);
   });
-  QAction* open = window.add_command(menu, tr("&Open a lesson…"), {},
-                                     tr("A lesson file of your own or your lecturer's."),
+  QAction* open = window.add_command(menu, QObject::tr("&Open a lesson…"), {},
+                                     QObject::tr("A lesson file of your own or your lecturer's."),
                                      [&window] { window.files().ask_for_lesson(); });
   menu.addSeparator();
   add_step_commands(window, menu);
   menu.addSeparator();
-  QAction* save = window.add_command(menu, tr("&Save my answers…"), {},
-                                     tr("One file with your predictions and exercises, to hand in "
-                                        "or to open on another computer."),
-                                     [&window] { save_answers(window); });
-  window.add_command(menu, tr("&Forget my answers…"), {},
-                     tr("Starts afresh, as for the next student on this computer."),
+  QAction* save =
+      window.add_command(menu, QObject::tr("&Save my answers…"), {},
+                         QObject::tr("One file with your predictions and exercises, to hand in "
+                                     "or to open on another computer."),
+                         [&window] { save_answers(window); });
+  window.add_command(menu, QObject::tr("&Forget my answers…"), {},
+                     QObject::tr("Starts afresh, as for the next student on this computer."),
                      [&window] { forget_answers(window); });
   window.add_command(
-      menu, tr("&Mark a class…"), {},
-      tr("Opens a folder of answer files, and checks each exercise by running it again."),
+      menu, QObject::tr("&Mark a class…"), {},
+      QObject::tr("Opens a folder of answer files, and checks each exercise by running it again."),
       [&window] {
         const QString folder = QFileDialog::getExistingDirectory(
-            &window, tr("Choose the folder with the answer files"), working_folder());
+            &window, QObject::tr("Choose the folder with the answer files"), working_folder());
         if (!folder.isEmpty()) mark_class(window, folder);
       });
   window.lesson_panel().list().offer({open, save});
@@ -179,7 +179,7 @@ void take_answers(MainWindow& window, const std::string& text, const std::string
       !same_student(own.student, theirs.student)) {
     window.messages().show_message(
         MessageBar::Kind::note,
-        tr("The answers in %1 are by %2, so they were not added to those of %3.")
+        QObject::tr("The answers in %1 are by %2, so they were not added to those of %3.")
             .arg(to_qt(name), to_qt(theirs.student), to_qt(own.student)));
     return;
   }

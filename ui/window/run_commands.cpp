@@ -22,11 +22,9 @@
 namespace pinnscope {
 namespace {
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 void copy_command(MainWindow& window, const std::string& command) {
   QApplication::clipboard()->setText(to_qt(command));
-  window.statusBar()->showMessage(tr("Copied: %1").arg(to_qt(command).left(200)), 8000);
+  window.statusBar()->showMessage(QObject::tr("Copied: %1").arg(to_qt(command).left(200)), 8000);
 }
 
 std::string lab_command(const Lab& lab, const std::string& program) {
@@ -52,10 +50,13 @@ QString key_table(const MainWindow& window) {
                       action->objectName().toHtmlEscaped());
   }
   return table + "</table><p>" +
-         tr("On the step size slider, the arrows move it, and Page Up and Page Down go to the next "
-            "limit. On a plot, the wheel or + and − zoom, a drag or Ctrl with an arrow pans, and a "
-            "double click resets. On the landscape, the arrows move the start. When presenting, "
-            "Page Down and Page Up move through a lesson.") +
+         QObject::tr(
+             "On the step size slider, the arrows move it, and Page Up and Page Down go to the "
+             "next "
+             "limit. On a plot, the wheel or + and − zoom, a drag or Ctrl with an arrow pans, and "
+             "a "
+             "double click resets. On the landscape, the arrows move the start. When presenting, "
+             "Page Down and Page Up move through a lesson.") +
          "</p>";
 }
 
@@ -63,11 +64,12 @@ QString key_table(const MainWindow& window) {
 
 void add_edit_commands(MainWindow& window, QMenu& menu) {
   Lab& lab = window.lab();
-  QAction* undo =
-      window.add_command(menu, tr("&Undo"), tr("Ctrl+Z"),
-                         tr("Goes back to before the last change."), [&lab] { lab.undo(); });
-  QAction* redo = window.add_command(menu, tr("&Redo"), tr("Ctrl+Shift+Z"),
-                                     tr("Makes the change again."), [&lab] { lab.redo(); });
+  QAction* undo = window.add_command(menu, QObject::tr("&Undo"), QObject::tr("Ctrl+Z"),
+                                     QObject::tr("Goes back to before the last change."),
+                                     [&lab] { lab.undo(); });
+  QAction* redo =
+      window.add_command(menu, QObject::tr("&Redo"), QObject::tr("Ctrl+Shift+Z"),
+                         QObject::tr("Makes the change again."), [&lab] { lab.redo(); });
   const auto offer = [&window, &lab, undo, redo] {
     const bool in_front = window.shows_lab();
     undo->setEnabled(in_front && lab.can_undo());
@@ -77,12 +79,13 @@ void add_edit_commands(MainWindow& window, QMenu& menu) {
   QObject::connect(&window, &MainWindow::page_changed, &menu, offer);
   offer();
   menu.addSeparator();
-  window.add_lab_command(menu, tr("Edit the &problem…"), tr("Ctrl+P"),
-                         tr("Change this equation, or type one of your own."),
+  window.add_lab_command(menu, QObject::tr("Edit the &problem…"), QObject::tr("Ctrl+P"),
+                         QObject::tr("Change this equation, or type one of your own."),
                          [&window] { window.edit_problem(); });
   menu.addSeparator();
-  window.add_command(menu, tr("&Copy as command"), tr("Ctrl+Shift+K"),
-                     tr("The command line that gives what is on screen."), [&window, &lab] {
+  window.add_command(menu, QObject::tr("&Copy as command"), QObject::tr("Ctrl+Shift+K"),
+                     QObject::tr("The command line that gives what is on screen."),
+                     [&window, &lab] {
                        if (window.page() == MainWindow::Page::studies) {
                          copy_command(window, window.studies().command());
                        } else if (lab.ready()) {
@@ -90,8 +93,8 @@ void add_edit_commands(MainWindow& window, QMenu& menu) {
                        }
                      });
   window.add_lab_command(
-      menu, tr("Copy as pinnscope-cli command"), {},
-      tr("The command line that trains this experiment with no window."),
+      menu, QObject::tr("Copy as pinnscope-cli command"), {},
+      QObject::tr("The command line that trains this experiment with no window."),
       [&window, &lab] { copy_command(window, lab_command(lab, "pinnscope-cli run")); });
 }
 
@@ -99,7 +102,8 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
   Lab& lab = window.lab();
   const auto add = [&](const char* text, const QKeySequence& key, const char* explanation,
                        std::function<void()> work, std::optional<Icon> icon = {}) {
-    QAction* action = window.add_lab_command(menu, tr(text), key, tr(explanation), std::move(work));
+    QAction* action = window.add_lab_command(menu, QObject::tr(text), key, QObject::tr(explanation),
+                                             std::move(work));
     if (icon) {
       window.appearance().set_icon(*action, *icon);
       toolbar.addAction(action);
@@ -121,7 +125,7 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
       [&lab] { lab.playing() ? lab.pause() : lab.play(); }, Icon::play);
   QObject::connect(&lab, &Lab::playing_changed, play, [&window, &lab, play] {
     // As wide as each other, so that the toolbar holds still.
-    play->setIconText(lab.playing() ? tr("Pause") : tr("Play  "));
+    play->setIconText(lab.playing() ? QObject::tr("Pause") : QObject::tr("Play  "));
     window.appearance().set_icon(*play, lab.playing() ? Icon::pause : Icon::play);
   });
   add("&Step", Qt::Key_Period, "Takes a single step.", [&lab] { lab.step_once(); }, Icon::step);
@@ -143,24 +147,25 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
   add(
       "P&in", Qt::Key_P, "Keeps this run on the plots, faintly, to compare the next against it.",
       [&lab] { lab.pin(); }, Icon::pin);
-  QAction* unpin =
-      add("&Unpin", tr("Shift+P"), "Removes the pinned runs.", [&lab] { lab.clear_pins(); });
+  QAction* unpin = add("&Unpin", QObject::tr("Shift+P"), "Removes the pinned runs.",
+                       [&lab] { lab.clear_pins(); });
   toolbar.addAction(unpin);
   unpin->setVisible(false);
   QObject::connect(&lab, &Lab::view_changed, unpin,
                    [&lab, unpin] { unpin->setVisible(!lab.scene().pins.empty()); });
 
   menu.addSeparator();
-  add("Sol&ve", tr("Ctrl+Shift+M"), "Solves the PDE to many digits, with nothing to tune.",
+  add("Sol&ve", QObject::tr("Ctrl+Shift+M"), "Solves the PDE to many digits, with nothing to tune.",
       [&window] { window.tasks().solve(); });
-  add("Find a &minimizer", tr("Ctrl+M"), "Descends this loss, and starts the lab at the result.",
+  add("Find a &minimizer", QObject::tr("Ctrl+M"),
+      "Descends this loss, and starts the lab at the result.",
       [&window] { window.tasks().find_minimizer(); });
-  add("&Take this state as the start", tr("Ctrl+T"),
+  add("&Take this state as the start", QObject::tr("Ctrl+T"),
       "Starts again from where the shown method is now, with the limits there.",
       [&lab] { lab.start_from_current_state(); });
-  add("&Advise a step size", tr("Ctrl+I"), "Recommends one from a race of pilot runs.",
+  add("&Advise a step size", QObject::tr("Ctrl+I"), "Recommends one from a race of pilot runs.",
       [&window] { window.tasks().advise(); });
-  add("Dia&gnose", tr("Ctrl+Shift+I"),
+  add("Dia&gnose", QObject::tr("Ctrl+Shift+I"),
       "Says why the run is stuck or spiky, and tries what to change.",
       [&window] { window.tasks().diagnose(); });
 }
@@ -172,21 +177,26 @@ void add_help_commands(MainWindow& window, QMenu& menu) {
     manual->setObjectName("Manual");
     manual->open_at(page);
   };
-  window.add_command(menu, tr("&Manual"), tr("Shift+F1"),
-                     tr("How to use the window, the files and the command line."),
+  window.add_command(menu, QObject::tr("&Manual"), QObject::tr("Shift+F1"),
+                     QObject::tr("How to use the window, the files and the command line."),
                      [show_page] { show_page("window.md"); });
-  window.add_command(menu, tr("&Glossary"), {}, tr("Each term in a sentence or two."),
+  window.add_command(menu, QObject::tr("&Glossary"), {},
+                     QObject::tr("Each term in a sentence or two."),
                      [show_page] { show_page("glossary.md"); });
-  window.add_command(menu, tr("&Keys"), Qt::Key_F1, tr("Lists every key."),
-                     [&window] { show_message_box(window, tr("Keys"), key_table(window)); });
-  window.add_command(menu, tr("&About pinnscope"), {}, tr("Its version and licence."), [&window] {
-    show_message_box(
-        window, tr("About pinnscope"),
-        tr("<p><b>pinnscope %1</b></p><p>How large a step can a neural PDE solver take, "
-           "and what does SGD's noise do?</p><p>Free software under the GNU General "
-           "Public License, version 3.</p>")
-            .arg(PINNSCOPE_VERSION));
-  });
+  window.add_command(
+      menu, QObject::tr("&Keys"), Qt::Key_F1, QObject::tr("Lists every key."),
+      [&window] { show_message_box(window, QObject::tr("Keys"), key_table(window)); });
+  window.add_command(
+      menu, QObject::tr("&About pinnscope"), {}, QObject::tr("Its version and licence."),
+      [&window] {
+        show_message_box(
+            window, QObject::tr("About pinnscope"),
+            QObject::tr(
+                "<p><b>pinnscope %1</b></p><p>How large a step can a neural PDE solver take, "
+                "and what does SGD's noise do?</p><p>Free software under the GNU General "
+                "Public License, version 3.</p>")
+                .arg(PINNSCOPE_VERSION));
+      });
 }
 
 }  // namespace pinnscope

@@ -74,6 +74,7 @@ struct CompiledProblem {
   bool plain_inputs = true;      // input i is coordinate i, in units of its Algebra::lengths
   std::vector<Node> transforms;  // each unknown, as a formula of its output
   std::vector<bool> transformed;
+  Vector output_offsets, output_sizes;  // by unknown, from automatic scaling; else empty
   Vector coefficient_units;
 
   std::vector<TermFormulas> terms;  // the equations first

@@ -10,12 +10,12 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct CovarianceTrackingOptions {
   bool sharp;
   std::size_t samples;
 };
 
-constexpr std::array methods{Method::gd, Method::sgd};
+constexpr std::array tracked_methods{Method::gd, Method::sgd};
 constexpr std::size_t gd = 0, sgd = 1;
 
 // A cell is a method. A unit has these fields, then the loss at each sampled step, then ‖ηΣ‖_F.
@@ -23,7 +23,7 @@ class CovarianceTracking final : public StabilityPlan {
   enum Field : std::uint8_t { left, peak, first_loss };
 
  public:
-  CovarianceTracking(const Setup& setup, const Options& options)
+  CovarianceTracking(const Setup& setup, const CovarianceTrackingOptions& options)
       : StabilityPlan(setup, options.sharp),
         settings_(settings_at(setup_.step_size())),
         steps_(sampled_steps(training().steps, options.samples)),
@@ -35,11 +35,11 @@ class CovarianceTracking final : public StabilityPlan {
   }
 
   [[nodiscard]] Extent extent() const override {
-    return {members(), methods.size(), first_norm_ + steps_.size()};
+    return {members(), tracked_methods.size(), first_norm_ + steps_.size()};
   }
 
   [[nodiscard]] Unit compute(int member, std::size_t cell) const override {
-    Trial trial(setup_, methods[cell], settings_, member);
+    Trial trial(setup_, tracked_methods[cell], settings_, member);
     Unit unit(extent().fields, infinity);
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       trial.advance_to(steps_[i]);
@@ -63,9 +63,9 @@ class CovarianceTracking final : public StabilityPlan {
         .title = "Median correlation of log loss and log ‖ηΣ‖, with its 95% interval",
         .columns = {"method", "correlation", "low", "high", "left", "diverged", "final_loss"}};
     StudyResult result{.summary = {{"step_size", settings_.step_size}}};
-    std::array<Estimate, methods.size()> medians;
-    for (std::size_t cell = 0; cell < methods.size(); ++cell) {
-      const std::string& method = name(methods[cell]);
+    std::array<Estimate, tracked_methods.size()> medians;
+    for (std::size_t cell = 0; cell < tracked_methods.size(); ++cell) {
+      const std::string& method = name(tracked_methods[cell]);
       std::vector<double> correlations;
       for (std::size_t member = 0; member < members(); ++member) {
         const Unit& unit = units.at(member, cell);
@@ -119,10 +119,12 @@ class CovarianceTracking final : public StabilityPlan {
     Panel losses{.id = "loss", .title = "Loss", .x = steps, .y = loss};
     Panel norms{.id = "covariance-norm", .title = "Covariance norm", .x = steps, .y = norm};
     Panel scatter{.id = "scatter", .title = "Norm against loss", .x = loss, .y = norm};
-    for (std::size_t cell = 0; cell < methods.size(); ++cell) {
-      losses.series.push_back(spread_over_steps(methods[cell], units, cell, first_loss, steps_));
-      norms.series.push_back(spread_over_steps(methods[cell], units, cell, first_norm_, steps_));
-      Series& cloud = scatter.series.emplace_back(series_of(methods[cell], Shape::cloud));
+    for (std::size_t cell = 0; cell < tracked_methods.size(); ++cell) {
+      losses.series.push_back(
+          spread_over_steps(tracked_methods[cell], units, cell, first_loss, steps_));
+      norms.series.push_back(
+          spread_over_steps(tracked_methods[cell], units, cell, first_norm_, steps_));
+      Series& cloud = scatter.series.emplace_back(series_of(tracked_methods[cell], Shape::cloud));
       for (std::size_t member = 0; member < std::min<std::size_t>(members(), 10); ++member) {
         const Unit& unit = units.at(member, cell);
         for (std::size_t i = 0; i < steps_.size() && !unit.empty(); ++i) {
@@ -150,7 +152,7 @@ class CovarianceTracking final : public StabilityPlan {
   }
 
   void add_claims(StudyResult& result, const Units& units,
-                  const std::array<Estimate, methods.size()>& medians) const {
+                  const std::array<Estimate, tracked_methods.size()>& medians) const {
     const double ratio = settings_.step_size / gd_limit();
     const std::string frozen = ratio > 1 ? frozen_remark(units.of(gd, peak)) : "";
     if (!frozen.empty()) result.notices.push_back(frozen);
@@ -191,7 +193,7 @@ class CovarianceTracking final : public StabilityPlan {
 
 Prepare read_covariance_tracking(Keys& keys) {
   keys.uses({"start", "step_size", "members", "steps", "batch", "nudge", "nudged"});
-  return preparing<CovarianceTracking>(Options{
+  return preparing<CovarianceTracking>(CovarianceTrackingOptions{
       .sharp = read_sharp(keys, false),
       .samples = keys.count({"samples", "Samples", "The steps of a run at which Σ is measured."},
                             200, {3, 10'000})});

@@ -9,7 +9,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct CriticalStepOptions {
   bool sharp;
   Bounds ratios;
   std::size_t count;
@@ -20,7 +20,7 @@ class CriticalStep final : public StabilityPlan {
   enum Field : std::uint8_t { left, final_loss, peak, field_count };
 
  public:
-  CriticalStep(const Setup& setup, const Options& options)
+  CriticalStep(const Setup& setup, const CriticalStepOptions& options)
       : StabilityPlan(setup, options.sharp),
         greatest_ratio_(options.ratios.greatest),
         methods_(training().methods),
@@ -272,7 +272,7 @@ class CriticalStep final : public StabilityPlan {
 Prepare read_critical_step(Keys& keys) {
   keys.uses({"start", "methods", "members", "steps", "batch", "nudge", "nudged"});
   keys.prefer(keys.one_dimensional() ? "training.steps=300" : "training.steps=3000");
-  return preparing<CriticalStep>(Options{
+  return preparing<CriticalStep>(CriticalStepOptions{
       .sharp = read_sharp(keys, false),
       .ratios =
           keys.range({"ratio", "step ratio", "An end of the sweep, as a multiple of GD's limit."},

@@ -7,7 +7,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct ErrorBandsOptions {
   bool sharp;
   std::vector<double> sizes;
   bool sizes_given;
@@ -16,7 +16,7 @@ struct Options {
 // The cells are SGD at each step size, and then GD at the largest.
 class ErrorBands final : public StabilityPlan {
  public:
-  ErrorBands(const Setup& setup, const Options& options)
+  ErrorBands(const Setup& setup, const ErrorBandsOptions& options)
       : StabilityPlan(setup, options.sharp), sizes_(options.sizes), solutions_(setup_) {
     const double scale = options.sizes_given ? 1 : step_scale(sizes_.back(), 0.5);
     for (double& size : sizes_) size *= scale;
@@ -152,9 +152,9 @@ class ErrorBands final : public StabilityPlan {
 Prepare read_error_bands(Keys& keys) {
   keys.uses({"start", "members", "steps", "batch", "nudge", "nudged"});
   return preparing<ErrorBands>(
-      Options{.sharp = read_sharp(keys, false),
-              .sizes = keys.step_sizes({0.001, 0.002, 0.003, 0.004, 0.005}),
-              .sizes_given = keys.given("step_sizes")});
+      ErrorBandsOptions{.sharp = read_sharp(keys, false),
+                        .sizes = keys.step_sizes({0.001, 0.002, 0.003, 0.004, 0.005}),
+                        .sizes_given = keys.given("step_sizes")});
 }
 
 }  // namespace pinnscope

@@ -10,7 +10,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct SharpRegimeOptions {
   bool sharp;
   double excess;
 };
@@ -22,7 +22,7 @@ class SharpRegime final : public StabilityPlan {
   enum Field : std::uint8_t { left, peak, first_loss };
 
  public:
-  SharpRegime(const Setup& setup, const Options& options)
+  SharpRegime(const Setup& setup, const SharpRegimeOptions& options)
       : StabilityPlan(setup, options.sharp),
         step_size_(gd_limit() + options.excess),
         steps_(sampled_steps(training().steps, 200)),
@@ -170,7 +170,7 @@ class SharpRegime final : public StabilityPlan {
 Prepare read_sharp_regime(Keys& keys) {
   keys.uses({"start", "members", "steps", "batch", "nudge", "nudged"});
   keys.prefer(fmt::format("training.members={}", keys.one_dimensional() ? 50 : 20));
-  return preparing<SharpRegime>(Options{
+  return preparing<SharpRegime>(SharpRegimeOptions{
       .sharp = read_sharp(keys, true),
       .excess =
           keys.number({"excess", "Excess", "What is added to GD's limit to give the step size."},

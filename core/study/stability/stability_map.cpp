@@ -12,7 +12,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct StabilityMapOptions {
   bool over_sharpness;
   bool sharp = false;
   Bounds batches;
@@ -52,7 +52,7 @@ std::size_t nearest(double value, double first, double last, std::size_t count, 
 // A cell is a column of a row of a sheet, and its one field is whether the run left.
 class StabilityMap final : public StabilityPlan {
  public:
-  StabilityMap(const Setup& setup, const Options& options)
+  StabilityMap(const Setup& setup, const StabilityMapOptions& options)
       : StabilityPlan(setup, options.sharp), options_(options) {
     check_leaving_rule();
     if (training().methods.size() > 1) {
@@ -316,7 +316,7 @@ class StabilityMap final : public StabilityPlan {
     return table;
   }
 
-  Options options_;
+  StabilityMapOptions options_;
   std::vector<MapRow> rows_;
   std::vector<Sheet> sheets_;  // the last is the finest
 };
@@ -324,8 +324,9 @@ class StabilityMap final : public StabilityPlan {
 }  // namespace
 
 Prepare read_stability_map(Keys& keys) {
-  Options options{.over_sharpness = keys.choice({"against", "Against", "What the rows vary."},
-                                                {"batch", "sharpness"}) == 1};
+  StabilityMapOptions options{
+      .over_sharpness =
+          keys.choice({"against", "Against", "What the rows vary."}, {"batch", "sharpness"}) == 1};
   if (options.over_sharpness) {
     keys.uses({"start", "methods", "members", "steps", "batch", "nudge", "nudged"});
     options.split = keys.number(

@@ -9,7 +9,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct ErrorEstimateOptions {
   double time;
   std::vector<double> sizes;
   bool sizes_given;
@@ -30,7 +30,7 @@ constexpr std::int64_t samples = 2000;
 // A cell is a pair of a step size and a batch size. Its one field is the mean excess loss.
 class ErrorEstimate final : public TheoryPlan {
  public:
-  ErrorEstimate(const Setup& setup, const Options& options)
+  ErrorEstimate(const Setup& setup, const ErrorEstimateOptions& options)
       : TheoryPlan(setup), batch_count_(options.batches.size()) {
     require_small_model();
     StepRule rule = training().rule;
@@ -227,7 +227,7 @@ class ErrorEstimate final : public TheoryPlan {
 
 Prepare read_error_estimate(Keys& keys) {
   keys.uses({"start", "members"});
-  const Options options{
+  const ErrorEstimateOptions options{
       .time =
           keys.number({"time", "Time", "The length of a run; its last two thirds are averaged."},
                       30, {1e-12, 1e6}),

@@ -10,7 +10,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct EscapeTimeOptions {
   Index parameter;
   double half_width;
   bool width_given;
@@ -18,7 +18,7 @@ struct Options {
   bool sizes_given;
 };
 
-constexpr std::array methods{Method::sde, Method::sgd};
+constexpr std::array escaping_methods{Method::sde, Method::sgd};
 constexpr double most_mean_steps = 1e7;
 constexpr double patience = 100;  // a run is given up after this many exact mean times
 
@@ -27,7 +27,7 @@ class EscapeTime final : public TheoryPlan {
   enum Field : std::uint8_t { time, escaped, field_count };
 
  public:
-  EscapeTime(const Setup& setup, const Options& options)
+  EscapeTime(const Setup& setup, const EscapeTimeOptions& options)
       : TheoryPlan(setup), parameter_(options.parameter), sizes_(options.sizes) {
     move_to_noisy_minimizer(training().rule);
     const double scale = options.sizes_given ? 1 : step_scale(sizes_.back(), 0.5);
@@ -63,15 +63,15 @@ class EscapeTime final : public TheoryPlan {
   [[nodiscard]] std::string claimant() const override { return "the SDE's theory"; }
 
   [[nodiscard]] Extent extent() const override {
-    return {members(), sizes_.size() * methods.size(), field_count};
+    return {members(), sizes_.size() * escaping_methods.size(), field_count};
   }
 
   [[nodiscard]] Unit compute(int member, std::size_t cell) const override {
-    const std::size_t index = cell / methods.size();
+    const std::size_t index = cell / escaping_methods.size();
     const double step_size = sizes_[index];
     const int stream = member * static_cast<int>(sizes_.size()) + static_cast<int>(index);
     const std::int64_t most = 100 + steps_in(patience * exact_[index], step_size);
-    if (methods[cell % methods.size()] == Method::sde) {
+    if (escaping_methods[cell % escaping_methods.size()] == Method::sde) {
       Slice::Walker walker(slices_[index], setup_.random(stream));
       for (std::int64_t step = 0; step < most; ++step) {
         if (!walker.advance_inside()) return {walker.exit_time(), 1};
@@ -214,7 +214,7 @@ class EscapeTime final : public TheoryPlan {
 
 Prepare read_escape_time(Keys& keys) {
   keys.uses({"start", "members", "batch", "substeps"});
-  return preparing<EscapeTime>(Options{
+  return preparing<EscapeTime>(EscapeTimeOptions{
       .parameter = read_slice(keys),
       .half_width = keys.number(
           {"half_width", "Half-width",

@@ -9,11 +9,11 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct ExitTimeOptions {
   double time, penalty, power, distance, rate;
 };
 
-constexpr std::size_t samples = 20;  // the times at which a path is examined
+constexpr std::size_t examined_times = 20;  // the times at which a path is examined
 constexpr std::size_t radii = 120;
 constexpr std::size_t most_returns = 200;  // members that also make the runs from afar
 
@@ -29,10 +29,10 @@ class ExitTime final : public TheoryPlan {
   // An exit has these.
   enum ExitField : std::uint8_t { farthest, growth_rate };
   // A return has, for each of the two functions, the largest 𝒜V + cV and then V at each sample.
-  static constexpr std::size_t per_function = 1 + samples;
+  static constexpr std::size_t per_function = 1 + examined_times;
 
  public:
-  ExitTime(const Setup& setup, const Options& options)
+  ExitTime(const Setup& setup, const ExitTimeOptions& options)
       : TheoryPlan(setup), options_(options), moment_{options.power} {
     require_small_model();
     settings_ = settings_at(setup_.step_size());
@@ -55,7 +55,8 @@ class ExitTime final : public TheoryPlan {
           "of at least as much.");
     }
     steps_ = steps_in(options.time, settings_.step_size);
-    for (const std::int64_t step : sampled_steps(steps_, samples - 1)) sampled_.push_back(step);
+    for (const std::int64_t step : sampled_steps(steps_, examined_times - 1))
+      sampled_.push_back(step);
 
     // The regularizer is far stiffer out there, and the integrator has to resolve it.
     afar_ = options.distance * setup_.centre();
@@ -133,7 +134,7 @@ class ExitTime final : public TheoryPlan {
     Trial trial(setup_, method, settings_, setup_.centre(), member);
     Unit unit{setup_.centre().norm(), 0};
     const std::int64_t stride =
-        std::max<std::int64_t>(1, steps_ / static_cast<std::int64_t>(samples));
+        std::max<std::int64_t>(1, steps_ / static_cast<std::int64_t>(examined_times));
     while (trial.step() < steps_) {
       if (method == Method::sde && trial.step() % stride == 0 &&
           static_cast<std::size_t>(member) < most_returns) {
@@ -264,7 +265,7 @@ class ExitTime final : public TheoryPlan {
     return panel;
   }
 
-  Options options_;
+  ExitTimeOptions options_;
   NormPower moment_;
   StepSettings settings_;
   std::int64_t steps_ = 0;
@@ -277,7 +278,7 @@ class ExitTime final : public TheoryPlan {
 
 Prepare read_exit_time(Keys& keys) {
   keys.uses({"start", "step_size", "members", "batch", "substeps"});
-  return preparing<ExitTime>(Options{
+  return preparing<ExitTime>(ExitTimeOptions{
       .time = keys.number({"time", "Time", "T, the length of a run."}, 1, {1e-12, 1e6}),
       .penalty = keys.number({"penalty", "Penalty",
                               "The regularizer's value at the minimizer, which sets δ unless "

@@ -15,17 +15,17 @@ constexpr std::array methods{Method::sgd, Method::sde};
 constexpr std::size_t sgd = 0, sde = 1;
 constexpr std::size_t starts = 3;
 constexpr double start_distance = 10;  // in predicted standard deviations
-constexpr std::size_t cloud_points = 8, curve_points = 40, bins = 21;
+constexpr std::size_t cloud_points = 8, density_points = 40, bins = 21;
 constexpr double histogram_reach = 3.5;  // in standard deviations
 
 // A cell is a method. Member k begins at start k mod 3, and averages over the last two thirds.
 class InvariantMeasure final : public TheoryPlan {
   enum Field : std::uint8_t {
     mean_excess,
-    cloud,                               // pairs of coordinates
-    excess = cloud + 2 * cloud_points,   // at each of curve_steps_
-    average = excess + curve_points,     // of the excess so far, at each of average_steps_
-    histogram = average + curve_points,  // the share of the slice's states in each bin
+    cloud,                                 // pairs of coordinates
+    excess = cloud + 2 * cloud_points,     // at each of curve_steps_
+    average = excess + density_points,     // of the excess so far, at each of average_steps_
+    histogram = average + density_points,  // the share of the slice's states in each bin
     field_count = histogram + bins,
   };
 
@@ -36,8 +36,8 @@ class InvariantMeasure final : public TheoryPlan {
     move_to_noisy_minimizer(training().rule);
     steps_ = std::max<std::int64_t>(training().steps, 3 * cloud_points);
     settling_ = steps_ / 3;
-    curve_steps_ = sampled_steps(steps_, curve_points);
-    average_steps_ = sampled_steps(steps_ - settling_, curve_points);
+    curve_steps_ = sampled_steps(steps_, density_points);
+    average_steps_ = sampled_steps(steps_ - settling_, density_points);
     const StationaryLaw law = checked_law(settings_, time_of(settling_));
     least_loss_ = objective().loss(setup_.centre());
     predicted_ = Landscape(objective(), settings_).diffusion(setup_.centre()).trace() / 4;

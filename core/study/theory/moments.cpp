@@ -9,7 +9,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct MomentsOptions {
   double time;
   Bounds sizes;
   std::size_t count;
@@ -18,7 +18,7 @@ struct Options {
 // The cells are the step sizes, and then gradient flow. The one field is the largest |θ|².
 class Moments final : public TheoryPlan {
  public:
-  Moments(const Setup& setup, const Options& options)
+  Moments(const Setup& setup, const MomentsOptions& options)
       : TheoryPlan(setup),
         time_(options.time),
         sizes_(log_spaced(options.sizes.least, options.sizes.greatest, options.count)) {
@@ -148,12 +148,12 @@ class Moments final : public TheoryPlan {
 
 Prepare read_moments(Keys& keys) {
   keys.uses({"start", "members", "batch", "nudge", "nudged"});
-  return preparing<Moments>(
-      Options{.time = keys.number({"time", "Time", "T; a run has T/η steps."}, 1, {1e-12, 1e6}),
-              .sizes = keys.range({"step_size", "step size", "An end of the range."}, {1e-5, 1e-3},
-                                  {1e-12, 1e6}),
-              .count = keys.count({"step_count", "Step sizes", "How many, spaced geometrically."},
-                                  40, {2, 1000})});
+  return preparing<Moments>(MomentsOptions{
+      .time = keys.number({"time", "Time", "T; a run has T/η steps."}, 1, {1e-12, 1e6}),
+      .sizes = keys.range({"step_size", "step size", "An end of the range."}, {1e-5, 1e-3},
+                          {1e-12, 1e6}),
+      .count = keys.count({"step_count", "Step sizes", "How many, spaced geometrically."}, 40,
+                          {2, 1000})});
 }
 
 }  // namespace pinnscope

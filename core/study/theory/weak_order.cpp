@@ -9,7 +9,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct WeakOrderOptions {
   double time;
   std::vector<double> sizes;
   bool sizes_given;
@@ -34,7 +34,7 @@ constexpr double clear_of_noise = 3;
 // A cell is a step size. A unit has every h for SGD, then for the SDE, then for the second order.
 class WeakOrder final : public TheoryPlan {
  public:
-  WeakOrder(const Setup& setup, const Options& options)
+  WeakOrder(const Setup& setup, const WeakOrderOptions& options)
       : TheoryPlan(setup), start_(setup_.start(0)) {
     const double scale = options.sizes_given ? 1 : step_scale(options.sizes.back(), 0.5);
     time_ = options.time * scale;
@@ -238,11 +238,11 @@ class WeakOrder final : public TheoryPlan {
 
 Prepare read_weak_order(Keys& keys) {
   keys.uses({"start", "members", "batch", "substeps", "nudge", "nudged"});
-  return preparing<WeakOrder>(
-      Options{.time = keys.number({"time", "Time", "T, when the expectations are compared."}, 0.08,
-                                  {1e-12, 1e6}),
-              .sizes = keys.step_sizes({0.0025, 0.005, 0.01, 0.02}),
-              .sizes_given = keys.given("step_sizes")});
+  return preparing<WeakOrder>(WeakOrderOptions{
+      .time = keys.number({"time", "Time", "T, when the expectations are compared."}, 0.08,
+                          {1e-12, 1e6}),
+      .sizes = keys.step_sizes({0.0025, 0.005, 0.01, 0.02}),
+      .sizes_given = keys.given("step_sizes")});
 }
 
 }  // namespace pinnscope

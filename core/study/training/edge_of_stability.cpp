@@ -13,7 +13,7 @@
 namespace pinnscope {
 namespace {
 
-struct Options {
+struct EdgeOfStabilityOptions {
   std::size_t windows;
   double sgd_share;
 };
@@ -28,7 +28,7 @@ class EdgeOfStability final : public Plan {
   enum Field : std::uint8_t { mean_loss, sharpness, batch, field_count };  // the last two times η/2
 
  public:
-  EdgeOfStability(const Setup& setup, const Options& options)
+  EdgeOfStability(const Setup& setup, const EdgeOfStabilityOptions& options)
       : Plan(setup),
         options_(options),
         blocks_(options.windows * blocks_per_window),
@@ -266,7 +266,7 @@ class EdgeOfStability final : public Plan {
                     .markers = {horizontal(10, "10%", Style::reference(1))}}}};
   }
 
-  Options options_;
+  EdgeOfStabilityOptions options_;
   std::size_t blocks_;
   std::int64_t block_steps_;
   double step_size_;
@@ -277,7 +277,7 @@ class EdgeOfStability final : public Plan {
 Prepare read_edge_of_stability(Keys& keys) {
   keys.uses({"start", "step_size", "members", "steps", "batch"});
   keys.prefer("training.start=" + Start().name);  // random
-  return preparing<EdgeOfStability>(Options{
+  return preparing<EdgeOfStability>(EdgeOfStabilityOptions{
       .windows = keys.count(
           {"windows", "Windows", "The stretches of a run over which GD's loss is averaged."}, 10,
           {2, 1000}),

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t most_settings = 200, most_quantities_drawn = 6;
 
-struct Options {
+struct SweepOptions {
   std::vector<Variation> vary;
   std::vector<std::string> measures;
   std::size_t samples = 0;
@@ -72,7 +72,7 @@ class Sweep final : public Plan {
   };
 
  public:
-  Sweep(const Setup& setup, Options options)
+  Sweep(const Setup& setup, SweepOptions options)
       : Plan(setup), options_(std::move(options)), quantities_{"loss"} {
     for (const Choice& choice : combinations(options_.vary)) {
       const Setup own = setup.changed_to(varied(setup.experiment(), options_.vary, choice));
@@ -311,7 +311,7 @@ class Sweep final : public Plan {
     return panel;
   }
 
-  Options options_;
+  SweepOptions options_;
   std::vector<std::string> quantities_;
   std::vector<Setting> settings_;
   bool several_methods_ = false;       // in one setting
@@ -345,7 +345,7 @@ void check(Keys& keys, std::span<const Variation> vary) {
 Prepare read_sweep(Keys& keys) {
   keys.uses({"start", "methods", "step_size", "members", "steps", "batch", "nudge", "nudged",
              "polish", "changes"});
-  const Options options{
+  const SweepOptions options{
       .vary = keys.variations({"vary", "Vary",
                                "Keys of the experiment with their values, as in training.batch = "
                                "8, 32; training.methods = sgd, adam. Every combination is run."}),
