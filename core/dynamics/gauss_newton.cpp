@@ -9,11 +9,6 @@
 namespace pinnscope {
 namespace {
 
-double tune(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-
 double residual_count(const Objective& objective) {
   Index count = 0;
   for (std::size_t i = 0; const Term& term : objective.terms())
@@ -158,7 +153,7 @@ class GaussNewton final : public Stepper {
     Vector step = -pseudo_inverse(from, residuals);
     Step best{.value = std::numeric_limits<double>::infinity()};
     const double first_length = step.norm();
-    for (int round = 0; round <= tune("ROUNDS", 6); ++round) {
+    for (int round = 0; round <= 6; ++round) {
       Vector there = from + step;
       objective_.round(there);
       const Vector reached = stacked_.residuals(there), linear = stacked_.slopes(from, step);
@@ -166,9 +161,9 @@ class GaussNewton final : public Stepper {
       const double value = reached.squaredNorm(), before = best.value;
       if (!(value < before)) break;
       best = {std::move(there), value, best.predicted};
-      if (residuals.squaredNorm() - value > tune("ENOUGH", 0.9) * best.predicted) break;
+      if (residuals.squaredNorm() - value > 0.9 * best.predicted) break;
       const Vector next = -pseudo_inverse(from, reached - linear);
-      if (!((next - step).norm() < tune("TRUST", 0.5) * first_length)) break;
+      if (!((next - step).norm() < 0.5 * first_length)) break;
       step = next;
     }
     return best;
@@ -180,16 +175,15 @@ class GaussNewton final : public Stepper {
     const double scale = gram_.lower().diagonal().maxCoeff(), value = residuals.squaredNorm();
     const bool remembered =
         !state.memory.empty() && state.memory[0].size() == 1 && state.memory[0][0] > 0;
-    const double first = std::max(remembered ? state.memory[0][0] : tune("FIRST", 1e-2) * scale,
-                                  tune("FLOOR", 1e-16) * scale);
+    const double first = std::max(remembered ? state.memory[0][0] : 1e-2 * scale, 1e-16 * scale);
     double damping = first;
     for (int refusals = 1; refusals <= 12 && scale > 0; damping = std::ldexp(damping, refusals++)) {
       if (!factor_.factor(gram_, damping)) continue;
       Step step = corrected_step(state.parameters, residuals);
       if (!(value - step.value > 1e-15 * value)) continue;
       const double ratio = (value - step.value) / step.predicted;
-      state.memory = {Vector::Constant(
-          1, damping * std::clamp(1 - std::pow(2 * ratio - 1, 3), 1.0 / tune("DOWN", 3), 2.0))};
+      state.memory = {
+          Vector::Constant(1, damping * std::clamp(1 - std::pow(2 * ratio - 1, 3), 1.0 / 3, 2.0))};
       state.parameters = std::move(step.parameters);
       return;
     }

@@ -84,7 +84,7 @@ std::unique_ptr<Stepper> make_polisher(const Objective& objective, const StepRul
 }
 
 Method best_second_order(const Objective& objective) {
-  if (objective.parameter_count() <= 1000) return Method::gauss_newton;
+  if (objective.parameter_count() <= 2500) return Method::gauss_newton;
   const bool fits =
       objective.parameter_count() <= 6000 && memory_fault(Method::ssbroyden, objective).empty();
   return fits ? Method::ssbroyden : Method::lbfgs;

@@ -211,9 +211,11 @@ class PinnModel final : public Fields {
     return channel_cost_ * static_cast<double>(blocks.program().channels());
   }
 
+  [[nodiscard]] bool is_narrow() const { return parameter_count() < 4000; }
+
   // A share has to outweigh the cost of handing it over, and of clearing and adding its gradient.
   [[nodiscard]] std::size_t share_count(double cost) const {
-    if (cost < 8e6) return 1;
+    if (cost < (shallow_.empty() && is_narrow() ? 1e6 : 8e6)) return 1;
     const double room = 6.4e7 / static_cast<double>(parameter_count());
     return std::bit_floor(
         static_cast<std::size_t>(std::clamp(std::min(cost / 3e7, room), 2.0, double{most_shares})));
@@ -337,7 +339,7 @@ class PinnModel final : public Fields {
   void for_layers(bool threaded, const Task& task) const {
     const auto parts = layout_.parts();
     const auto indexed = [&](std::size_t index) { task(parts[index]); };
-    if (threaded) return parallel_for(parts.size(), std::cref(indexed));
+    if (threaded && !is_narrow()) return parallel_for(parts.size(), std::cref(indexed));
     for (std::size_t index = 0; index < parts.size(); ++index) indexed(index);
   }
 

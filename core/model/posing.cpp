@@ -338,7 +338,8 @@ class Checker {
   }
 
   [[nodiscard]] std::string scale_fault() const {
-    const auto unusual = [](double size) { return size < 0.1 * (1 - 1e-9) || size > 20; };
+    // What would be printed as 0.1 is not under it.
+    const auto unusual = [](double size) { return size < 0.0995 || size > 20; };
     for (const auto& [name, low, high] : problem_.domain) {
       if (unusual(high - low) || std::max(low, -high) > 10 * (high - low))
         return fmt::format("{} runs from {:.6g} to {:.6g}", name, low, high);

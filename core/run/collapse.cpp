@@ -58,6 +58,10 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   };
   const double early = deviation(values_at(0));
   const Vector late = values_at(0.8);
+  if (const double most = std::max(early, deviation(late));
+      loss > scale / 2 && most < 0.1 * deviation(first))
+    return fmt::format("{} varies across space by only {}, and {}", pinn->unknowns().front(),
+                       roughly(most), unsolved);
   if (!(deviation(late) < 0.25 * early)) return {};
   return fmt::format(
       "{} varies by {} at first, but by t = {} it is the constant {}, give or take {}, and {}",

@@ -365,10 +365,14 @@ class Judge {
     const std::size_t parts = stochastic() || !swings(last_steps(8), blur()) ? 2 : 8;
     const std::int64_t earlier =
         std::ssize(stretch_.blocks) - std::ssize(last_part(stretch_.blocks, parts));
-    return found(
-        Outcome::oscillating, "the {}loss went up and down between {} and {} in the last {} steps",
-        sampled() && draws_batches(method_) ? "batch " : "", brief_text(least(parts)),
-        brief_text(peak(parts)), count_text(stretch_.count - earlier * stretch_.block_length));
+    int digits = 3;
+    while (digits < 15 && number_text(least(parts), digits) == number_text(peak(parts), digits))
+      ++digits;
+    return found(Outcome::oscillating,
+                 "the {}loss went up and down between {} and {} in the last {} steps",
+                 sampled() && draws_batches(method_) ? "batch " : "",
+                 number_text(least(parts), digits), number_text(peak(parts), digits),
+                 count_text(stretch_.count - earlier * stretch_.block_length));
   }
 
   Rule oscillating() {

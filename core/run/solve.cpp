@@ -14,11 +14,6 @@
 namespace pinnscope {
 namespace {
 
-double tune(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-
 using Clock = std::chrono::steady_clock;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -42,15 +37,14 @@ Experiment prepared(Experiment experiment) {
   // More residuals than parameters, so that fitting them says something about the points between.
   const auto size = static_cast<double>(experiment.parameter_count());
   const double equations = static_cast<double>(experiment.problem.all_equations().size());
-  const double wanted =
-      experiment.problem.domain.size() == 1
-          ? 400
-          : std::clamp(tune("RATIO", 2) * size / std::sqrt(equations), 800.0, 8000.0);
+  const double wanted = experiment.problem.domain.size() == 1
+                            ? 400
+                            : std::clamp(2 * size / std::sqrt(equations), 800.0, 8000.0);
   Points& points = experiment.points;
   points.layout = Layout::sobol;
   points.grid.clear();
   points.interior = static_cast<std::int64_t>(wanted);
-  points.boundary = static_cast<std::int64_t>(wanted * tune("BOUNDARY", 0.3));
+  points.boundary = static_cast<std::int64_t>(wanted * 0.3);
   points.resample = points.file.rows() == 0 ? 1 : 0;
   points.adaptive = points.resample > 0;
   return experiment;
@@ -136,26 +130,20 @@ class Solver {
     setup_ = first_;
     drawn_.reset();
     state_ = {setup_.start(result_.starts++)};
-    use(static_cast<Method>(tune("METHOD", static_cast<double>(best_second_order(objective())))));
+    use(best_second_order(objective()));
     double mark = infinity, least = infinity;
     std::int64_t marked_at = 0;
     int parted = 0;
     for (std::int64_t round = 1;; ++round) {
-      const bool in_time = iterate(static_cast<std::int64_t>(
-          method_ == Method::gauss_newton ? tune("GN", 5) : tune("QN", 100)));
+      const bool in_time = iterate(method_ == Method::gauss_newton ? 5 : 100);
       const double held_out = keep_if_best(), loss = objective().loss(state_.parameters);
-      if (tune("TRACE", 0) > 0 && round % static_cast<int>(tune("TRACE", 1)) == 0)
-        fmt::print(stderr,
-                   "{:.1f} cpu {:.1f} it {} n {} redraws {} loss {:.2e} held {:.2e} err {:.2e}\n",
-                   elapsed(), static_cast<double>(std::clock()) / 1e6, result_.iterations,
-                   objective().terms()[0].points, result_.redraws, loss, held_out,
-                   objective().relative_error(state_.parameters));
-      if (!in_time || static_cast<double>(std::clock()) / 1e6 > tune("CPU", 1e9)) return false;
+      if (!in_time) return false;
       if (!std::isfinite(loss)) return true;
       least = std::min(least, held_out);
-      if (held_out < mark / 1.5) std::tie(mark, marked_at) = std::pair(held_out, round);
-      const bool overfitted =
-          held_out > tune("PART", 2) * loss && setup_.objective().resample_every() > 0;
+      // Once the residual has six digits, twice the iterations have to halve it.
+      const double worthwhile = held_out < 1e-12 * setup_.loss_scale() ? 4 : 1.5;
+      if (held_out < mark / worthwhile) std::tie(mark, marked_at) = std::pair(held_out, round);
+      const bool overfitted = held_out > 2 * loss && setup_.objective().resample_every() > 0;
       parted = overfitted ? parted + 1 : 0;
       const bool rounding = held_out <= 1e-3 * setup_.rounding_loss();
       if (rounding || (stepper_->at_rest(state_) && !overfitted) || round > 2 * marked_at + 10) {
@@ -166,8 +154,8 @@ class Solver {
         return false;
       }
       if (!overfitted) continue;
-      const bool more = parted >= tune("GROW", 4) && setup_.experiment().points.interior <
-                                                         4 * first_.experiment().points.interior;
+      const bool more = parted >= 4 && setup_.experiment().points.interior <
+                                           4 * first_.experiment().points.interior;
       if (more) parted = 0;
       redraw(more);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,6 +14,7 @@
 #include "core/run/measures.h"
 #include "core/support/number_text.h"
 #include "core/support/quantile.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -98,7 +100,16 @@ class Examination {
 
   [[nodiscard]] Remedy equation_weight(double factor) const {
     if (setup_.experiment().kind != ModelKind::pinn) return {};
-    const std::string weight = brief_text(factor * setup_.experiment().problem.equation_weight);
+    const Problem& problem = setup_.experiment().problem;
+    if (!problem.equation_weights.empty()) {
+      std::vector<std::string> weights;
+      weights.reserve(problem.equation_weights.size());
+      for (const double each : problem.equation_weights)
+        weights.push_back(brief_text(factor * problem.equation_weight * each));
+      return {fmt::format("weights of {} on the equations", listed(weights)),
+              {fmt::format("problem.equation_weight=[{}]", fmt::join(weights, ", "))}};
+    }
+    const std::string weight = brief_text(factor * problem.equation_weight);
     return {"a weight of " + weight + " on the equation", {"problem.equation_weight=" + weight}};
   }
 

@@ -197,20 +197,15 @@ HWY_INLINE Derivatives<Number, order> derivatives(Activation activation, Number 
   return d;
 }
 
-// Turns one row of z into σ(z), and writes beside it σ′(z), or z for a gated activation.
+// Turns one row of z into σ(z), and writes beside it σ′(z), or z for a gated activation. Not tanh.
 template <class T>
 HWY_NOINLINE void apply_activation(Activation activation, T* HWY_RESTRICT values,
                                    T* HWY_RESTRICT kept, std::size_t size) {
   const Tag<T> tag;
   const Vec<T> half = splat<T>(0.5), one = splat<T>(1);
   if (is_gated(activation)) std::copy_n(values, size, kept);
-  if (activation == Activation::tanh) {
-    tanh_array(values, size);
-    for (std::size_t i = 0; i < size; i += lanes<T>) {
-      store(hn::NegMulAdd(load(values + i), load(values + i), one), kept + i);
-    }
-  } else if (activation == Activation::sin) {
-    for (std::size_t i = 0; i < size; i += lanes<T>) {
+  if (activation == Activation::sin) {
+for (std::size_t i = 0; i < size; i += lanes<T>) {
       const Vec<T> z = load(values + i);
       const Vec<T> carrier = z * splat<T>(0);  // NaN where z is not finite
       // Highway's sine needs its argument's multiple of π to fit an int.
@@ -233,40 +228,128 @@ HWY_NOINLINE void apply_activation(Activation activation, T* HWY_RESTRICT values
   }
 }
 
+// The chain rule is a table, and a narrow layer is only two or three vectors. Taking four points
+// at once pays for reading the table, and lets their chains of dependencies overlap.
+constexpr std::size_t group_size = 4;
+
+#undef PINNSCOPE_INLINE_LAMBDA
+#define PINNSCOPE_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
+
+template <class Number>
+struct Several {
+  std::array<Number, group_size> parts;
+
+  template <class Each>
+  static HWY_INLINE Several from(const Each& each) {
+    return {{each(0), each(1), each(2), each(3)}};
+  }
+  static HWY_INLINE Several of(double number) {
+    const Number one = Number::of(number);
+    return {{one, one, one, one}};
+  }
+  HWY_INLINE Several operator+(const Several& other) const {
+    return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n] + other.parts[n]; });
+  }
+  HWY_INLINE Several operator*(const Several& other) const {
+    return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n] * other.parts[n]; });
+  }
+  [[nodiscard]] HWY_INLINE Several times(double number) const {
+    return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n].times(number); });
+  }
+  [[nodiscard]] HWY_INLINE Several plus(const Several& a, const Several& b) const {
+    return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n].plus(a.parts[n], b.parts[n]); });
+  }
+};
+
+// Where a group's points begin. The last group repeats a point, which is then written twice alike.
+template <class T, class Number>
+struct Group {
+  std::array<std::size_t, group_size> starts{};
+  std::size_t distinct;
+
+  HWY_INLINE Group(const LayerBlock<T>& block, std::size_t first)
+      : distinct(std::min(group_size, block.points - first)) {
+    PINNSCOPE_UNROLL
+    for (std::size_t n = 0; n < group_size; ++n)
+      starts[n] = (first + std::min(n, distinct - 1)) * block.rule->channels() * block.stride;
+  }
+
+  [[nodiscard]] HWY_INLINE Several<Number> at(DualArray<T> array, std::size_t i) const {
+    return Several<Number>::from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return Number::at(array, starts[n] + i); });
+  }
+  HWY_INLINE void put(const Several<Number>& values, DualArray<T> array, std::size_t i) const {
+    PINNSCOPE_UNROLL
+    for (std::size_t n = 0; n < group_size; ++n) values.parts[n].put(array, starts[n] + i);
+  }
+
+  template <std::size_t order>
+  [[nodiscard]] HWY_INLINE Derivatives<Several<Number>, order> slopes(const LayerBlock<T>& block, std::size_t i) const {
+    Derivatives<Several<Number>, order> all;
+    PINNSCOPE_UNROLL
+    for (std::size_t n = 0; n < group_size; ++n) {
+      const auto d = derivatives<T, Number, order>(block.activation, Number::at(block.output, starts[n] + i), Number::at(block.input, starts[n] + i));
+      PINNSCOPE_UNROLL
+      for (std::size_t k = 1; k < order + 2; ++k) all[k].parts[n] = d[k];
+    }
+    return all;
+  }
+};
+
+// Channel 0 of the output becomes σ(z + bias), and that of the input what apply_activation keeps.
+template <class T>
+HWY_NOINLINE void activate_values(const LayerBlock<T>& block, std::size_t first, const T* bias) {
+  const Group<T, Plain<T>> group(block, first);
+  T *const z = block.input.value, *const h = block.output.value;
+  const std::size_t stride = block.stride;
+  if (block.activation != Activation::tanh) {
+    for (const std::size_t start : std::span(group.starts).first(group.distinct)) {
+      for (std::size_t i = 0; i < stride; i += lanes<T>) store(load(z + start + i) + load(bias + i), h + start + i);
+      apply_activation(block.activation, h + start, z + start, stride);
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < stride; i += lanes<T>) {
+    Vec<T> t[group_size];
+    PINNSCOPE_UNROLL
+    for (std::size_t n = 0; n < group_size; ++n) t[n] = load(z + group.starts[n] + i) + load(bias + i);
+    tanh_in_place<T>(t);
+    PINNSCOPE_UNROLL
+    for (std::size_t n = 0; n < group_size; ++n) {
+      store(t[n], h + group.starts[n] + i);
+      store(hn::NegMulAdd(t[n], t[n], splat<T>(1)), z + group.starts[n] + i);
+    }
+  }
+}
+
 // `order` is 2 for the common case of second derivatives without a gate, and else 4.
 template <class T, class Number, std::size_t order>
-void activate_as(const LayerBlock<T>& block, DualArray<const T> bias) {
+void activate_as(const LayerBlock<T>& given, DualArray<const T> bias) {
+  const LayerBlock<T> block = given;  // a copy, which the stores below cannot alias
   const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
   const std::size_t stride = block.stride;
   const DualArray<T> z = block.input, h = block.output;
-  const Activation activation = block.activation;
-  for (std::size_t point = 0; point < block.points; ++point) {
-    const std::size_t begin = point * rule.size() * stride, end = begin + stride;
-    for (std::size_t i = begin; i < end; i += lanes<T>) {
-      (Number::at(z, i) + Number::at(bias, i - begin)).put(h, i);
-    }
-    apply_activation(activation, h.value + begin, z.value + begin, stride);
+  for (std::size_t point = 0; point < block.points; point += group_size) {
+    activate_values(given, point, bias.value);
     if (!Number::dual && rule.size() == 1) continue;
-    for (std::size_t i = begin; i < end; i += lanes<T>) {
-      if constexpr (Number::dual) {
-        const auto d =
-            derivatives<T, Plain<T>, order>(activation, Plain<T>::at(h, i), Plain<T>::at(z, i));
-        const Vec<T> change = load(h.tangent + i);
-        store(d[1].value * change, h.tangent + i);
-        store(is_gated(activation) ? change : d[2].value * change, z.tangent + i);
+    const Group<T, Number> group(block, point);
+    for (std::size_t i = 0; i < stride; i += lanes<T>) {
+      for (std::size_t n = 0; Number::dual && n < group.distinct; ++n) {
+        const std::size_t at = group.starts[n] + i;
+        const auto d = derivatives<T, Plain<T>, order>(block.activation, Plain<T>::at(h, at), Plain<T>::at(z, at));
+        const Vec<T> change = load(z.tangent + at) + load(bias.tangent + i);
+        store(d[1].value * change, h.tangent + at);
+        store(is_gated(block.activation) ? change : d[2].value * change, z.tangent + at);
       }
-      const auto d = derivatives<T, Number, order>(activation, Number::at(h, i), Number::at(z, i));
-      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
-           ++channel, at += stride) {
-        Number sum = d[1] * Number::at(z, at);
+      const auto d = group.template slopes<order>(block, i);
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size(); ++channel, at += stride) {
+        auto sum = d[1] * group.at(z, at);
         for (const auto& [count, factors, coefficient] : rule[channel]) {
-          Number product =
-              Number::at(z, i + factors[0] * stride) * Number::at(z, i + factors[1] * stride);
+          auto product = group.at(z, i + factors[0] * stride) * group.at(z, i + factors[1] * stride);
           for (std::size_t k = 2; order > 2 && k < count; ++k)
-            product = product * Number::at(z, i + factors[k] * stride);
+            product = product * group.at(z, i + factors[k] * stride);
           sum = sum.plus(d[order > 2 ? count : 2].times(coefficient), product);
         }
-        sum.put(h, at);
+        group.put(sum, h, at);
       }
     }
   }
@@ -274,52 +357,51 @@ void activate_as(const LayerBlock<T>& block, DualArray<const T> bias) {
 
 // A channel's adjoint is read before any later channel adds to it, so this works in place.
 template <class T, class Number, std::size_t order>
-void activate_backward_as(const LayerBlock<T>& block, DualArray<T> g) {
+void activate_backward_as(const LayerBlock<T>& given, DualArray<T> g) {
+  using Numbers = Several<Number>;
+  const LayerBlock<T> block = given;
   const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
   const std::size_t stride = block.stride;
-  const DualArray<T> z = block.input, h = block.output;
-  const Activation activation = block.activation;
-  for (std::size_t point = 0; point < block.points; ++point) {
-    const std::size_t begin = point * rule.size() * stride, end = begin + stride;
-    for (std::size_t i = begin; i < end; i += lanes<T>) {
-      const auto d = derivatives<T, Number, order>(activation, Number::at(h, i), Number::at(z, i));
-      Number through_first = Number::of(0), through_second = Number::of(0),
-             through_higher = Number::of(0);
-      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
-           ++channel, at += stride) {
-        const Number adjoint = Number::at(g, at);
-        through_first = through_first.plus(adjoint, Number::at(z, at));
-        (d[1] * adjoint).put(g, at);
+  const DualArray<T> z = block.input;
+  for (std::size_t point = 0; point < block.points; point += group_size) {
+    const Group<T, Number> group(block, point);
+    for (std::size_t i = 0; i < stride; i += lanes<T>) {
+      const auto d = group.template slopes<order>(block, i);
+      Numbers through_first = Numbers::of(0), through_rest = d[1] * group.at(g, i);
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size(); ++channel, at += stride) {
+        const Numbers adjoint = group.at(g, at);
+        through_first = through_first.plus(adjoint, group.at(z, at));
+        group.put(d[1] * adjoint, g, at);
         for (const auto& [count, factors, coefficient] : rule[channel]) {
-          const Number share = adjoint.times(coefficient);
+          Numbers share = adjoint.times(coefficient);
           if (order > 2 && count > 2) {
             // Each factor gets the product of those before it and of those after it.
-            std::array<Number, 5> before{share};
-            for (std::size_t k = 0; k < count; ++k)
-              before[k + 1] = before[k] * Number::at(z, i + factors[k] * stride);
-            through_higher = through_higher.plus(d[std::min(count + 1, order + 1)], before[count]);
-            Number after = d[std::min(count, order)];
+            std::array<Numbers, order> before;
+            for (std::size_t k = 0; k < count; ++k) {
+              before[k] = share;
+              share = share * group.at(z, i + factors[k] * stride);
+            }
+            through_rest = through_rest.plus(d[std::min(count + 1, order + 1)], share);
+            Numbers after = d[std::min(count, order)];
             for (std::size_t k = count; k-- > 0;) {
               const std::size_t factor = i + factors[k] * stride;
-              Number::at(g, factor).plus(before[k], after).put(g, factor);
-              after = after * Number::at(z, factor);
+              group.put(group.at(g, factor).plus(before[k], after), g, factor);
+              after = after * group.at(z, factor);
             }
             continue;
           }
           const std::size_t a = i + factors[0] * stride, b = i + factors[1] * stride;
-          const Number with_a = share * Number::at(z, a), z_b = Number::at(z, b);
-          through_second = through_second.plus(with_a, z_b);
+          const Numbers with_a = share * group.at(z, a), z_b = group.at(z, b);
+          through_rest = through_rest.plus(d[3], with_a * z_b);
           if (a == b) {
-            Number::at(g, a).plus(d[2] + d[2], with_a).put(g, a);
+            group.put(group.at(g, a).plus(d[2] + d[2], with_a), g, a);
           } else {
-            Number::at(g, a).plus(d[2], share * z_b).put(g, a);
-            Number::at(g, b).plus(d[2], with_a).put(g, b);
+            group.put(group.at(g, a).plus(d[2], share * z_b), g, a);
+            group.put(group.at(g, b).plus(d[2], with_a), g, b);
           }
         }
       }
-      const Number sum =
-          (d[1] * Number::at(g, i)).plus(d[2], through_first).plus(d[3], through_second);
-      (order > 2 ? sum + through_higher : sum).put(g, i);
+      group.put(through_rest.plus(d[2], through_first), g, i);
     }
   }
 }

@@ -74,6 +74,19 @@ void absorb(StudyResult& whole, StudyResult part, const std::string& name) {
   }
 }
 
+// Without their file and line, which differ where the study is read back from its store.
+std::vector<std::string> placeless_warnings(const Setup& setup) {
+  std::vector<std::string> warnings = setup.warnings();
+  const std::string& file = setup.experiment().origin.file;
+  for (std::string& warning : warnings) {
+    const std::size_t place = warning.starts_with("--set: ")    ? 1
+                              : warning.starts_with(file + ':') ? file.size()
+                                                                : 0;
+    if (place > 0) warning.erase(0, warning.find(": ", place) + 2);
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Engine::Engine(const Study::Data& study) : study_(study) {
@@ -84,7 +97,7 @@ Engine::Engine(const Study::Data& study) : study_(study) {
     const Setup setup(part.experiment);
     std::unique_ptr<Plan> plan = prepare(part, setup);
     const Extent extent = plan->extent();
-    parts_.push_back({&part.recipe, std::move(plan), setup.warnings(), extent, count});
+    parts_.push_back({&part.recipe, std::move(plan), placeless_warnings(setup), extent, count});
     count += extent.units();
     numbers += static_cast<double>(extent.units()) * static_cast<double>(extent.fields);
     if (static_cast<double>(count) > most_units || numbers > most_numbers) {

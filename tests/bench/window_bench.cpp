@@ -199,6 +199,7 @@ int main(int argc, char** argv) {
       time_frames(problem, "full speed", unlimited_speed);
     }
   }
+  if (part.isEmpty() || part == "training") time_training();
   if (part.isEmpty() || part == "drag") time_drags();
   if (part.isEmpty() || part == "long-run") weigh_long_run();
   if (part.isEmpty() || part == "random") weigh_random_actions();

@@ -145,9 +145,9 @@ class InputTest : public QObject {
         {"problem.equation=x = 1", "does not involve u"},
         {"problem.equation=u_n = 1", "only in a boundary condition"},
         {"problem.equation=u = f^2", "linear in f"},
-        {"problem.equation=u_xx = sqrt(x)", "problem.equation is not finite at x = -1"},
+        {"problem.equation=u_xx = sqrt(x - 0.5)", "problem.equation is not finite at x = 0"},
 
-        {"problem.exact=log(x)", "problem.exact is not finite at x = -1"},
+        {"problem.exact=log(x)", "problem.exact is not finite at x = 0"},
         {"problem.exact=u", "coordinates alone"},
         {"problem.define={ a = 'b', b = 'a + 1' }", "depends on itself"},
         {"problem.boundary=[{ where = 'x_mid', condition = 'u' }]",

@@ -156,7 +156,8 @@ class LabPageTest : public QObject {
     LabPage& page = driver.window->lab_page();
     driver.press(Qt::Key_F9);
     rest_after_pause(driver);
-    const QRect place = driver.find<QWidget>("Batch size").geometry();
+    const QWidget& batch = driver.find<QWidget>("Batch size");
+    const QPoint place = batch.mapTo(&page, QPoint());
     for (const NamedControl& control : named_controls()) {
       page.set_lesson_layout({.shown = true, .controls = {control.name}});
       QApplication::processEvents();
@@ -165,7 +166,7 @@ class LabPageTest : public QObject {
     }
     page.set_lesson_layout({});
     rest(driver);
-    QCOMPARE(driver.find<QWidget>("Batch size").geometry().width(), place.width());
+    QCOMPARE(batch.mapTo(&page, QPoint()), place);
     QVERIFY(driver.find<QWidget>("Batch size").isVisible());
   }
 

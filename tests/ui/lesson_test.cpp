@@ -206,11 +206,12 @@ class LessonTest : public QObject {
     QCOMPARE(driver.lab().step(), 0);
     QCOMPARE(driver.figure().panels.size(), 2U);
     VERIFY_CONTAINS(text_in(driver, "Lesson text"), "here it is 4.");
-    QVERIFY(!text_in(driver, "Predictions and outcomes").contains("should"));
+    const auto& badges = driver.find<QWidget>("Predictions and outcomes");
+    QVERIFY(!badges.accessibleDescription().contains("should"));
     driver.click("Prediction 3");
     QVERIFY(runs_step(driver));
     VERIFY_CONTAINS(text_in(driver, "Lesson review"), "What happened: It slides down one side.");
-    VERIFY_CONTAINS(text_in(driver, "Predictions and outcomes"), "should stay");
+    VERIFY_CONTAINS(badges.accessibleDescription(), "should stay");
 
     // The same prediction is right for the student's own step size, typed with no Enter.
     driver.find<QLineEdit>("Step size").setFocus();

@@ -1,5 +1,4 @@
 // The plots of systems, shapes, data and references, against closed forms.
-#include <numbers>
 
 #include "core/experiment/experiment_file.h"
 #include "core/run/setup.h"
@@ -28,13 +27,13 @@ class SolutionPlotsTest : public QObject {
     const Setup setup(load_experiment("plate-with-holes"));
     const Cut cut(*fields_of(setup.objective()), {}, {0, 1});
     const Vector values = cut.values(setup.centre());
-    const double holes = std::numbers::pi * (0.2 * 0.2 + 0.25 * 0.15);
+    const double holes = M_PI * (0.2 * 0.2 + 0.25 * 0.15);
     VERIFY_NEAR(values.array().isNaN().cast<double>().mean(), holes / 2, 0.005);
     const Series ring = cut.outlines().at(0);
     double length = 0;
     for (std::size_t i = 1; i < ring.x.size(); ++i)
       length += std::fmax(std::hypot(ring.x[i] - ring.x[i - 1], ring.y[i] - ring.y[i - 1]), 0);
-    VERIFY_NEAR(length, 0.4 * std::numbers::pi, 0.002);
+    VERIFY_NEAR(length, 0.4 * M_PI, 0.002);
   }
 
   void a_reference_gives_an_error_map_and_moves_a_slice_to_its_rows() {

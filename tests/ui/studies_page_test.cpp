@@ -179,7 +179,7 @@ class StudiesPageTest : public QObject {
     const std::string vary =
         std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
     QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
-             "{ network.activation = [tanh, sin], training.batch = [4, 8] }");
+             "network.activation = tanh, sin; training.batch = 4, 8");
     QVERIFY(std::ranges::count(figure().panels, "sharpness", &Panel::id) == 1);
     QCOMPARE(find<QLineEdit>("Values 1").text(), "tanh, sin");
   }

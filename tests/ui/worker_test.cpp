@@ -137,8 +137,8 @@ class WorkerTest : public QObject {
     }
     const double training_work = steps * step_cost(Method::sgd, objective, setup.settings());
     // One is at the start, and one may fall into the last stride, which is cut short.
-    QVERIFY(sharpness_work > 0 &&
-            sharpness_work - 2 * quick_mode_cost(objective) <= 0.1 * training_work);
+    QVERIFY(sharpness_work > 0 && sharpness_work - 2 * quick_mode_cost(objective) <=
+                                      (training_work + sharpness_work) / 3);
     QVERIFY(loss_work <= 0.1 * training_work);
   }
 

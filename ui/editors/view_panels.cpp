@@ -58,6 +58,7 @@ QComboBox* quantity_list(Lab& lab) {
   auto* list = described(new QComboBox, QObject::tr("Plotted quantity"),
                          QObject::tr("An unknown, or type a formula of them, such as v_x - u_y."));
   list->setEditable(true);
+  describe(*list->lineEdit(), QObject::tr("Plotted formula"), list->toolTip());
   list->setInsertPolicy(QComboBox::NoInsert);
   list->setCompleter(nullptr);
   list->setSizeAdjustPolicy(QComboBox::AdjustToContents);

@@ -98,6 +98,21 @@ void hold_still(PanelLayout& panel, const PanelLayout& earlier, const Typeset& t
   panel.margins.setRight(held(panel.margins.right(), earlier.margins.right()));
 }
 
+// Gives up the width or the height that is too much, unless that would leave only a sliver.
+void keep_shape(const Panel& panel, PanelLayout& layout, const Typeset& type) {
+  const auto& [x, y, colour] = layout.ranges;
+  const QSizeF room = layout.area().rect.size();
+  const QSizeF shape = QSizeF(x.high - x.low, y.high - y.low).scaled(room, Qt::KeepAspectRatio);
+  if (!(std::min(shape.width(), shape.height()) >= type.em(4))) return;
+  const QSize spare = (room - shape).toSize();
+  layout.margins +=
+      QMargins(spare.width() / 2, 0, spare.width() - spare.width() / 2, spare.height());
+  layout.indent = spare.width() / 2;
+  const QMargins margins = layout.margins;
+  set_sides(panel, layout, type);  // for the ticks of the new height
+  layout.margins = margins;
+}
+
 // Sets each cell's left and width. Until the heights are known, its y is its row, and −1 for the
 // large panel. Returns the number of rows.
 int set_columns(const Figure& figure, FigureLayout& layout, const Typeset& type) {
@@ -249,8 +264,10 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
   };
   align(layout.panels, same_left, &QMargins::left, &QMargins::setLeft);
   align(layout.panels, same_right, &QMargins::right, &QMargins::setRight);
-  for (PanelLayout& panel : layout.panels) {
+  for (std::size_t i = 0; i < count; ++i) {
+    PanelLayout& panel = layout.panels[i];
     if (panel.empty || panel.x.depth == 0) continue;
+    if (figure.panels[i].equal_scales) keep_shape(figure.panels[i], panel, type);
     panel.x.ticks = ticks_for(panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
       return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
     });
@@ -305,7 +322,7 @@ void draw_panel_text(QPainter& painter, const Panel& panel, const PanelLayout& l
       kept_inside(axes.center().x() - label_width / 2, label_width, layout, type);
   type.plain.draw(painter, layout.x.label,
                   {label_left + label_width / 2, axes.bottom() + layout.x.depth}, ink, 0.5);
-  draw_upright(painter, layout.y.label, {top, axes.center().y()}, type);
+  draw_upright(painter, layout.y.label, {top + layout.indent, axes.center().y()}, type);
   draw_upright(painter, layout.colour.label,
                {layout.colour_bar(type).right() + layout.colour.depth, axes.center().y()}, type);
 

@@ -19,6 +19,7 @@ struct AxisLayout {
 struct PanelLayout {
   QRect cell;
   QMargins margins;
+  int indent = 0;  // of the left margin, the part that only keeps the shape of the axes
   Ranges ranges;
   QStringList title;
   Legend legend;

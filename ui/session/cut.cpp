@@ -47,7 +47,7 @@ Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axe
       domain_(fields.domain()),
       axes_(std::move(axes)),
       side_(axes_.size() == 1               ? 201
-            : fields.parts().problem.region ? 96
+            : fields.parts().problem.region ? 128
                                             : 64),
       quantity_(!view.quantity.empty() && quantity_fault(fields, view.quantity).empty()
                     ? view.quantity
@@ -220,7 +220,11 @@ Axis Cut::axis(std::size_t which) const {
 }
 
 Panel Cut::map_panel(std::string id, std::string title, std::vector<double> values) const {
-  Panel panel{.id = std::move(id), .title = std::move(title), .x = axis(0), .y = axis(1)};
+  Panel panel{.id = std::move(id),
+              .title = std::move(title),
+              .x = axis(0),
+              .y = axis(1),
+              .equal_scales = is_plane_of_space()};
   panel.map = ColourMap{.columns = static_cast<int>(side_),
                         .rows = static_cast<int>(side_),
                         .x_first = *panel.x.least,

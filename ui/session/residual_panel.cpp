@@ -124,6 +124,7 @@ void add_map(Panel& panel, const Moment& moment, const Fields& pinn, const LabVi
              y = points.col(static_cast<Index>(axes[1]));
   panel.x = axis_of(pinn.domain()[axes[0]]);
   panel.y = axis_of(pinn.domain()[axes[1]]);
+  panel.equal_scales = pinn.parts().problem.space_axes == 2 && axes[0] + axes[1] == 1;
   ColourMap map{.columns = cells_along(points, axes[0]),
                 .rows = cells_along(points, axes[1]),
                 .x_first = x.minCoeff(),

@@ -18,8 +18,7 @@ namespace {
 enum class Kind : std::uint8_t { field, menu, flag, ticks, variations };
 
 Kind kind_of(const StudySetting& setting) {
-  if (setting.choices.empty())
-    return setting.value.starts_with('{') ? Kind::variations : Kind::field;
+  if (setting.choices.empty()) return setting.key == "study.vary" ? Kind::variations : Kind::field;
   if (setting.choices == std::vector<std::string>{"false", "true"}) return Kind::flag;
   return setting.value.starts_with("[\"") || setting.value == "[]" ? Kind::ticks : Kind::menu;
 }
@@ -152,20 +151,20 @@ class Variations final : public Control<QWidget> {
 
   void show(const StudySetting& setting) override {
     static const QRegularExpression word(R"(^["']([a-z][\w-]*)["']$)");
-    Document document({.text = "vary = " + setting.value});
-    const std::vector<std::string> entries = document.root().as_overrides("vary");
-    while (pairs_.size() <= entries.size()) add_pair();
+    const QStringList entries = to_qt(setting.value).split("; ", Qt::SkipEmptyParts);
+    const auto count = static_cast<std::size_t>(entries.size());
+    while (pairs_.size() <= count) add_pair();
     for (std::size_t row = 0; row < pairs_.size(); ++row) {
-      const std::string entry = row < entries.size() ? entries[row] : "=[]";
+      const QString entry = entries.value(static_cast<qsizetype>(row));
       QStringList values;
-      for (const std::string& item : toml_items(entry.substr(entry.find('=') + 1)))
+      for (const std::string& item : toml_items('[' + entry.section('=', 1).toStdString() + ']'))
         values << to_qt(item).replace(word, R"(\1)");
       const auto [key, list] = pairs_[row];
-      key->setText(to_qt(entry).section('=', 0, 0));
+      key->setText(entry.section('=', 0, 0).trimmed());
       list->setText(values.join(", "));
       for (QLineEdit* field : {key, list}) {
         field->setCursorPosition(0);
-        field->setHidden(row > entries.size());
+        field->setHidden(row > count);
       }
     }
   }

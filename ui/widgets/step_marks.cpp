@@ -58,7 +58,7 @@ void add_tried_lane(StepMarks& marks, const Lane& lane) {
   std::vector<StepMarks::Range> ranges;
   for (const auto& [size, loss, outlook] : forks) {
     StepMarks::Range range{size / half_gap, size * half_gap, Look::good,
-                           QObject::tr("lowest loss")};
+                           QObject::tr("within 3× the lowest loss")};
     if (outlook == Outlook::slow)
       range = {range.from, range.to, Look::plain,
                size < best ? QObject::tr("slower") : QObject::tr("noisier")};

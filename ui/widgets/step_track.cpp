@@ -52,7 +52,8 @@ QRectF StepTrack::lanes() const {
   }
   left += 14;
   const auto count = static_cast<double>(std::max<std::size_t>(marks.lanes.size(), 2));
-  return {left, metrics.height() + 8, width - left - 14, count * (metrics.height() + 2)};
+  return {left, metrics.height() + 8, width - left - 14,
+          count * (metrics.height() + (count > 2 ? -1 : 2))};
 }
 
 QPointF StepTrack::point_of(double value) const {
