@@ -215,7 +215,7 @@ class PinnModel final : public Fields {
 
   // A share has to outweigh the cost of handing it over, and of clearing and adding its gradient.
   [[nodiscard]] std::size_t share_count(double cost) const {
-    if (cost < (shallow_.empty() && is_narrow() ? 1e6 : 8e6)) return 1;
+    if (cost < (shallow_.empty() && is_narrow() ? 5e5 : 8e6)) return 1;
     const double room = 6.4e7 / static_cast<double>(parameter_count());
     return std::bit_floor(
         static_cast<std::size_t>(std::clamp(std::min(cost / 3e7, room), 2.0, double{most_shares})));

@@ -185,7 +185,9 @@ HWY_INLINE void gated_derivatives(Activation activation, Number z, Vec<T> gate,
 template <class T, class Number, std::size_t order>
 HWY_INLINE Derivatives<Number, order> derivatives(Activation activation, Number value,
                                                   Number kept) {
-  Derivatives<Number, order> d{value, kept};
+  Derivatives<Number, order> d;  // clearing it first would cost as much as filling it
+  d[0] = value;
+  d[1] = kept;
   if (order > 2 && is_gated(activation)) {
     const auto away_from_zero = hn::Gt(hn::Abs(kept.value), splat<T>(1e-18));
     gated_derivatives<T>(activation, kept,
@@ -205,7 +207,7 @@ HWY_NOINLINE void apply_activation(Activation activation, T* HWY_RESTRICT values
   const Vec<T> half = splat<T>(0.5), one = splat<T>(1);
   if (is_gated(activation)) std::copy_n(values, size, kept);
   if (activation == Activation::sin) {
-for (std::size_t i = 0; i < size; i += lanes<T>) {
+    for (std::size_t i = 0; i < size; i += lanes<T>) {
       const Vec<T> z = load(values + i);
       const Vec<T> carrier = z * splat<T>(0);  // NaN where z is not finite
       // Highway's sine needs its argument's multiple of π to fit an int.
@@ -230,22 +232,27 @@ for (std::size_t i = 0; i < size; i += lanes<T>) {
 
 // The chain rule is a table, and a narrow layer is only two or three vectors. Taking four points
 // at once pays for reading the table, and lets their chains of dependencies overlap.
-constexpr std::size_t group_size = 4;
+// Dual numbers take twice the registers, and gain nothing by it.
+template <class Number>
+constexpr std::size_t group_size = Number::dual ? 1 : 4;
 
 #undef PINNSCOPE_INLINE_LAMBDA
 #define PINNSCOPE_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 template <class Number>
 struct Several {
-  std::array<Number, group_size> parts;
+  std::array<Number, group_size<Number>> parts;
 
   template <class Each>
   static HWY_INLINE Several from(const Each& each) {
-    return {{each(0), each(1), each(2), each(3)}};
+    if constexpr (Number::dual) {
+      return {{each(0)}};
+    } else {
+      return {{each(0), each(1), each(2), each(3)}};
+    }
   }
   static HWY_INLINE Several of(double number) {
-    const Number one = Number::of(number);
-    return {{one, one, one, one}};
+    return from([&](std::size_t /*n*/) PINNSCOPE_INLINE_LAMBDA { return Number::of(number); });
   }
   HWY_INLINE Several operator+(const Several& other) const {
     return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n] + other.parts[n]; });
@@ -257,37 +264,42 @@ struct Several {
     return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n].times(number); });
   }
   [[nodiscard]] HWY_INLINE Several plus(const Several& a, const Several& b) const {
-    return from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return parts[n].plus(a.parts[n], b.parts[n]); });
+    return from([&](std::size_t n)
+                    PINNSCOPE_INLINE_LAMBDA { return parts[n].plus(a.parts[n], b.parts[n]); });
   }
 };
 
 // Where a group's points begin. The last group repeats a point, which is then written twice alike.
 template <class T, class Number>
 struct Group {
-  std::array<std::size_t, group_size> starts{};
+  std::array<std::size_t, group_size<Number>> starts{};
   std::size_t distinct;
 
   HWY_INLINE Group(const LayerBlock<T>& block, std::size_t first)
-      : distinct(std::min(group_size, block.points - first)) {
+      : distinct(std::min(group_size<Number>, block.points - first)) {
     PINNSCOPE_UNROLL
-    for (std::size_t n = 0; n < group_size; ++n)
+    for (std::size_t n = 0; n < group_size<Number>; ++n)
       starts[n] = (first + std::min(n, distinct - 1)) * block.rule->channels() * block.stride;
   }
 
   [[nodiscard]] HWY_INLINE Several<Number> at(DualArray<T> array, std::size_t i) const {
-    return Several<Number>::from([&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return Number::at(array, starts[n] + i); });
+    return Several<Number>::from(
+        [&](std::size_t n) PINNSCOPE_INLINE_LAMBDA { return Number::at(array, starts[n] + i); });
   }
   HWY_INLINE void put(const Several<Number>& values, DualArray<T> array, std::size_t i) const {
     PINNSCOPE_UNROLL
-    for (std::size_t n = 0; n < group_size; ++n) values.parts[n].put(array, starts[n] + i);
+    for (std::size_t n = 0; n < group_size<Number>; ++n) values.parts[n].put(array, starts[n] + i);
   }
 
   template <std::size_t order>
-  [[nodiscard]] HWY_INLINE Derivatives<Several<Number>, order> slopes(const LayerBlock<T>& block, std::size_t i) const {
+  [[nodiscard]] HWY_INLINE Derivatives<Several<Number>, order> slopes(const LayerBlock<T>& block,
+                                                                      std::size_t i) const {
     Derivatives<Several<Number>, order> all;
     PINNSCOPE_UNROLL
-    for (std::size_t n = 0; n < group_size; ++n) {
-      const auto d = derivatives<T, Number, order>(block.activation, Number::at(block.output, starts[n] + i), Number::at(block.input, starts[n] + i));
+    for (std::size_t n = 0; n < group_size<Number>; ++n) {
+      const auto d =
+          derivatives<T, Number, order>(block.activation, Number::at(block.output, starts[n] + i),
+                                        Number::at(block.input, starts[n] + i));
       PINNSCOPE_UNROLL
       for (std::size_t k = 1; k < order + 2; ++k) all[k].parts[n] = d[k];
     }
@@ -303,18 +315,20 @@ HWY_NOINLINE void activate_values(const LayerBlock<T>& block, std::size_t first,
   const std::size_t stride = block.stride;
   if (block.activation != Activation::tanh) {
     for (const std::size_t start : std::span(group.starts).first(group.distinct)) {
-      for (std::size_t i = 0; i < stride; i += lanes<T>) store(load(z + start + i) + load(bias + i), h + start + i);
+      for (std::size_t i = 0; i < stride; i += lanes<T>)
+        store(load(z + start + i) + load(bias + i), h + start + i);
       apply_activation(block.activation, h + start, z + start, stride);
     }
     return;
   }
   for (std::size_t i = 0; i < stride; i += lanes<T>) {
-    Vec<T> t[group_size];
+    Vec<T> t[group_size<Plain<T>>];
     PINNSCOPE_UNROLL
-    for (std::size_t n = 0; n < group_size; ++n) t[n] = load(z + group.starts[n] + i) + load(bias + i);
+    for (std::size_t n = 0; n < group_size<Plain<T>>; ++n)
+      t[n] = load(z + group.starts[n] + i) + load(bias + i);
     tanh_in_place<T>(t);
     PINNSCOPE_UNROLL
-    for (std::size_t n = 0; n < group_size; ++n) {
+    for (std::size_t n = 0; n < group_size<Plain<T>>; ++n) {
       store(t[n], h + group.starts[n] + i);
       store(hn::NegMulAdd(t[n], t[n], splat<T>(1)), z + group.starts[n] + i);
     }
@@ -328,23 +342,26 @@ void activate_as(const LayerBlock<T>& given, DualArray<const T> bias) {
   const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
   const std::size_t stride = block.stride;
   const DualArray<T> z = block.input, h = block.output;
-  for (std::size_t point = 0; point < block.points; point += group_size) {
-    activate_values(given, point, bias.value);
+  for (std::size_t point = 0; point < block.points; point += group_size<Number>) {
+    if (point % group_size<Plain<T>> == 0) activate_values(given, point, bias.value);
     if (!Number::dual && rule.size() == 1) continue;
     const Group<T, Number> group(block, point);
     for (std::size_t i = 0; i < stride; i += lanes<T>) {
       for (std::size_t n = 0; Number::dual && n < group.distinct; ++n) {
         const std::size_t at = group.starts[n] + i;
-        const auto d = derivatives<T, Plain<T>, order>(block.activation, Plain<T>::at(h, at), Plain<T>::at(z, at));
+        const auto d = derivatives<T, Plain<T>, order>(block.activation, Plain<T>::at(h, at),
+                                                       Plain<T>::at(z, at));
         const Vec<T> change = load(z.tangent + at) + load(bias.tangent + i);
         store(d[1].value * change, h.tangent + at);
         store(is_gated(block.activation) ? change : d[2].value * change, z.tangent + at);
       }
       const auto d = group.template slopes<order>(block, i);
-      for (std::size_t channel = 1, at = i + stride; channel < rule.size(); ++channel, at += stride) {
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
+           ++channel, at += stride) {
         auto sum = d[1] * group.at(z, at);
         for (const auto& [count, factors, coefficient] : rule[channel]) {
-          auto product = group.at(z, i + factors[0] * stride) * group.at(z, i + factors[1] * stride);
+          auto product =
+              group.at(z, i + factors[0] * stride) * group.at(z, i + factors[1] * stride);
           for (std::size_t k = 2; order > 2 && k < count; ++k)
             product = product * group.at(z, i + factors[k] * stride);
           sum = sum.plus(d[order > 2 ? count : 2].times(coefficient), product);
@@ -363,12 +380,13 @@ void activate_backward_as(const LayerBlock<T>& given, DualArray<T> g) {
   const std::span<const std::vector<ChainRule::Product>> rule = block.rule->products;
   const std::size_t stride = block.stride;
   const DualArray<T> z = block.input;
-  for (std::size_t point = 0; point < block.points; point += group_size) {
+  for (std::size_t point = 0; point < block.points; point += group_size<Number>) {
     const Group<T, Number> group(block, point);
     for (std::size_t i = 0; i < stride; i += lanes<T>) {
       const auto d = group.template slopes<order>(block, i);
       Numbers through_first = Numbers::of(0), through_rest = d[1] * group.at(g, i);
-      for (std::size_t channel = 1, at = i + stride; channel < rule.size(); ++channel, at += stride) {
+      for (std::size_t channel = 1, at = i + stride; channel < rule.size();
+           ++channel, at += stride) {
         const Numbers adjoint = group.at(g, at);
         through_first = through_first.plus(adjoint, group.at(z, at));
         group.put(d[1] * adjoint, g, at);

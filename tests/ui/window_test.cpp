@@ -263,7 +263,7 @@ class WindowTest : public QObject {
     const QString path = folder.filePath("slide.svg");
     const QStringList arguments{"parabola", "--preset", "slide", "--export", path};
     QCOMPARE(run_program("pinnscope", arguments).status, 0);
-    VERIFY_CONTAINS(content_of(path).remove(QRegularExpression("\\s*<[^>]*>\\n*")),
+    VERIFY_CONTAINS(QString(content_of(path)).remove(QRegularExpression("\\s*<[^>]*>\\n*")),
                     "η = 0.45 (0.90 ×GD's limit at the start), step 20");
     VERIFY_CONTAINS(content_of(path), ">unstable<");
     QCOMPARE(run_program("pinnscope", arguments + QStringList{"--no-slider"}).status, 0);
