@@ -384,7 +384,8 @@ void activate_backward_as(const LayerBlock<T>& given, DualArray<T> g) {
     const Group<T, Number> group(block, point);
     for (std::size_t i = 0; i < stride; i += lanes<T>) {
       const auto d = group.template slopes<order>(block, i);
-      Numbers through_first = Numbers::of(0), through_rest = d[1] * group.at(g, i);
+      Numbers through_first = Numbers::of(0), through_second = through_first,
+              through_rest = d[1] * group.at(g, i);
       for (std::size_t channel = 1, at = i + stride; channel < rule.size();
            ++channel, at += stride) {
         const Numbers adjoint = group.at(g, at);
@@ -410,7 +411,7 @@ void activate_backward_as(const LayerBlock<T>& given, DualArray<T> g) {
           }
           const std::size_t a = i + factors[0] * stride, b = i + factors[1] * stride;
           const Numbers with_a = share * group.at(z, a), z_b = group.at(z, b);
-          through_rest = through_rest.plus(d[3], with_a * z_b);
+          through_second = through_second.plus(with_a, z_b);
           if (a == b) {
             group.put(group.at(g, a).plus(d[2] + d[2], with_a), g, a);
           } else {
@@ -419,7 +420,7 @@ void activate_backward_as(const LayerBlock<T>& given, DualArray<T> g) {
           }
         }
       }
-      group.put(through_rest.plus(d[2], through_first), g, i);
+      group.put(through_rest.plus(d[2], through_first).plus(d[3], through_second), g, i);
     }
   }
 }

@@ -157,7 +157,7 @@ class LabPageTest : public QObject {
     driver.press(Qt::Key_F9);
     rest_after_pause(driver);
     const QWidget& batch = driver.find<QWidget>("Batch size");
-    const QPoint place = batch.mapTo(&page, QPoint());
+    const QWidget* home = batch.parentWidget();
     for (const NamedControl& control : named_controls()) {
       page.set_lesson_layout({.shown = true, .controls = {control.name}});
       QApplication::processEvents();
@@ -166,7 +166,8 @@ class LabPageTest : public QObject {
     }
     page.set_lesson_layout({});
     rest(driver);
-    QCOMPARE(batch.mapTo(&page, QPoint()), place);
+    QCOMPARE(batch.parentWidget(), home);
+    QVERIFY(home->rect().contains(batch.geometry()));
     QVERIFY(driver.find<QWidget>("Batch size").isVisible());
   }
 

@@ -261,8 +261,10 @@ class LessonTest : public QObject {
       QVERIFY(choose("Next step"));
     }
     QVERIFY(tab_to("Step size"));
-    QTest::keyClicks(QApplication::focusWidget(), "0.0625");
+    QTest::keyClicks(QApplication::focusWidget(), "0.125");
+
     key(Qt::Key_Return);
+
     QVERIFY(choose("Run this step"));
     VERIFY_CONTAINS(text_in(driver, "Lesson review"), "Solved.");
     QVERIFY(choose("All lessons"));

@@ -180,7 +180,7 @@ class StudiesPageTest : public QObject {
         std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
     QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
              "network.activation = tanh, sin; training.batch = 4, 8");
-    QVERIFY(std::ranges::count(figure().panels, "sharpness", &Panel::id) == 1);
+    QVERIFY(std::ranges::count(figure().panels, "course-sharpness", &Panel::id) == 1);
     QCOMPARE(find<QLineEdit>("Values 1").text(), "tanh, sin");
   }
 

@@ -199,9 +199,9 @@ class WindowTest : public QObject {
     driver.drag_step_size(0.05);
     lab.set_speed(3000);
     QTRY_VERIFY_WITH_TIMEOUT(lab.step() > 600, patience);
+    driver.press(Qt::Key_S);
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the run goes on meanwhile
     const Figure exported = driver.figure();
-    driver.press(Qt::Key_S);
 
     const WindowDriver other(quick_example({"training.seed=5"}));
     QMimeData dropped;

@@ -39,7 +39,7 @@ class OutcomeBadges::Badge : public Chip {
     updateGeometry();
   }
   [[nodiscard]] QSize sizeHint() const override {
-    return {std::max(width_, needed(text())), Chip::sizeHint().height()};
+    return {std::max(width_, needed(text())), fontMetrics().height() + 5};
   }
 
   Method method = Method::gd;
@@ -86,7 +86,7 @@ OutcomeBadges::OutcomeBadges(Lab& lab, QWidget* parent)
     : QWidget(parent), lab_(lab), row_(new QWidget), sentence_(plain_label()) {
   setObjectName("Predictions and outcomes");
   setAccessibleName(tr("Predictions and outcomes"));
-  new FlowLayout(row_, {6, 2});
+  new FlowLayout(row_, {6, 1});
   sentence_->setObjectName("Sentence");
   sentence_->setAlignment(Qt::AlignTop);
   sentence_->setIndent(8);

@@ -10,6 +10,7 @@
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/flow_layout.h"
 
 namespace pinnscope {
 namespace {
@@ -135,17 +136,9 @@ QWidget* training_panel(Lab& lab) {
   QFormLayout* form = tight_form(panel);
   auto* group = new QWidget;
   group->setObjectName("Methods");
-  auto* boxes = new QGridLayout(group);
-  boxes->setContentsMargins({});
-  boxes->setSpacing(3);
-  // Three to a row, where a long label takes two places.
-  for (int place = 0, index = 0; index < std::ssize(method_names()); ++index) {
-    const auto method = static_cast<Method>(index);
-    const int width = label(method).size() > 9 ? 2 : 1;
-    if (place % 3 + width > 3) ++place;
-    boxes->addWidget(method_box(lab, method), place / 3, place % 3, 1, width);
-    place += width;
-  }
+  auto* boxes = new FlowLayout(group, {8, 3});
+  for (int index = 0; index < std::ssize(method_names()); ++index)
+    boxes->addWidget(method_box(lab, static_cast<Method>(index)));
   form->addRow(group);
 
   SettingRows rows(lab, form);

@@ -45,10 +45,10 @@ void write_pdf(const Page& page, const std::string& title, QBuffer& buffer) {
 
 }  // namespace
 
-RunSetting setting_of(const Scene& scene) {
+RunSetting setting_of(const Scene& scene, StepMarks (*marks)(const Scene&)) {
   const Moment& moment = scene.moment();
   RunSetting setting{step_size_text(scene),
-                     {.step_size = moment.settings.step_size, .marks = finished_marks_of(scene)}};
+                     {.step_size = moment.settings.step_size, .marks = marks(scene)}};
   setting.text += fmt::format("{}step {}", setting.text.empty() ? "" : ", ", moment.step);
   setting.slider.rescale();
   return setting;

@@ -23,7 +23,8 @@ struct RunSetting {
   StepTrack slider;
 };
 
-[[nodiscard]] RunSetting setting_of(const Scene& scene);
+[[nodiscard]] RunSetting setting_of(const Scene& scene,
+                                    StepMarks (*marks)(const Scene&) = finished_marks_of);
 
 struct ExportOptions {
   static constexpr double least_font_size = 8, greatest_font_size = 48;

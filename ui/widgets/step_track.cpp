@@ -24,7 +24,7 @@ QString text_of(const StepMarks::Limit& limit) {
 }  // namespace
 
 int StepTrack::height() const {
-  return static_cast<int>(lanes().bottom()) + QFontMetrics(small_font()).height() + 7;
+  return static_cast<int>(lanes().bottom()) + QFontMetrics(small_font()).height() + 5;
 }
 
 void StepTrack::rescale() {
@@ -52,7 +52,7 @@ QRectF StepTrack::lanes() const {
   }
   left += 14;
   const auto count = static_cast<double>(std::max<std::size_t>(marks.lanes.size(), 2));
-  return {left, metrics.height() + 8, width - left - 14,
+  return {left, metrics.height() + (count > 2 ? 5 : 8), width - left - 14,
           count * (metrics.height() + (count > 2 ? -1 : 2))};
 }
 

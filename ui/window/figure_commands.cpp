@@ -15,6 +15,7 @@
 #include "ui/plots/figure_view.h"
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
+#include "ui/session/lab_figure.h"
 #include "ui/session/lab_files.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
@@ -38,7 +39,10 @@ struct Snapshot {
 };
 
 Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
-  const FigureView& view = window.figure_view();
+  FigureView& view = window.figure_view();
+  // The scene may be a frame ahead of the view, and the recipe is the scene's.
+  if (window.page() != MainWindow::Page::studies && window.lab().ready())
+    view.set_figure(lab_figure(window.lab().scene()));
   Snapshot snapshot{view.shown_figure(), {}};
   if (snapshot.figure.panels.empty()) throw InputError("There is no figure yet");
   if (extent == Extent::this_plot) snapshot.options.panels = {view.current_panel().toStdString()};
@@ -48,7 +52,7 @@ Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
     Session recipe = window.lab().recipe();
     recipe.filling_panel = view.filling_panel().toStdString();
     snapshot.options.recipe = encode_session(recipe);
-    snapshot.options.run = setting_of(window.lab().scene());
+    snapshot.options.run = setting_of(window.lab().scene(), marks_of);
   }
   return snapshot;
 }

@@ -239,7 +239,7 @@ class Sweep final : public Plan {
 
   [[nodiscard]] Panel over_steps(const Units& units, std::size_t quantity) const {
     const std::string& name = quantities_[quantity];
-    Panel panel{.id = fmt::format("course-{}", quantity),
+    Panel panel{.id = "course-" + name,
                 .title = "Over training",
                 .x = {.label = "step", .link = "step"},
                 .y = {.label = spaced(name)}};
@@ -284,7 +284,7 @@ class Sweep final : public Plan {
 
   // Against the key that takes the most numbers, or else against the settings in their order.
   [[nodiscard]] Panel at_the_end(const Units& units, std::size_t quantity, const Axis& y) const {
-    Panel panel{.id = fmt::format("end-{}", quantity),
+    Panel panel{.id = "end-" + quantities_[quantity],
                 .title = "At the last step",
                 .x = {.label = across_ ? short_name(options_.vary[*across_].key)
                                        : "setting, in the order of the legend"},
