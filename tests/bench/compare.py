@@ -7,8 +7,8 @@ from pathlib import Path
 
 from timing import CLI, fastest_run
 
-SHALLOW = {"training.members": 50, "training.nudge": 0.01, "training.step_size": 0.01}
-WORKLOADS = {
+SHALLOW: dict[str, object] = {"training.members": 50, "training.nudge": 0.01, "training.step_size": 0.01}
+WORKLOADS: dict[str, tuple[str, str, int, dict[str, object]]] = {
     "sgd-1d": ("poisson-1d", "sgd", 20000, SHALLOW),
     "gd-1d": ("poisson-1d", "gd", 1000, SHALLOW),
     "sgd-2d": ("helmholtz-2d", "sgd", 5000, SHALLOW),

@@ -261,7 +261,7 @@ class LessonTest : public QObject {
       QVERIFY(choose("Next step"));
     }
     QVERIFY(tab_to("Step size"));
-    QTest::keyClicks(QApplication::focusWidget(), "0.125");
+    QTest::keyClicks(QApplication::focusWidget(), "0.1");
 
     key(Qt::Key_Return);
 

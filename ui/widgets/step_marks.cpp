@@ -116,6 +116,7 @@ StepMarks marks_with(const Scene& scene, const decltype(Scene::lanes)& lanes) {
 StepMarks marks_of(const Scene& scene) { return marks_with(scene, scene.lanes); }
 
 StepMarks finished_marks_of(const Scene& scene) {
+  if (scene.lanes.moment == scene.now.moment) return marks_of(scene);
   return marks_with(scene, {scene.now.moment, lanes_of(scene.moment())});
 }
 

@@ -76,7 +76,7 @@ Manual::Manual(QWidget* parent) : QDialog(parent), pages_(new QListWidget), text
   search->setPlaceholderText(tr("Find on this page"));
   search->setFixedWidth(pages_->width());
 
-  QStringList files{"window.md",  "glossary.md",    "lessons.md",
+  QStringList files{"tutorial.md", "window.md",  "glossary.md",    "lessons.md",
                     "science.md", "experiments.md", "studies.md"};
   files << QDir(":/docs").entryList({"*.md"});
   files.removeDuplicates();
