@@ -32,6 +32,11 @@ if(TARGET pinnscope_ui)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)
 endif()
 
+# The longest tests start first, so that none runs on alone at the end.
+if(TARGET pinnscope_ui)
+  set_tests_properties(lesson_test window_test PROPERTIES COST 100)
+endif()
+
 add_subdirectory(release)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -149,7 +149,7 @@ void print_densities(std::span<const NamedDensity> densities, double sharpness) 
         {name, brief(density.nodes.front(), 3), brief(density.mean(), 2),
          brief(density.nodes.back(), 4), percent(density.share_above(sharpness / 100)),
          percent(density.share_above(sharpness / 1e4)),
-         percent(density.share_above(-INFINITY) - density.share_above(-sharpness / 1e4))});
+         percent(density.share_above(-HUGE_VAL) - density.share_above(-sharpness / 1e4))});
   }
   if (!densities.empty()) print_table(table);
 }

@@ -119,18 +119,16 @@ template <class Part, class Choice>
 ExperimentKey choice_key(std::string path, Choice Part::* member,
                          std::span<const std::string> names, std::string help) {
   const auto at = field(member);
-  return {.path = std::move(path),
-          .help = std::move(help),
-          .read =
-              [at, names](FileReading& reading, const Section& section, const std::string& name) {
-                if (const auto index = section.choice(name, names))
-                  at(reading.experiment) = static_cast<Choice>(*index);
-              },
-          .literal =
-              [at, names](const Experiment& experiment) {
-                return toml_text(names[static_cast<std::size_t>(at(experiment))]);
-              },
-          .choices = names};
+  ExperimentKey key{std::move(path), std::move(help)};
+  key.read = [at, names](FileReading& reading, const Section& section, const std::string& name) {
+    if (const auto index = section.choice(name, names))
+      at(reading.experiment) = static_cast<Choice>(*index);
+  };
+  key.literal = [at, names](const Experiment& experiment) {
+    return toml_text(names[static_cast<std::size_t>(at(experiment))]);
+  };
+  key.choices = names;
+  return key;
 }
 
 // One formula, or a table of them by unknown.

@@ -25,6 +25,7 @@ class Preparer {
       compile(problem_.terms[i], parts_.points[i]);
     attempt("network", [&] {
       std::vector<Node> unknowns;
+      unknowns.reserve(parts_.solved.size());
       for (const int index : parts_.solved) unknowns.push_back(problem_.unknown(index));
       parts_.solution = compile_term(problem_, unknowns);
       parts_.first_unknown = compile_term(problem_, {problem_.unknown(0)});

@@ -48,7 +48,7 @@ class Outline {
     Index axis = 0;    // of a flat patch's normal, or of the lines
   };
 
-  void add(Patch patch, double measure);
+  void add(Patch patch, double size);
   void add_across(Patch patch);
   void add_body(const Body& body);
   [[nodiscard]] std::vector<Spot> spots_on(const Patch& patch, const Vector& unit) const;

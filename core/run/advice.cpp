@@ -138,10 +138,10 @@ class Race {
     parallel_for(judged.size(), [&](std::size_t i) {
       judged[i] = cooled(field[i / runs].setup, field[i / runs].tracks[i % runs]);
     });
-    for (std::size_t i = 0; i < judged.size(); ++i)
-      advice_.cost +=
-          static_cast<double>(judged[i].state.step - field[i / runs].tracks[i % runs].state.step) /
-          full_run();
+    for (std::size_t i = 0; i < judged.size(); ++i) {
+      const Track& raced = field[i / runs].tracks[i % runs];
+      advice_.cost += static_cast<double>(judged[i].state.step - raced.state.step) / full_run();
+    }
     for (std::size_t i = 0; i < field.size(); ++i)
       assess(field[i], std::span(judged).subspan(i * runs, runs), step);
   }

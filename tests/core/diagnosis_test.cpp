@@ -26,8 +26,8 @@ Overrides collapsing() {
           "points.grid=[12, 12]",
           "training.steps=1000",
           "training.decay=1",
-          "problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' }, { where = "
-          "'t_min', condition = 'u = exact' }]"};
+          R"(problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' },
+                               { where = 't_min', condition = 'u = exact' }])"};
 }
 
 }  // namespace

@@ -38,10 +38,10 @@ Experiment coupled(const Overrides& more = {}) {
                       "problem.exact={}",
                       "problem.infer={ a = 0.7, b = 2 }",
                       "problem.equation_weight=[1, 3]",
-                      "problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' },"
-                      "{ where = 't_min', condition = ['u = b*x', 'v_t = u*v'] }]",
-                      "problem.data=[{ file = { columns = ['x', 't', 'u', 'v'], values = [0, 0.5, "
-                      "1, nan, 0.3, 0.2, 2, -1] } }]",
+                      R"(problem.boundary=[{ where = ['x_min', 'x_max'], condition = 'periodic' },
+                         { where = 't_min', condition = ['u = b*x', 'v_t = u*v'] }])",
+                      R"(problem.data=[{ file = { columns = ['x', 't', 'u', 'v'], values = [0, 0.5,
+                         1, nan, 0.3, 0.2, 2, -1] } }])",
                       "network.hidden=[6, 5]"};
   overrides.insert(overrides.end(), more.begin(), more.end());
   return problem(plane, "['u_t + a*u*v_x = u_xx', 'v_t = sin(b)*v_xx + u^2']", overrides);

@@ -94,9 +94,9 @@ std::vector<std::string> part_names(const Problem& problem) {
 BoundaryBlock condition_on(std::vector<std::string> where, const Problem& problem) {
   BoundaryBlock block{std::move(where)};
   for (const std::string& name : problem.all_unknowns()) {
-    block.conditions.push_back(name + (problem.exacts.contains(name) ? " = exact(" + name + ")"
-                                       : problem.exact.empty()       ? " = 0"
-                                                                     : " = exact"));
+    const char* value = problem.exact.empty() ? "0" : "exact";
+    block.conditions.push_back(problem.exacts.contains(name) ? fmt::format("{0} = exact({0})", name)
+                                                             : fmt::format("{} = {}", name, value));
   }
   if (block.conditions.size() == 1) block.condition = std::exchange(block.conditions, {})[0];
   return block;

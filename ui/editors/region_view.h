@@ -17,7 +17,7 @@ class RegionView : public QWidget {
   void show_sketch(RegionSketch sketch);
   [[nodiscard]] const RegionSketch& sketch() const { return sketch_; }
   // Where a part's name is written.
-  [[nodiscard]] QRectF label_of(std::size_t edge) const;
+  [[nodiscard]] QRectF label_of(std::size_t index) const;
 
  signals:
   void part_clicked(const QString& name);

@@ -113,7 +113,7 @@ GifRecorder::GifRecorder(Session session, std::filesystem::path file, const Expo
   }
   const auto span = static_cast<double>(last_ - first_);
   const double speed = animation.speed.value_or(std::max(span / Animation::usual_seconds, 5.0));
-  const double frames = animation.speed ? most_frames : usual_frames;
+  const auto frames = static_cast<double>(animation.speed ? most_frames : usual_frames);
   // Odd, so that a two-step cycle is seen to swing.
   stride_ = std::llround(std::min(std::max(span / frames, speed / most_frames_a_second), span)) | 1;
   pause_ = static_cast<double>(stride_) / speed;

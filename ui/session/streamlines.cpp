@@ -92,8 +92,8 @@ Series trace_streamlines(const Matrix& velocity, Index side, const Interval& x, 
         tracer.line_from(Point(column + 0.5, row + 0.5) / Tracer::cells);
     if (line.empty()) continue;
     add(line);
-    const Point tip = line[line.size() / 2], back = line[line.size() / 2 - 2] - tip,
-                across(back.y() / 2, -back.x() / 2);
+    const Point& tip = line[line.size() / 2];
+    const Point back = line[line.size() / 2 - 2] - tip, across(back.y() / 2, -back.x() / 2);
     add({tip + back + across, tip, tip + back - across});
   }
   return series;

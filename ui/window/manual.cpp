@@ -17,7 +17,7 @@ namespace {
 class PageView : public QTextBrowser {
  public:
   QVariant loadResource(int type, const QUrl& name) override {
-    const QVariant found = QTextBrowser::loadResource(type, name);
+    QVariant found = QTextBrowser::loadResource(type, name);
     if (type != QTextDocument::ImageResource) return found;
     const QImage picture = QImage::fromData(found.toByteArray());
     const int room = viewport()->width() - 60;
@@ -76,8 +76,8 @@ Manual::Manual(QWidget* parent) : QDialog(parent), pages_(new QListWidget), text
   search->setPlaceholderText(tr("Find on this page"));
   search->setFixedWidth(pages_->width());
 
-  QStringList files{"tutorial.md", "window.md",  "glossary.md",    "lessons.md",
-                    "science.md", "experiments.md", "studies.md"};
+  QStringList files{"tutorial.md", "window.md",      "glossary.md", "lessons.md",
+                    "science.md",  "experiments.md", "studies.md"};
   files << QDir(":/docs").entryList({"*.md"});
   files.removeDuplicates();
   for (const QString& file : files) {

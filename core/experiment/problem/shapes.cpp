@@ -71,6 +71,7 @@ class ShapeCompiler {
     std::ranges::replace(text, '&', '*');
     std::ranges::replace(text, '|', '+');
     std::vector<std::string> known;
+    known.reserve(compiled_.bodies.size());
     for (const Body& body : compiled_.bodies) known.push_back(body.name);
     known.emplace_back("domain");
     formula::Graph graph;

@@ -224,6 +224,7 @@ class EdgeOfStability final : public Plan {
     gaps.label.clear();
     for (std::size_t window = 0; window < options_.windows; ++window) {
       std::vector<double> values;
+      values.reserve(members());
       for (std::size_t member = 0; member < members(); ++member)
         values.push_back(100 * gap(units, member, window));
       add_spread(gaps, step_after((2 * window + 1) * blocks_per_window) / 2, values);

@@ -38,6 +38,7 @@ std::vector<Choice> combinations(std::span<const Variation> vary) {
 Experiment varied(const Experiment& experiment, std::span<const Variation> vary,
                   const Choice& choice) {
   std::vector<std::string> overrides;
+  overrides.reserve(vary.size());
   for (std::size_t i = 0; i < vary.size(); ++i) overrides.push_back(vary[i].key + "=" + choice[i]);
   return with_overrides(experiment, overrides);
 }
