@@ -100,7 +100,8 @@ class GaussNewton final : public Stepper {
   GaussNewton(const Objective& objective, const StepSettings& settings)
       : objective_(objective),
         stacked_(objective, settings.rule),
-        wide_(stacked_.size() < objective.parameter_count()) {}
+        wide_(stacked_.size() < objective.parameter_count()),
+        small_(stacked_.size() * objective.parameter_count() <= 500'000) {}
 
   [[nodiscard]] bool at_rest(const State& state) const override {
     return state.memory.size() == 2 && state.memory[1].size() == state.parameters.size() &&
@@ -129,21 +130,20 @@ class GaussNewton final : public Stepper {
 
   void form_gram(const Vector& parameters) {
     gram_.clear(wide_ ? stacked_.size() : parameters.size());
-    if (wide_) gradients_.setZero(parameters.size(), stacked_.size());
+    if (wide_ || small_) gradients_.setZero(parameters.size(), stacked_.size());
     stacked_.for_gradients(parameters, [&](Index first, const Matrix& columns, double factor) {
-      if (wide_) {
-        gradients_.middleCols(first, columns.cols()) = factor * columns;
-      } else {
-        gram_.add_gram(columns, factor);
-      }
+      if (wide_ || small_) gradients_.middleCols(first, columns.cols()) = factor * columns;
+      if (!wide_) gram_.add_gram(columns, factor);
     });
     if (wide_) gram_.add_transposed_gram(gradients_);
   }
 
   // (JᵀJ + κ)⁻¹Jᵀ·misses
   [[nodiscard]] Vector pseudo_inverse(const Vector& parameters, const Vector& misses) const {
-    return wide_ ? stacked_.pull_back(parameters, factor_.solve(misses))
-                 : factor_.solve(stacked_.pull_back(parameters, misses));
+    const auto pull_back = [&](const Vector& seeds) {
+      return small_ ? Vector(gradients_ * seeds) : stacked_.pull_back(parameters, seeds);
+    };
+    return wide_ ? pull_back(factor_.solve(misses)) : factor_.solve(pull_back(misses));
   }
 
   // The factor costs far more than the residuals, so it is used again and again: each round takes
@@ -156,7 +156,9 @@ class GaussNewton final : public Stepper {
     for (int round = 0; round <= 6; ++round) {
       Vector there = from + step;
       objective_.round(there);
-      const Vector reached = stacked_.residuals(there), linear = stacked_.slopes(from, step);
+      const Vector reached = stacked_.residuals(there);
+      const Vector linear =
+          small_ ? Vector(gradients_.transpose() * step) : stacked_.slopes(from, step);
       if (round == 0) best.predicted = -linear.dot(2 * residuals + linear);
       const double value = reached.squaredNorm(), before = best.value;
       if (!(value < before)) break;
@@ -192,7 +194,8 @@ class GaussNewton final : public Stepper {
 
   const Objective& objective_;
   Stacked stacked_;
-  bool wide_;  // there are fewer residuals than parameters
+  bool wide_;   // there are fewer residuals than parameters
+  bool small_;  // J fits in the cache, so a product with it is quicker than a pass of the network
   Matrix gradients_;
   Symmetric gram_, factor_;
 };

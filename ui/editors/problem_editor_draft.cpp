@@ -20,11 +20,14 @@ Training learning() {
           .polish_method = Method::ssbroyden};
 }
 
-Experiment starter(std::string title, Problem problem, std::int64_t width) {
+// One hidden layer would do for these, but not for the holes and fronts that they are edited into.
+Experiment starter(std::string title, Problem problem) {
   problem.scale = Scaling::automatic;
+  Network network{.hidden = {16, 16}};
+  if (problem.domain.size() > 1) network.hidden = {20, 20, 20};
   return {.title = std::move(title),
           .problem = std::move(problem),
-          .network = {.hidden = {width}},
+          .network = std::move(network),
           .training = learning()};
 }
 
@@ -33,24 +36,19 @@ Experiment starter(std::string title, Problem problem, std::int64_t width) {
 std::vector<Experiment> starter_problems() {
   const Coordinate x{"x", "-1", "1"};
   return {
-      starter("One dimension", {.domain = {x}, .equation = "u_xx = f", .exact = "sin(2*x)"}, 10),
-      starter("Two dimensions",
-              {.domain = {x, {"y", "-1", "1"}},
-               .equation = "u_xx + u_yy = f",
-               .exact = "sin(x) * cos(y)"},
-              16),
+      starter("One dimension", {.domain = {x}, .equation = "u_xx = f", .exact = "sin(2*x)"}),
+      starter("Two dimensions", {.domain = {x, {"y", "-1", "1"}},
+                                 .equation = "u_xx + u_yy = f",
+                                 .exact = "sin(x) * cos(y)"}),
       starter("Space and time",
               {.domain = {x, {"t", "0", "1"}},
                .equation = "u_t = nu*u_xx",
                .define = {{"nu", "0.2"}},
-               .boundary = {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}},
-              16),
-      starter("Two unknowns",
-              {.domain = {{"t", "0", "5"}},
-               .boundary = {{.where = {"t_min"}, .conditions = {"u = 1", "v = 0"}}},
-               .unknowns = {"u", "v"},
-               .equations = {"u_t = v", "v_t = -u"}},
-              16)};
+               .boundary = {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}}),
+      starter("Two unknowns", {.domain = {{"t", "0", "5"}},
+                               .boundary = {{.where = {"t_min"}, .conditions = {"u = 1", "v = 0"}}},
+                               .unknowns = {"u", "v"},
+                               .equations = {"u_t = v", "v_t = -u"}})};
 }
 
 void drop_outdated(Experiment& draft, const Experiment& base) {

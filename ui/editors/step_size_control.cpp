@@ -40,7 +40,7 @@ QWidget* step_size_fields(Lab& lab) {
       described(new NumberField, QObject::tr("Step ratio"),
                 QObject::tr("The step size as a multiple of GD's limit at the start, 2/λ."));
   field->set_width_of("0.0000e-0");
-  ratio->set_width_of("0.0000");
+  ratio->set_width_of("0.00000");
   auto* fields = new QWidget;
   auto* row = new QHBoxLayout(fields);
   row->setContentsMargins({});
