@@ -101,7 +101,10 @@ Sheet picked(Sheet sheet, const std::string& file, const WantedColumns& wanted) 
                                        listed(wanted.values, "or"), seen));
   }
   for (std::size_t i = 0; i < sheet.size() && wanted.others; ++i) {
-    if (!taken[i]) result.push_back(std::move(sheet[i]));
+    const bool remarks = sheet[i].flaw && std::ranges::none_of(sheet[i].values, [](double value) {
+                           return std::isfinite(value);
+                         });
+    if (!taken[i] && !remarks) result.push_back(std::move(sheet[i]));
   }
   return result;
 }

@@ -1,5 +1,5 @@
 // Measures the real window: its first picture, frame rate, pauses and memory. It needs Linux for
-// the memory figures. docs/window.md has the command.
+// the memory figures. docs/performance.md has the results.
 #include <fmt/format.h>
 
 #include <QElapsedTimer>

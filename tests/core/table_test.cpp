@@ -100,6 +100,15 @@ class TableTest : public QObject {
     VERIFY_CONTAINS(refusal([] { return rows_of("1 2 3 4"); }), "4 columns and no header");
   }
 
+  void measurements_may_have_a_column_of_remarks() {
+    const std::string path = folder_.filePath("data.csv").toStdString();
+    write_file(path, "t,remarks,x\n0,checked,1\n1,,2");
+    QCOMPARE(load_experiment("lorenz", Overrides{"problem.data={ file = '" + path + "' }"})
+                 .problem.data[0]
+                 .table,
+             (DataTable{{"t", "x"}, {0, 1, 1, 2}}));
+  }
+
   void a_diagonal_network_finds_its_target() {
     const std::string path = folder_.filePath("data.csv").toStdString();
     for (const char* text :

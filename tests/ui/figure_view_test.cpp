@@ -53,6 +53,20 @@ class FigureViewTest : public QObject {
   std::unique_ptr<FigureView> view_;
 
  private slots:
+  void a_plane_of_space_keeps_its_shape() {
+    Figure figure{.panels = {{.x = {.least = 0, .greatest = 2},
+                              .y = {.least = 0, .greatest = 1},
+                              .series = {{.x = {0, 2}, .y = {0, 1}}},
+                              .equal_scales = true}}};
+    for (const QSize size : {QSize(1200, 300), QSize(400, 800)}) {
+      const QRectF axes = lay_out(figure, fit_ranges(figure.panels), size, Typeset(Theme::light()))
+                              .panels[0]
+                              .area()
+                              .rect;
+      QVERIFY(std::abs(axes.width() - 2 * axes.height()) <= 2);
+    }
+  }
+
   void init() {
     view_ = std::make_unique<FigureView>();
     view_->resize(800, 400);

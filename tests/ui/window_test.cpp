@@ -258,6 +258,19 @@ class WindowTest : public QObject {
     QVERIFY(qGreen(left) > qRed(left) + 20 && qRed(right) > qGreen(right) + 20);
   }
 
+  void without_a_display_it_says_what_to_do() {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    environment.remove("DISPLAY");
+    environment.insert("QT_QPA_PLATFORM", "xcb");
+    QProcess program;
+    program.setProcessEnvironment(environment);
+    program.start(qEnvironmentVariable("PINNSCOPE_BIN") + "/pinnscope", {"--threads", "1"});
+    QVERIFY(program.waitForFinished(patience));
+    QCOMPARE(program.exitStatus(), QProcess::NormalExit);
+    QCOMPARE(program.exitCode(), 1);
+    VERIFY_CONTAINS(program.readAllStandardError(), "no window can be opened");
+  }
+
   void a_slide_states_its_step_size() {
     const QTemporaryDir folder;
     const QString path = folder.filePath("slide.svg");
