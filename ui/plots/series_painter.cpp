@@ -43,7 +43,8 @@ class SeriesPainter {
     std::vector<std::reference_wrapper<const Series>> all;
     for (const Series& series : panel_.series) {
       auto calmer = with_swings_as_bands(series, area_, 2.5 * theme_.line_width);
-      all.emplace_back(calmer ? banded.emplace_back(*std::move(calmer)) : series);
+      if (calmer) banded.push_back(std::move(*calmer));
+      all.emplace_back(calmer ? banded.back() : series);
     }
 
     painter_.setRenderHint(QPainter::Antialiasing, medium_ != Medium::screen);
