@@ -140,7 +140,7 @@ void LessonList::set_theme(const Theme& theme) {
 
 void LessonList::offer(const QList<QAction*>& commands) {
   for (QAction* command : commands) {
-    auto* button = new QPushButton(command->iconText() + "…");
+    auto* button = new QPushButton(command->iconText());
     button->setObjectName(command->objectName());
     button->setAccessibleName(command->objectName());
     button->setToolTip(command->toolTip());

@@ -150,6 +150,7 @@ std::vector<std::string> shown_plots(const Scene& scene) {
   ids = two_rows(detail);
   if (detail == Detail::solution) {
     for (const Panel& panel : scene.now.solution) ids.push_back(panel.id);
+    if (exists(scene, "inferred")) ids.emplace_back("inferred");
   }
   return ids;
 }
