@@ -35,7 +35,7 @@ struct Arguments {
   std::string class_folder;
   std::string preset;
   std::vector<std::string> panels;
-  int slider = 0;  // positive for --slider, and negative for --no-slider
+  bool slider = false, no_slider = false;
   Animation animation;
   int seeds = 5;
   int threads = 0;
@@ -61,9 +61,10 @@ void declare(CLI::App& app, Arguments& arguments) {
                  "Exports only this plot, such as loss; may be repeated")
       ->allow_extra_args(false)
       ->needs(file);
-  app.add_flag("--slider,--no-slider{-1}", arguments.slider,
+  app.add_flag("--slider", arguments.slider,
                "Puts the coloured slider under a run's plots, as a slide and a GIF have it")
       ->needs(file);
+  app.add_flag("--no-slider", arguments.no_slider, "Leaves the slider out")->needs(file);
   app.add_option("--from", arguments.animation.first, "A GIF's first step")->needs(file);
   app.add_option("--to", arguments.animation.last, "A GIF's last step")->needs(file);
   app.add_option("--speed", arguments.animation.speed, "A GIF's steps a second")
@@ -97,7 +98,7 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
                           : animated                ? GifWriter::default_options()
                                                     : ExportOptions{};
   options.panels = arguments.panels;
-  if (arguments.slider != 0) options.slider = arguments.slider > 0;
+  options.slider = (options.slider || arguments.slider) && !arguments.no_slider;
   ProgressBar bar("exporting");
   const Progress progress = [&](double share) { bar.show(share); };
   if (auto* session = std::get_if<Session>(&opened)) {

@@ -195,7 +195,9 @@ class OutcomeTest : public QObject {
     row("a noise floor", "one-neuron", {"methods=sgd", "steps=3000"}, "noisy");
     row("injected noise", "poisson-1d", {"methods=sde", "noise=1e-8", "steps=600"}, "noisy");
     row("too small a network", "one-neuron", {"methods=gd", "steps=3000"}, "stalled");
-    row("thrown far", "poisson-1d", opening + QStringList{"methods=gd", "step_ratio=2"}, "lost");
+    // One long step, and then none to speak of. A network that is thrown far lands by chance.
+    row("thrown far", "parabola", {"step_ratio=5", "decay=0.01", "decay_steps=1", "steps=100"},
+        "lost");
   }
   void plain_cases_get_their_word() {
     QFETCH(const QString, experiment);
