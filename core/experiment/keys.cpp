@@ -1,5 +1,6 @@
 #include "core/experiment/keys.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/experiment/key_kinds.h"

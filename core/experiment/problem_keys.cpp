@@ -1,4 +1,5 @@
 // The keys under [problem]: how each is read, and how it is written.
+#include <algorithm>
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"
 

@@ -1,6 +1,7 @@
 #include "core/formula/parser.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "core/formula/lexer.h"
 #include "core/support/hints.h"

@@ -1,5 +1,6 @@
 #include "core/model/region.h"
 
+#include <algorithm>
 #include <numbers>
 
 #include "core/model/point_formulas.h"

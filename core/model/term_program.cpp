@@ -1,5 +1,6 @@
 #include "core/model/term_program.h"
 
+#include <algorithm>
 #include <set>
 
 namespace pinnscope {

@@ -1,5 +1,6 @@
 #include "core/experiment/problem/compiled_problem.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/experiment/layout.h"

@@ -1,5 +1,6 @@
 #include "core/experiment/problem/names.h"
 
+#include <algorithm>
 #include <numbers>
 
 #include "core/experiment/problem/unknowns.h"

@@ -1,5 +1,6 @@
 // Compiles the terms of the loss: the equations, the boundary blocks or their defaults, and data.
 #include <fmt/ranges.h>
+#include <algorithm>
 
 #include "core/experiment/problem/stages.h"
 #include "core/support/table.h"
