@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"

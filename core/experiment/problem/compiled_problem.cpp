@@ -1,5 +1,6 @@
 #include "core/experiment/problem/compiled_problem.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <numeric>
 

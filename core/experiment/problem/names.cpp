@@ -1,5 +1,6 @@
 #include "core/experiment/problem/names.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <numbers>
 

@@ -1,4 +1,5 @@
 // Compiles the shapes, and the region that is made of them.
+#include <fmt/format.h>
 #include <algorithm>
 #include "core/experiment/problem/stages.h"
 #include "core/formula/lexer.h"
