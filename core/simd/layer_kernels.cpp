@@ -1,6 +1,8 @@
 // The layers of any network: matrix products, and activations with their derivative channels.
 // The activations are written once, over plain vectors or dual numbers. On dual numbers the
 // backward pass gives an exact Hessian product.
+#include <algorithm>
+
 #include "core/simd/kernels.h"
 #include "core/simd/targets.h"
 
