@@ -206,6 +206,7 @@ class Placer {
         }
       }
     }
+    if (values.empty()) return {};
     const Index axes = problem_.axes();
     const Eigen::Map<Matrix> all(values.data(), 2 * axes, std::ssize(values) / (2 * axes));
     return kept({all.topRows(axes).transpose(), all.bottomRows(axes).transpose()});
