@@ -161,7 +161,8 @@ int grade(std::optional<Lesson> lesson, const Arguments& arguments) {
         {.only = std::move(lesson), .progress = [&](double share) { bar.show(share); }});
   }();
   print_marks(marks);
-  if (!file.empty()) save_marks(marks, file);
+  const std::string note = file.empty() ? "" : save_marks(marks, file).note;
+  if (!note.empty()) std::cerr << "warning: " << note << '\n';
   return std::cout.flush() ? 0 : 1;
 }
 

@@ -272,12 +272,32 @@ class FigureExportTest : public QObject {
     Figure figure = samples::hostile();
     figure.panels.push_back(samples::live().panels[0]);
     figure.panels.push_back(samples::live().panels[5]);
-    const auto script = save_figure_data(figure, path("it's \"data\".csv"));
+    const auto script = save_figure_data(figure, path("it's \"data\".csv")).path;
     QCOMPARE(QProcess::execute(python, {"-W", "ignore", QString::fromStdString(script.string()),
                                         folder_.filePath("again.svg")}),
              0);
     const std::string svg = read_file(path("again.svg"), 1U << 26U);
     QVERIFY(svg.find("stroke: #009e73") != std::string::npos);  // the SDE's curve
+  }
+
+  void an_export_replaces_only_a_script_that_nobody_has_edited() {
+    const auto text = [&](const char* name) { return read_file(path(name), 1U << 20U); };
+    save_figure_data(ramp(1), path("a.csv"));
+    QVERIFY(save_figure_data(ramp(2), path("a.csv")).note.empty());
+    QCOMPARE(text("a_plot.py"), figure_script(ramp(2), "a.csv"));
+
+    const std::string edited = text("a_plot.py") + "# mine\n";
+    write_file(path("a_plot.py"), edited);
+    for (const double top : {3, 4}) {
+      QVERIFY(save_figure_data(ramp(top), path("a.csv")).note.ends_with("a_plot_2.py"));
+      QCOMPARE(text("a_plot.py"), edited);
+      QCOMPARE(text("a_plot_2.py"), figure_script(ramp(top), "a.csv"));
+      QCOMPARE(text("a.csv"), figure_csv(ramp(top)));
+    }
+
+    write_file(path("b_plot.py"), "print('from elsewhere')");
+    QCOMPARE(save_figure_data(ramp(1), path("b.csv")).path, path("b_plot_2.py"));
+    QCOMPARE(text("b_plot.py"), "print('from elsewhere')");
   }
 
   void a_report_runs_over_pages() {

@@ -37,6 +37,14 @@ QString cell(const Marks& marks, std::size_t row, const std::string& column) {
   return QString::fromStdString(display(marks.students.rows.at(row).at(place)));
 }
 
+// One exercise, which a step size of 0.25 solves. `more` goes into its step.
+QString exercise(const QString& goal = "gd_loss < 1e-6", const QString& more = {}) {
+  return "format = 2\n[lesson]\ntitle = 'Homework 1'\nexperiment = 'parabola'\n"
+         "[[step]]\ntitle = 'Exercise'\ntext = 'Reach the bottom.'\n"
+         "set = { training.step_size = 1, problem.define.k = 1 }\ngoal = '" +
+         goal + "'\n" + more;
+}
+
 // Triggers the command, and fills in the dialogs that it opens.
 void command(const WindowDriver& driver, const QString& name, const QString& path,
              const QString& student = {}) {
@@ -154,6 +162,90 @@ class HomeworkTest : public QObject {
     const Marks marks = marked(folder);
     QCOMPARE(cell(marks, 0, "Exercise"), "0");
     VERIFY_CONTAINS(cell(marks, 0, "notes"), note);
+  }
+
+  void the_loss_may_change_only_where_the_lesson_says_data() {
+    QTest::addColumn<QString>("step");
+    QTest::addColumn<QString>("settings");
+    QTest::addColumn<bool>("counts");
+    const QString lighter = "problem.equation_weight=0.5";
+    QTest::newRow("no solution, same loss") << "" << "training.seed=3" << true;
+    QTest::newRow("no solution, another weight") << "" << lighter << false;
+    QTest::newRow("no solution, other points") << "" << "points.seed=1" << false;
+    QTest::newRow("the solution's key")
+        << "solution = { problem.equation_weight = 0.4 }" << lighter << true;
+    QTest::newRow("not the solution's key") << "solution = { points.seed = 1 }" << lighter << false;
+    QTest::newRow("a constant") << "" << "problem.define.k=2" << false;
+    QTest::newRow("an offered constant")
+        << "controls = ['constants']" << "problem.define.k=2" << true;
+    QTest::newRow("more than is offered")
+        << "controls = ['constants', 'problem']" << lighter << false;
+  }
+
+  void the_loss_may_change_only_where_the_lesson_says() {
+    QFETCH(QString, step);
+    QFETCH(QString, settings);
+    QFETCH(bool, counts);
+    const QTemporaryDir folder;
+    save(folder, "hw.toml", exercise("gd_loss < 1e-6", step));
+    save(folder, "a.json", sample().replace("=0.25", "=0.25\", \"" + settings));
+    const Marks marks = mark_folder(folder.path().toStdString());
+    QCOMPARE(cell(marks, 0, "solved"), counts ? "1" : "0");
+    QCOMPARE(cell(marks, 0, "notes").contains("not those of a run"), !counts);
+  }
+
+  void a_students_copy_never_replaces_the_lecturers_lesson() {
+    const QTemporaryDir folder;
+    const auto mark = [&](const MarkingOptions& options = {}) {
+      return mark_folder(std::filesystem::relative(folder.path().toStdString()), options);
+    };
+    save(folder, "a.json", sample());
+    save(folder, "B/hw.toml", exercise("step_size > 1"));
+    VERIFY_CONTAINS(refusal(mark), "not into a subfolder");
+
+    save(folder, "hw.toml", exercise());
+    save(folder, "copy.toml", exercise() + "# the same");
+    QCOMPARE(cell(mark(), 0, "solved"), "1");
+    VERIFY_CONTAINS(QString::fromStdString(mark().notes.at(0)), "B/hw.toml differs");
+
+    save(folder, "copy.toml", exercise("step_size > 1"));
+    VERIFY_CONTAINS(refusal(mark), "copy.toml and hw.toml are both");
+    const Lesson own = parse_lesson({"own.toml", exercise().toStdString()});
+    QCOMPARE(cell(mark({.preferred = own}), 0, "solved"), "1");
+
+    const QString title = QString::fromStdString(built_in_lessons().front().title);
+    save(folder, "a.json", sample().replace("Homework 1", title));
+    save(folder, "copy.toml", exercise().replace("Homework 1", title));
+    VERIFY_CONTAINS(refusal(mark), "copy.toml and 1-parabola are both");
+  }
+
+  void stray_spaces_cost_no_mark() {
+    const QTemporaryDir folder;
+    save(folder, "a.json",
+         sample()
+             .replace("Homework 1", " Homework\\u00a0 1")
+             .replace("Exercise", "Exercise ")
+             .replace("the limit", "the\\n limit")
+             .replace("It grows.", "It  grows. ")
+             .replace("training.step_size=0.25", " training.step_size = 0.25\\t\", \" "));
+    const Marks marks = marked(folder);
+    QCOMPARE(cell(marks, 0, "solved") + cell(marks, 0, "right") + cell(marks, 0, "notes"), "11");
+  }
+
+  void edited_predictions_outlive_the_next_marking() {
+    const QTemporaryDir folder;
+    const auto mark = [&] {
+      return save_marks(marked(folder), folder.filePath("marks.csv").toStdString()).path.filename();
+    };
+    save(folder, "a.json", sample());
+    QCOMPARE(mark(), "marks_predictions.csv");
+    save(folder, "late.json", sample().replace("Student A", "Student B"));
+    QCOMPARE(mark(), "marks_predictions.csv");
+    const QString edited = content_of(folder.filePath("marks_predictions.csv")) + "ask again\n";
+    save(folder, "marks_predictions.csv", edited);
+    QCOMPARE(mark(), "marks_predictions_2.csv");
+    QCOMPARE(QString(content_of(folder.filePath("marks_predictions.csv"))), edited);
+    QVERIFY(marked(folder).notes.empty());
   }
 
   void a_bad_file_is_named_and_skipped() {

@@ -8,8 +8,6 @@
 #include <cmath>
 
 #include "core/support/document.h"
-#include "core/support/files.h"
-#include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/plots/series_painter.h"
 
@@ -207,15 +205,9 @@ std::string figure_script(const Figure& figure, const std::string& csv_name) {
          "plt.show()\n";
 }
 
-std::filesystem::path save_figure_data(const Figure& figure, const std::filesystem::path& csv) {
-  std::filesystem::path script = csv;
-  script.replace_extension() += "_plot.py";
-  check_writable(script);
-  Attempts attempt;
-  attempt([&] { write_file(csv, figure_csv(figure)); });
-  attempt([&] { write_file(script, figure_script(figure, csv.filename().string())); });
-  attempt.finish();
-  return script;
+CompanionFile save_figure_data(const Figure& figure, const std::filesystem::path& csv) {
+  return write_with_companion(csv, figure_csv(figure), "_plot.py",
+                              figure_script(figure, csv.filename().string()));
 }
 
 }  // namespace pinnscope

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/figure/figure.h"
+#include "core/support/companion_file.h"
 
 namespace pinnscope {
 
@@ -14,7 +15,7 @@ namespace pinnscope {
 // The script reads the file `csv_name` from its own folder.
 [[nodiscard]] std::string figure_script(const Figure& figure, const std::string& csv_name);
 
-// Writes the CSV, and beside it the script, whose path it returns: run.csv gets run_plot.py.
-std::filesystem::path save_figure_data(const Figure& figure, const std::filesystem::path& csv);
+// Writes the CSV, and beside it the script: run.csv gets run_plot.py.
+CompanionFile save_figure_data(const Figure& figure, const std::filesystem::path& csv);
 
 }  // namespace pinnscope

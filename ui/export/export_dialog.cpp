@@ -403,6 +403,7 @@ bool ExportDialog::save_as(const QString& path) {
   const Parts& parts = *parts_;
   const std::filesystem::path file = path.toStdU16String();
   bool cancelled = false;
+  QString written = path;
   const auto save_page = [&](const Progress& progress) {
     write_file(file, parts.kind() == Kind::page ? parts.exports.page(parts.options.panels, progress)
                                                 : parts.exports.lesson_page(progress));
@@ -414,14 +415,14 @@ bool ExportDialog::save_as(const QString& path) {
     } else if (parts.kind() == Kind::animation) {
       parts.exports.animate(path, parts.options, parts.animation());
     } else if (lowered(file.extension().string()) == ".csv") {
-      save_figure_data(chosen_part(parts.figure, parts.options), file);
+      written = both_names(path, save_figure_data(chosen_part(parts.figure, parts.options), file));
     } else {
       save_figure(parts.figure, file, parts.options);
     }
   });
   if (!done || cancelled) return false;
   // An animation is still being recorded.
-  if (parts.kind() != Kind::animation) emit saved(path);
+  if (parts.kind() != Kind::animation) emit saved(written);
   accept();
   return true;
 }

@@ -88,7 +88,8 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
 
   const Figure figure = lab_figure(lab.scene());
   if (ending == ".csv") {
-    save_figure_data(chosen_part(figure, options), file);
+    const CompanionFile script = save_figure_data(chosen_part(figure, options), file);
+    if (!script.note.empty() && listener.warn) listener.warn(script.note);
   } else {
     options.recipe = encode_session(lab.recipe());
     options.run = setting_of(lab.scene());

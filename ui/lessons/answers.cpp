@@ -59,19 +59,31 @@ Answer answer_in(const QJsonValue& json, std::size_t number, const std::string& 
   const QJsonArray settings = json["settings"].toArray();
   for (const auto& setting : settings) {
     if (!setting.isString()) refuse("settings", "a list of texts");
-    answer.settings->push_back(setting.toString().toStdString());
+    const QString words = setting.toString().trimmed();
+    const qsizetype sign = words.indexOf('=');
+    if (words.isEmpty()) continue;
+    answer.settings->push_back(
+        (sign < 0 ? words : words.left(sign).trimmed() + '=' + words.mid(sign + 1).trimmed())
+            .toStdString());
   }
   return answer;
 }
 
 }  // namespace
 
+std::string simplified(std::string_view text) {
+  return QString::fromUtf8(QByteArrayView(text)).simplified().toStdString();
+}
+
 Answer Answers::to(const std::string& lesson, const std::string& step) const {
-  const auto found = place_of(list, lesson, step);
-  return found == list.end() ? Answer{.lesson = lesson, .step = step} : *found;
+  const Answer blank{.lesson = simplified(lesson), .step = simplified(step)};
+  const auto found = place_of(list, blank.lesson, blank.step);
+  return found == list.end() ? blank : *found;
 }
 
 void Answers::put(Answer answer) {
+  answer.lesson = simplified(answer.lesson);
+  answer.step = simplified(answer.step);
   const auto found = place_of(list, answer.lesson, answer.step);
   (found == list.end() ? list.emplace_back() : *found) = std::move(answer);
 }
@@ -142,7 +154,7 @@ Answers decode_answers(std::string_view text, const std::string& name) {
   }
   Answers answers{.student = json["student"].toString().simplified().toStdString()};
   for (std::size_t number = 1; const auto& entry : list)
-    answers.put(answer_in(entry, number++, name));
+    answers.merge({.list = {answer_in(entry, number++, name)}});
   return answers;
 }
 

@@ -12,7 +12,11 @@ namespace pinnscope {
 inline constexpr int answers_format = 1;
 inline constexpr std::size_t most_answers_bytes = 16U << 20U;
 
+// With one blank for each run of white space, no-break spaces included, and none at the ends.
+[[nodiscard]] std::string simplified(std::string_view text);
+
 // It goes by titles and words, not by positions, so it still fits a lesson that was rearranged.
+// In Answers, `lesson` and `step` are simplified, since mail programs and editors add spaces.
 struct Answer {
   std::string lesson;  // the title
   std::string step;    // LessonStep::key

@@ -14,6 +14,7 @@
 #include "core/support/files.h"
 #include "core/support/text.h"
 #include "ui/editors/named_controls.h"
+#include "ui/lessons/answers.h"
 #include "ui/lessons/lesson_text.h"
 #include "ui/lessons/quantities.h"
 #include "ui/session/lab_files.h"
@@ -70,7 +71,7 @@ class Reader {
       for (const Section& section : steps) {
         LessonStep& step = lesson.steps.emplace_back(read_step(section, shared));
         step.key = step.title;
-        for (int count = 2; !keys.insert(step.key).second; ++count)
+        for (int count = 2; !keys.insert(simplified(step.key)).second; ++count)
           step.key = fmt::format("{} ({})", step.title, count);
         read_pictures(section, lesson, root.integer("format") == 1);
       }
@@ -257,6 +258,13 @@ class Reader {
 };
 
 }  // namespace
+
+std::optional<std::size_t> LessonStep::choice_of(std::string_view prediction) const {
+  for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+    if (simplified(choices[choice].text) == simplified(prediction)) return choice;
+  }
+  return {};
+}
 
 Lesson parse_lesson(const Source& source, std::span<const std::string> overrides) {
   return Reader(source, overrides).run();

@@ -51,6 +51,8 @@ struct LessonStep {
   std::vector<Statement> hints;  // `when` may be empty
 
   [[nodiscard]] bool is_exercise() const { return !goal.empty(); }
+  // The position of the choice with this text, however it is spaced.
+  [[nodiscard]] std::optional<std::size_t> choice_of(std::string_view prediction) const;
 };
 
 struct Lesson {

@@ -40,9 +40,7 @@ void LessonPlayer::load(const Experiment& experiment) {
 
 void LessonPlayer::go_to(std::size_t position) {
   position_ = std::min(position, lesson_->steps.size() - 1);
-  const auto made = std::ranges::find(step().choices, answer().prediction, &Choice::text);
-  prediction_.reset();
-  if (made != step().choices.end()) prediction_ = made - step().choices.begin();
+  prediction_ = step().choice_of(answer().prediction);
   misses_ = 0;
   showing_solution_ = false;
   load(step().session.experiment);

@@ -10,11 +10,11 @@
 #include <numeric>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "core/experiment/experiment_file.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
-#include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/lessons/answers.h"
 #include "ui/lessons/lesson_text.h"
@@ -80,6 +80,16 @@ Poll poll_of(const Lesson& lesson, const LessonStep& step) {
   return poll;
 }
 
+bool marks_alike(const Lesson& first, const Lesson& second) {
+  return std::ranges::equal(
+      first.steps, second.steps, [](const LessonStep& a, const LessonStep& b) {
+        return a.key == b.key && a.goal == b.goal && a.expected == b.expected &&
+               a.controls == b.controls && a.session.experiment == b.session.experiment &&
+               a.solution == b.solution &&
+               std::ranges::equal(a.choices, b.choices, {}, &Choice::text, &Choice::text);
+      });
+}
+
 class Marking {
  public:
   explicit Marking(const MarkingOptions& options) : options_(options) {}
@@ -107,7 +117,7 @@ class Marking {
   void read_folder(const QDir& folder) {
     if (!folder.exists()) throw InputError(folder.path().toStdString(), "is not a folder");
     QStringList paths;
-    for (QDirIterator entry(folder.path(), QDir::Files, QDirIterator::Subdirectories);
+    for (QDirIterator entry(folder.absolutePath(), QDir::Files, QDirIterator::Subdirectories);
          entry.hasNext();) {
       paths << entry.next();
     }
@@ -153,29 +163,56 @@ class Marking {
     known->files.push_back(name);
   }
 
-  // Of those with the same title, the first counts.
+  // Students hand in copies of a lesson too, so a file never wins by its name or its turn.
   void choose_lessons() {
-    if (options_.only) {
-      lessons_ = {*options_.only};
-    } else {
-      std::ranges::copy(options_.at_hand, std::back_inserter(lessons_));
-      std::ranges::move(built_in_lessons(), std::back_inserter(lessons_));
-    }
     std::set<std::string> answered;
     for (const Student& student : students_) {
       for (const Answer& answer : student.answers.list) answered.insert(answer.lesson);
     }
-    std::vector<Lesson> chosen;
-    for (Lesson& lesson : lessons_) {
-      if (answered.erase(lesson.title) > 0) chosen.push_back(std::move(lesson));
+    const std::vector<Lesson> handed_in = std::exchange(lessons_, {});
+    const auto chosen_for = [&](const Lesson& lesson) {
+      return std::ranges::find(lessons_, simplified(lesson.title),
+                               [](const Lesson& one) { return simplified(one.title); });
+    };
+    const auto choose = [&](const Lesson& lesson) {
+      if (answered.erase(simplified(lesson.title)) > 0) lessons_.push_back(lesson);
+    };
+    if (const auto& own = options_.only ? options_.only : options_.preferred) choose(*own);
+    if (!options_.only) {
+      const auto named = std::ssize(lessons_);
+      std::vector<Lesson> candidates;
+      std::ranges::copy_if(handed_in, std::back_inserter(candidates), [](const Lesson& lesson) {
+        return !path_of(lesson.name).has_parent_path();
+      });
+      std::ranges::copy(options_.at_hand, std::back_inserter(candidates));
+      std::ranges::move(built_in_lessons(), std::back_inserter(candidates));
+      for (const Lesson& lesson : candidates) {
+        choose(lesson);
+        const auto chosen = chosen_for(lesson);
+        if (chosen == lessons_.end() || chosen < lessons_.begin() + named ||
+            marks_alike(*chosen, lesson))
+          continue;
+        throw InputError(
+            fmt::format("{} and {} are both the lesson \"{}\", but differ, and one may be a "
+                        "student's copy; name yours on the command line, or mark while it is open "
+                        "in the window, or take the other out of the folder",
+                        chosen->name, lesson.name, lesson.title));
+      }
     }
-    lessons_ = std::move(chosen);
+    for (const Lesson& lesson : handed_in) {
+      const auto chosen = chosen_for(lesson);
+      if (chosen != lessons_.end() && !marks_alike(*chosen, lesson))
+        marks_.notes.push_back(
+            fmt::format("{} differs from {}, and was not used", lesson.name, chosen->name));
+    }
     if (options_.only && lessons_.empty()) {
       marks_.notes.push_back(fmt::format("nobody answers \"{}\"", options_.only->title));
     }
     for (const std::string& title : options_.only ? std::set<std::string>() : answered) {
-      marks_.notes.push_back(fmt::format(
-          "the answers to \"{}\" are left out; put that lesson's file into the folder", title));
+      marks_.notes.push_back(
+          fmt::format("the answers to \"{}\" are left out; put that lesson's file into the folder, "
+                      "and not into a subfolder",
+                      title));
     }
     if (lessons_.empty()) students_.clear();
   }
@@ -227,8 +264,7 @@ class Marking {
   }
 
   static void add_prediction(Row& row, const LessonStep& step, const Answer& answer, Poll& poll) {
-    const auto choice = static_cast<std::size_t>(
-        std::ranges::find(step.choices, answer.prediction, &Choice::text) - step.choices.begin());
+    const std::size_t choice = step.choice_of(answer.prediction).value_or(step.choices.size());
     if (choice == step.choices.size()) {
       row.cells.emplace_back(std::string());
       if (answer.prediction.empty()) return;
@@ -252,8 +288,9 @@ class Marking {
         if (!step.choices.empty()) add_prediction(row, step, answer, *poll++);
       }
       for (const Answer& answer : student.answers.list) {
-        if (answer.lesson == lesson.title &&
-            std::ranges::count(lesson.steps, answer.step, &LessonStep::key) == 0) {
+        if (answer.lesson == simplified(lesson.title) &&
+            std::ranges::count(lesson.steps, answer.step,
+                               [](const LessonStep& step) { return simplified(step.key); }) == 0) {
           row.notes.push_back(answer.step + ": the lesson has no such step");
         }
       }
@@ -305,16 +342,10 @@ void check_marks_path(const std::filesystem::path& csv) {
   check_writable(csv);
 }
 
-std::filesystem::path save_marks(const Marks& marks, const std::filesystem::path& csv) {
+CompanionFile save_marks(const Marks& marks, const std::filesystem::path& csv) {
   check_marks_path(csv);
-  std::filesystem::path polls = csv;
-  polls.replace_extension() += "_predictions.csv";
-  check_writable(polls);
-  Attempts attempt;
-  attempt([&] { write_file(csv, to_csv(marks.students)); });
-  attempt([&] { write_file(polls, to_csv(polls_table(marks.polls))); });
-  attempt.finish();
-  return polls;
+  return write_with_companion(csv, to_csv(marks.students), "_predictions.csv",
+                              to_csv(polls_table(marks.polls)));
 }
 
 }  // namespace pinnscope

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/study/result.h"
+#include "core/support/companion_file.h"
 #include "core/support/parallel.h"
 #include "ui/lessons/lesson.h"
 
@@ -29,19 +30,21 @@ struct Marks {
 
 struct MarkingOptions {
   std::optional<Lesson> only;  // the one lesson to mark
-  // Otherwise all that were answered: the folder's own lesson files, these, and the built-in ones.
+  // Otherwise all that were answered, from among the lesson files at the top of the folder, these
+  // and the built-in ones.
   std::vector<Lesson> at_hand;
+  std::optional<Lesson> preferred;  // to any other with its title
   Progress progress;
 };
 
-// Looks into subfolders too. Throws InputError if no file can be marked, and may throw Cancelled.
+// Looks for answers in subfolders too. Throws InputError if no file can be marked, or if two
+// lessons that differ could be the lecturer's. May throw Cancelled.
 [[nodiscard]] Marks mark_folder(const std::filesystem::path& folder,
                                 const MarkingOptions& options = {});
 
 // Throws InputError unless it is a .csv that can be written.
 void check_marks_path(const std::filesystem::path& csv);
-// Writes the students' rows, and beside them the polls, whose path it returns: marks.csv gets
-// marks_predictions.csv.
-std::filesystem::path save_marks(const Marks& marks, const std::filesystem::path& csv);
+// Writes the students' rows, and beside them the polls: marks.csv gets marks_predictions.csv.
+CompanionFile save_marks(const Marks& marks, const std::filesystem::path& csv);
 
 }  // namespace pinnscope

@@ -90,8 +90,8 @@ MarksDialog::MarksDialog(Marks marks, QWidget* parent) : QDialog(parent), marks_
         ask_to_save(this, tr("Save the marks"), tr("CSV table (*.csv)"), "marks.csv");
     if (path.isEmpty()) return;
     status->attempt([&] {
-      const std::filesystem::path beside = save_marks(marks_, path.toStdU16String());
-      status->say(tr("Saved %1 and %2").arg(path, to_qt(beside.filename().string())), &Theme::good);
+      status->say(tr("Saved %1").arg(both_names(path, save_marks(marks_, path.toStdU16String()))),
+                  &Theme::good);
     });
   });
 

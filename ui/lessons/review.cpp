@@ -2,11 +2,59 @@
 #include "ui/lessons/review.h"
 
 #include <algorithm>
+#include <set>
 
+#include "core/experiment/experiment_file.h"
+#include "core/support/text.h"
 #include "ui/lessons/quantities.h"
+#include "ui/session/edits.h"
 #include "ui/session/offline_run.h"
 
 namespace pinnscope {
+
+namespace {
+
+// The keys in which the loss of `experiment` differs from that of `base`.
+std::set<std::string> loss_keys_changed(const Experiment& base, Experiment experiment) {
+  experiment.title = base.title;
+  experiment.minimizers = base.minimizers;
+  experiment.training = base.training;
+  std::set<std::string> keys;
+  // Both ways round, to find a key that only one of them has.
+  for (const auto& changes :
+       {overrides_between(base, experiment), overrides_between(experiment, base)}) {
+    for (const std::string& change : changes) keys.insert(change.substr(0, change.find('=')));
+  }
+  return keys;
+}
+
+// A goal is easy to meet on an easier loss, so that may differ from the step's only in the keys
+// that its solution changes, and in what its controls offer.
+bool has_allowed_loss(const LessonStep& step, Experiment experiment) {
+  const Experiment& own = step.session.experiment;
+  const auto offers = [&](const char* control) {
+    return std::ranges::count(step.controls, control) > 0;
+  };
+  const auto matches = [&](const Experiment& base) {
+    for (auto& [name, value] : experiment.problem.define) {
+      const auto given = base.problem.define.find(name);
+      if (offers("constants") && given != base.problem.define.end() && parse_number(value) &&
+          parse_number(given->second))
+        value = given->second;
+    }
+    return experiment.same_model(base);
+  };
+  if (matches(own)) return true;
+  if (step.solution && !step.solution->same_model(own) &&
+      std::ranges::includes(loss_keys_changed(own, *step.solution),
+                            loss_keys_changed(own, experiment)))
+    return true;
+  return offers("problem") && std::ranges::any_of(built_in_names(), [&](const std::string& name) {
+           return matches(parse_experiment(built_in_source("experiments", name)));
+         });
+}
+
+}  // namespace
 
 bool same_but_for_seed(Experiment first, const Experiment& second) {
   first.training.seed = second.training.seed;
@@ -21,9 +69,7 @@ Review::Goal objection_to(const LessonStep& step, const Experiment& experiment) 
                       changes == own.training.changes || changes == solution.training.changes;
   if (!steady) return Review::Goal::changed_on_the_way;
   if (!step.is_exercise()) return Review::Goal::none;
-  // Without a solution to go by, changing the problem may be the very task.
-  if (step.solution && solution.same_model(own) && !experiment.same_model(own))
-    return Review::Goal::other_problem;
+  if (!has_allowed_loss(step, experiment)) return Review::Goal::other_problem;
   if (experiment.training.steps > std::max(own.training.steps, solution.training.steps))
     return Review::Goal::changed_on_the_way;
   return Review::Goal::none;

@@ -39,4 +39,12 @@ QString ask_to_open(QWidget* parent, const QString& title, const QString& filter
   return chosen_path(dialog);
 }
 
+QString both_names(const QString& path, const CompanionFile& companion) {
+  const QString names =
+      QObject::tr("%1 and %2")
+          .arg(path, QString::fromStdU16String(companion.path.filename().u16string()));
+  return companion.note.empty() ? names
+                                : names + " (" + QString::fromStdString(companion.note) + ")";
+}
+
 }  // namespace pinnscope

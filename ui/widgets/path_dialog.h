@@ -5,6 +5,8 @@
 
 class QWidget;
 
+#include "core/support/companion_file.h"
+
 namespace pinnscope {
 
 // Empty if the user cancels. `suggestion` is a file name, whose ending is added to one without.
@@ -13,5 +15,8 @@ namespace pinnscope {
 [[nodiscard]] QString ask_to_open(QWidget* parent, const QString& title, const QString& filter);
 
 [[nodiscard]] QString working_folder();
+
+// "run.csv and run_plot.py", and why if the second has not got its usual name.
+[[nodiscard]] QString both_names(const QString& path, const CompanionFile& companion);
 
 }  // namespace pinnscope

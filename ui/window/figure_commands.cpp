@@ -81,9 +81,8 @@ void export_data(MainWindow& window) {
                   window.files().suggested_name() + ".csv");
   if (path.isEmpty()) return;
   check_outputs(std::vector{path_of(path.toStdString())}, window.lab().experiment().input_files);
-  const auto script = save_figure_data(snapshot.figure, path_of(path.toStdString()));
   window.files().report_saved(
-      QObject::tr("%1 and %2").arg(path, QString::fromStdU16String(script.filename().u16string())));
+      both_names(path, save_figure_data(snapshot.figure, path_of(path.toStdString()))));
 }
 
 void record(MainWindow& window, const QPointer<GifRecorder>& recorder, const QString& path) {

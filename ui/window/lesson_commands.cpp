@@ -75,7 +75,8 @@ void forget_answers(MainWindow& window) {
 }
 
 void mark_class(MainWindow& window, const QString& folder) {
-  MarkingOptions options{.at_hand = window.lesson_panel().list().from_files()};
+  MarkingOptions options{.at_hand = window.lesson_panel().list().from_files(),
+                         .preferred = window.lessons().lesson()};
   Marks marks;
   if (!wait_for(&window, QObject::tr("Running each exercise again"), [&](const Progress& progress) {
         options.progress = progress;
