@@ -103,6 +103,7 @@ void bind_model(nb::module_& module) {
              return bounds;
            })
       .def("unknowns", &Model::unknowns)
+      .def("coefficients", &Model::coefficients)
       .def("activation", &Model::activation)
       .def("layers",
            [](const Model& model) {

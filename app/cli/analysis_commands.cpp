@@ -224,8 +224,12 @@ CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
 }
 
 Setup prepare(const ExperimentOptions& options) {
+  return prepare(load_experiment(options.experiment, options.overrides));
+}
+
+Setup prepare(Experiment experiment) {
   ProgressBar bar("preparing");
-  Setup setup(load_experiment(options.experiment, options.overrides));
+  Setup setup(std::move(experiment));
   static_cast<void>(setup.coded_warnings());
   bar.clear();
   print_messages(setup);

@@ -5,6 +5,8 @@
 
 namespace pinnscope {
 
+struct Experiment;
+
 struct ExperimentOptions : CommonOptions {
   std::string experiment;
 };
@@ -15,6 +17,7 @@ CLI::App* add_experiment_command(CLI::App& app, const std::string& name,
 
 // Loads it, and prints its notices and warnings.
 [[nodiscard]] Setup prepare(const ExperimentOptions& options);
+[[nodiscard]] Setup prepare(Experiment experiment);
 
 void add_analysis_commands(CLI::App& app);  // list, analyze, advise and diagnose
 void add_training_commands(CLI::App& app);

@@ -10,6 +10,7 @@
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/array_export.h"
+#include "core/run/checkpoint.h"
 #include "core/run/explained_run.h"
 #include "core/support/files.h"
 #include "core/support/quantile.h"
@@ -129,13 +130,13 @@ void run_command(const RunCommandOptions& options) {
   if (!options.measures.empty() && options.csv.empty())
     throw InputError("--measure needs --csv FILE, to write its columns to");
   const CancelScope scope(interrupt_token());
-  const Setup setup = prepare(options);
-  std::vector<std::string> inputs = setup.experiment().input_files;
-  if (!means_built_in("experiments", options.experiment, options.experiment))
-    inputs.push_back(options.experiment);
+  Experiment experiment = load_experiment(options.experiment, options.overrides);
   check_outputs(std::vector<std::filesystem::path>{options.csv, options.checkpoint, options.weights,
                                                    options.solution},
-                inputs);
+                experiment.input_files);
+  if (std::filesystem::is_regular_file(options.checkpoint))
+    experiment = as_stored(std::move(experiment), load_checkpoint(options.checkpoint).experiment);
+  const Setup setup = prepare(std::move(experiment));
   ProgressBar bar("training");
   warn_of_few_substeps(setup);
   Attempts attempt;
@@ -156,7 +157,10 @@ void run_command(const RunCommandOptions& options) {
   const Vector& trained = report.simulation.tracks().front().state.parameters;
   if (!options.csv.empty())
     attempt([&] { write_file(options.csv, to_csv(report.rows, report.columns)); });
-  if (!options.weights.empty()) attempt([&] { write_file(options.weights, weights_npy(trained)); });
+  if (!options.weights.empty())
+    attempt([&] {
+      write_file(options.weights, weights_npy(trained, setup.experiment().problem.scale));
+    });
   if (!options.solution.empty())
     attempt([&] { write_file(options.solution, solution_npy(setup, trained)); });
   attempt([&] { options.json ? print_output(to_json(report)) : print_results(setup, report); });

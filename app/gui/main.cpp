@@ -90,6 +90,7 @@ void declare(CLI::App& app, Arguments& arguments) {
 
 void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arguments& arguments) {
   const std::filesystem::path file = path_of(arguments.export_path);
+  check_outputs({&file, 1}, {&arguments.name, 1});
   const bool animated = lowered(file.extension().string()) == ".gif";
   const auto& [first, last, speed] = arguments.animation;
   if (!animated && (first != 0 || last || speed))
@@ -108,7 +109,6 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
     if (!is_page_name(file))
       throw InputError(arguments.name,
                        "is a lesson, which can be exported only as a web page, .html");
-    check_outputs({&file, 1}, {&arguments.name, 1});
     write_file(file, lesson_page(*lesson, progress));
   } else {
     export_study(arguments.name, arguments.overrides, file, options, progress);

@@ -1,7 +1,6 @@
 #include "core/analysis/curvature_measures.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -60,7 +59,7 @@ Eigenpairs preconditioned_spectrum(const Objective& objective, const Vector& par
 }
 
 double batch_sharpness(const Objective& objective, const Vector& parameters, const StepRule& rule,
-                       double precision) {
+                       double precision, double most, std::int64_t seed) {
   check_size(objective, parameters);
   const auto quotient = [&](Batch batch, Vector& gradient) {
     objective.gradient(parameters, batch, gradient);
@@ -72,17 +71,18 @@ double batch_sharpness(const Objective& objective, const Vector& parameters, con
   if (Vector gradient; rule.batch == batch_all && rule.boundary_batch == batch_all)
     return quotient({}, gradient);
 
-  constexpr std::size_t groups = 4, group_size = 16;
-  const double most =
-      std::clamp(1e11 / step_cost(Method::sgd, objective, {.rule = rule}), 256.0, 1e5);
+  constexpr std::size_t groups = 4;
+  most = std::min(most, std::max(2e9 / step_cost(Method::sgd, objective, {.rule = rule}), 256.0));
+  const std::size_t group_size = most < 64 ? 4 : 16;
   double count = 0, sum = 0, squares = 0;
   for (std::size_t first = 0; static_cast<double>(first) < most; first += groups * group_size) {
-    std::array<double, groups * group_size> values{};
+    std::vector<double> values(groups * group_size);
     parallel_for(groups, [&](std::size_t group) {
       BatchDrawer batches(objective, rule);
       Vector gradient;
       for (std::size_t i = group * group_size; i < (group + 1) * group_size; ++i)
-        values[i] = quotient(batches.draw({0, 0}, static_cast<std::int64_t>(first + i)), gradient);
+        values[i] =
+            quotient(batches.draw({seed, 0}, static_cast<std::int64_t>(first + i)), gradient);
     });
     for (const double value : values) {
       if (std::isnan(value)) continue;

@@ -18,10 +18,11 @@ namespace pinnscope {
                                                  const Vector& preconditioner, Index count);
 
 // The mean over batches of gᵀH_B·g/|g|², with g the batch's gradient (Andreyev and Beneventano,
-// 2024). It draws until the standard error is `precision` of the mean. NaN where every gradient is
-// zero.
+// 2024). It draws until the standard error is `precision` of the mean, but no more than `most`
+// batches, or what a fixed amount of work allows. NaN where every gradient is zero.
 [[nodiscard]] double batch_sharpness(const Objective& objective, const Vector& parameters,
-                                     const StepRule& rule, double precision = 0.01);
+                                     const StepRule& rule, double precision = 0.01,
+                                     double most = 16384, std::int64_t seed = 0);
 
 // A Gaussian quadrature of the spectrum: about the share weights[i] of the eigenvalues lies near
 // nodes[i].

@@ -105,6 +105,7 @@ struct Problem {
   std::vector<DataBlock> data{};
   Scaling scale = Scaling::none;
   std::map<std::string, std::vector<double>> typical{};  // an unknown's range, or its size
+  bool cartesian = false;  // laplace, div and grad are taken even with an angle for a coordinate
 
   [[nodiscard]] Formulas all_equations() const;
   [[nodiscard]] std::vector<std::string> all_unknowns() const;
@@ -233,7 +234,9 @@ struct Experiment {
   std::vector<Minimizer> minimizers;  // in the file's order
   Training training;
   Origin origin;                         // only for messages; == ignores it
-  std::vector<std::string> input_files;  // the tables and weights that it was read from; likewise
+  std::vector<std::string> input_files;  // all that it was read from; likewise
+  bool scale_open = false;     // the file leaves problem.scale to choose_scaling; likewise
+  std::string scale_notice{};  // why that chose to scale; likewise
 
   [[nodiscard]] std::int64_t parameter_count() const;
   [[nodiscard]] const Minimizer* minimizer(const std::string& name) const;  // or null

@@ -3,12 +3,13 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/keys.h"
 #include "core/experiment/layout.h"
-#include "core/experiment/problem/compiled_problem.h"
+#include "core/experiment/problem/units.h"
 #include "core/experiment/validate.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -16,11 +17,22 @@
 namespace pinnscope {
 namespace {
 
+// Whether format 1 would leave out default conditions that the present one may keep.
+bool had_no_defaults(const Experiment& experiment) {
+  const Problem& problem = experiment.problem;
+  const auto given = [](const auto& named) { return !trimmed(named.second).empty(); };
+  return problem.boundary.empty() && (!problem.exact.empty() || !problem.exacts.empty()) &&
+         (!problem.data.empty() || !trimmed(experiment.network.transform).empty() ||
+          std::ranges::any_of(experiment.network.transforms, given));
+}
+
 class Reader {
  public:
   Reader(const Source& source, std::span<const std::string> overrides)
       : document_(source), reading_{.origin = document_.origin(), .directory = source.directory} {
     for (const std::string& assignment : overrides) apply(assignment);
+    if (source.is_file)
+      experiment_.input_files.push_back(std::filesystem::absolute(source.name).string());
   }
 
   Experiment run() {
@@ -32,7 +44,11 @@ class Reader {
     }
     read_minimizers(root.table("minimizers"));
     experiment_.origin = document_.origin();
-    finish();
+    const bool first_format = root.integer("format") == 1;
+    if (first_format) experiment_.problem.no_boundary |= had_no_defaults(experiment_);
+    if (experiment_.kind == ModelKind::pinn) read_scaling(root, first_format);
+    finish(first_format);
+    choose_scaling(experiment_);
     return std::move(experiment_);
   }
 
@@ -64,11 +80,31 @@ class Reader {
     }
   }
 
+  void read_scaling(const Section& root, bool first_format) {
+    Problem& problem = experiment_.problem;
+    if (root.table("problem").has("scale")) {
+      if (reading_.scaled_weights && problem.scale == Scaling::none)
+        root.table("training")
+            .fail("start",
+                  "has weights that were trained under scale = \"automatic\", but problem.scale is "
+                  "\"none\"");
+      return;
+    }
+    const bool ranged = !problem.typical.empty() && experiment_.training.start.random();
+    if (reading_.scaled_weights || ranged) problem.scale = Scaling::automatic;
+    experiment_.scale_open = !first_format || ranged;
+  }
+
   // Mistakes of form and of value together, with one for each key.
-  void finish() const {
+  void finish(bool first_format) {
+    std::vector<Diagnostic> of_value = validate(experiment_);
+    if (first_format && std::ranges::count(of_value, "not-cartesian", &Diagnostic::code) > 0) {
+      experiment_.problem.cartesian = true;
+      of_value = validate(experiment_);
+    }
     std::vector<Diagnostic> mistakes = document_.mistakes();
     const std::size_t of_form = mistakes.size();
-    for (Diagnostic& mistake : validate(experiment_)) {
+    for (Diagnostic& mistake : of_value) {
       const auto related = [&](const Diagnostic& other) {
         return other.key.starts_with(mistake.key) || mistake.key.starts_with(other.key);
       };
@@ -188,6 +224,17 @@ Experiment load_experiment(const std::string& name_or_path,
   return parse_experiment(load_source("experiments", name_or_path), overrides);
 }
 
+Experiment as_stored(Experiment experiment, const Experiment& stored) {
+  if (experiment.scale_open && experiment.problem.scale != stored.problem.scale &&
+      experiment.problem.typical.empty()) {
+    experiment.problem.scale = stored.problem.scale;
+    experiment.minimizers = stored.minimizers;
+    experiment.scale_notice.clear();
+  }
+  experiment.problem.no_boundary |= stored.problem.no_boundary && had_no_defaults(experiment);
+  return experiment;
+}
+
 Experiment with_overrides(const Experiment& experiment, std::span<const std::string> overrides) {
   // The lines of the rewritten text are not those of the user's file.
   const std::string rewritten = "\n";
@@ -199,6 +246,7 @@ Experiment with_overrides(const Experiment& experiment, std::span<const std::str
   try {
     Experiment result = parse_experiment({rewritten, to_toml(experiment)}, overrides);
     result.origin.file = experiment.origin.file;
+    if (result.problem == experiment.problem) result.scale_notice = experiment.scale_notice;
     result.input_files.insert(result.input_files.end(), experiment.input_files.begin(),
                               experiment.input_files.end());
     for (auto& [key, place] : result.origin.places) place = in_original(key, place);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/experiment/experiment_file.h"
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"
 #include "core/support/files.h"
@@ -116,7 +117,9 @@ ExperimentKey start_key() {
             const std::string text(trimmed(section.text(name).value_or(start.name)));
             if (lowered(text).ends_with(".npy")) {
               const std::string path = reading.input_path(section.path(name), text);
-              start.parameters = decode_npy(read_file(path, limits::binary_file_bytes), path);
+              auto [parameters, scaled] = load_weights(path);
+              start.parameters = std::move(parameters);
+              reading.scaled_weights = scaled;
               if (start.parameters.empty()) throw InputError(path, "holds no weights");
             } else if (lowered(text) != "random") {
               start.name = text;
@@ -367,6 +370,13 @@ std::string Bounds::fault(std::int64_t value) const {
   if (static_cast<double>(value) > high)
     return fmt::format("is {}, past the limit of {:.0f}", value, high);
   return "";
+}
+
+StoredWeights load_weights(const std::filesystem::path& path) {
+  std::string bytes = read_file(path, limits::binary_file_bytes);
+  const bool scaled = bytes.ends_with(scaled_weights_mark);
+  if (scaled) bytes.resize(bytes.size() - scaled_weights_mark.size());
+  return {decode_npy(bytes, path.string()), scaled};
 }
 
 std::string FileReading::input_path(const std::string& key, const std::string& text) {

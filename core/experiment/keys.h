@@ -29,6 +29,7 @@ struct FileReading {
   Experiment experiment;
   const Origin& origin;
   std::string directory;
+  bool scaled_weights = false;  // the start is from a file that says so
 
   // A path in the file starts beside it; one on the command line starts in the working directory.
   std::string input_path(const std::string& key, const std::string& text);

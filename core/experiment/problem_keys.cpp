@@ -248,7 +248,11 @@ std::vector<ExperimentKey> problem_keys() {
           [](const Problem& problem) { return list_literal(problem.data, data_literal, 1); }),
       choice_key("problem.scale", &Problem::scale, scaling_names(),
                  "Automatic scaling makes a problem in physical units train as its dimensionless "
-                 "form would"),
+                 "form would")
+          .always(),
+      plain_key(
+          "problem.cartesian", &Problem::cartesian,
+          "Takes laplace, div and grad as Cartesian, though a coordinate is named like an angle"),
       named_key(
           "typical", &Problem::typical, "An unknown's range or size, for automatic scaling",
           [](FileReading&, const Section& table, Name name) {

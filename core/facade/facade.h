@@ -47,6 +47,7 @@ class Model {
   // The rest is for PDEs only.
   [[nodiscard]] std::vector<Interval> domain() const;
   [[nodiscard]] Texts unknowns() const;
+  [[nodiscard]] Texts coefficients() const;  // that are inferred
   [[nodiscard]] std::string activation() const;
   // With the output's automatic scaling folded in, so that they map inputs() to a transform's
   // `net`.

@@ -151,6 +151,12 @@ std::vector<Interval> Model::domain() const {
 
 Texts Model::unknowns() const { return fields_in(setup_).unknowns(); }
 
+Texts Model::coefficients() const {
+  Texts names;
+  for (const auto& [name, guess] : setup_.experiment().problem.infer) names.push_back(name);
+  return names;
+}
+
 std::string Model::activation() const {
   return activation_names()[static_cast<std::size_t>(setup_.experiment().network.activation)];
 }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/model/held_parts.h"
 #include "core/model/points.h"
 #include "core/model/posing.h"
 #include "core/model/region.h"
@@ -17,10 +18,13 @@ class Preparer {
 
   void run() {
     if (!problem_.mistakes.empty()) throw InputError(problem_.mistakes);
+    attempt("network.transform", [&] { drop_needless_defaults(problem_); });
     for (const TermFormulas& term : problem_.terms) place(term);
     add_truth();
-    if (experiment_.problem.scale == Scaling::automatic)
+    if (experiment_.problem.scale == Scaling::automatic) {
+      if (!experiment_.scale_notice.empty()) problem_.notices.push_back(experiment_.scale_notice);
       attempt("problem.scale", [&] { scale_automatically(experiment_.problem, problem_); });
+    }
     for (std::size_t i = 0; i < problem_.terms.size(); ++i)
       compile(problem_.terms[i], parts_.points[i]);
     attempt("network", [&] {

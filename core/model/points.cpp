@@ -195,6 +195,7 @@ class Placer {
     std::vector<double> values;  // for each point, its coordinates and then its normal
     const bool timed = problem_.space_axes < problem_.axes();
     for (Index i = 0; i < unit.cols(); ++i) {
+      throw_if_cancelled();
       for (const auto& [point, normal] : outline.trace(unit.col(i))) {
         for (const double time : timed ? times(i) : Vector::Zero(1)) {
           values.insert(values.end(), point.begin(), point.end());
@@ -217,6 +218,7 @@ class Placer {
     double cell = 1;
     for (std::size_t axis = 0; std::cmp_less(axis, problem_.space_axes); ++axis)
       cell *= (domain_[axis].high - domain_[axis].low) / static_cast<double>(nodes_[axis] - 1);
+    cell *= outline.stretch().prod();
     const double wanted = outline.measure() / std::pow(cell, 1 - 1.0 / problem_.space_axes);
     PointSet set;
     const Index first = std::llround(std::clamp(wanted, 1.0, 1e7));

@@ -4,8 +4,9 @@
 
 #include <numeric>
 
+#include "core/experiment/problem/units.h"
+#include "core/model/held_parts.h"
 #include "core/model/points.h"
-#include "core/model/scaling.h"
 #include "core/model/table_checks.h"
 #include "core/support/text.h"
 
@@ -40,7 +41,8 @@ class Checker {
       }
       check_trivial();
       std::ranges::move(check_tables(parts_), std::back_inserter(warnings_));
-      check_cartesian();
+      if (!problem_.angle_fault.empty())
+        warn("not-cartesian", "problem.equation", problem_.angle_fault);
       for (const TermFormulas& term : problem_.terms) {
         for (const Residual& residual : term.residuals) check_exact(term, residual);
       }
@@ -76,11 +78,9 @@ class Checker {
 
   void check_conditions() {
     const auto listed = [](const TermFormulas* term) {
-      return term->place.kind == Placing::Kind::listed;
+      return term->place.kind == Placing::Kind::listed && !term->key.starts_with("problem.data");
     };
-    if (has_transform() || !experiment_.network.features.empty() ||
-        std::ranges::any_of(active_, listed))
-      return;
+    if (!experiment_.network.features.empty() || std::ranges::any_of(active_, listed)) return;
     for (int axis = 0; axis < problem_.axes(); ++axis) {
       std::vector<std::size_t> orders(problem_.unknowns.size());
       for (const FormulaSymbol& symbol : equations_) {
@@ -94,6 +94,14 @@ class Checker {
       for (const TermFormulas* term : active_)
         given += term->residuals.size() * static_cast<std::size_t>(std::ranges::count(
                                               term->place.parts, axis, &BoundaryPart::axis));
+      for (int unknown = 0; const std::size_t order : orders) {
+        for (const BoundaryPart& face : problem_.parts()) {
+          if (face.axis == axis) given += fixed_by_transform(problem_, unknown, face, order);
+        }
+        // In a system, measurements of one unknown may fix the others too.
+        given +=
+            replaced_by_data(problem_, unknown++, axis, std::reduce(orders.begin(), orders.end()));
+      }
       const auto highest = std::ranges::max_element(orders);
       const std::string& unknown = name_of(static_cast<int>(highest - orders.begin()));
       const std::string& name = problem_.domain[static_cast<std::size_t>(axis)].name;
@@ -202,19 +210,6 @@ class Checker {
                      fmt::join(problem_.unknowns, " = ")));
   }
 
-  void check_cartesian() {
-    constexpr std::array angles{"theta", "phi", "varphi", "psi", "angle", "θ", "φ", "ϕ", "ψ"};
-    for (const Interval& interval : problem_.domain) {
-      if (!problem_.cartesian_operators || std::ranges::count(angles, lowered(interval.name)) == 0)
-        continue;
-      return warn("not-cartesian", "problem.equation",
-                  fmt::format("uses laplace, div or grad, which are Cartesian, but {0} looks like "
-                              "an angle; write the operator "
-                              "out, as in diff(r*{1}_r, r)/r + diff({1}, {0}, 2)/r^2",
-                              interval.name, name_of(0)));
-    }
-  }
-
   // The residual of the exact solution is held against the size of the formula's own parts, so that
   // rounding in large terms that cancel is not taken for a mistake. Measurements have noise.
   void check_exact(const TermFormulas& term, const Residual& residual) {
@@ -288,23 +283,13 @@ class Checker {
     }
   }
 
-  [[nodiscard]] std::string scale_fault() const {
-    // What would be printed as 0.1 is not under it.
-    const auto unusual = [](double size) { return size < 0.0995 || size > 20; };
-    for (const auto& [name, low, high] : problem_.domain) {
-      if (unusual(high - low) || std::max(low, -high) > 10 * (high - low))
-        return fmt::format("{} runs from {:.6g} to {:.6g}", name, low, high);
-    }
-    // Conditions can show that an unknown is large, but not that it is small.
-    const Vector stated = stated_magnitudes(experiment_.problem, problem_);
+  std::string scale_fault() {
+    if (std::string sign = sign_of_units(problem_); !sign.empty()) return sign;
     const auto truths = parts_.truth.reshaped(parts_.truth.size() / std::ssize(parts_.solved),
                                               std::ssize(parts_.solved));
-    for (int unknown = 0; unknown < stated.size(); ++unknown) {
-      const Index column = std::ranges::find(parts_.solved, unknown) - parts_.solved.begin();
-      const double size =
-          std::max(stated[unknown], column < truths.cols() ? largest(truths.col(column)) : 0);
-      const bool known = column < truths.cols() && truths.rows() > 0 && size > 1e-14;
-      if (unusual(size) && (known || size > 1))
+    for (Index column = 0; const int unknown : parts_.solved) {
+      const double size = largest(truths.col(column++));
+      if (size > 1e-14 && far_from_one(size))
         return fmt::format("{} reaches {:.3g}", name_of(unknown), size);
     }
     return "";

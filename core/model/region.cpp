@@ -114,6 +114,11 @@ std::vector<Index> Region::rows_inside(const Matrix& points, double slack) const
 
 Outline::Outline(const Region& region, std::span<const BoundaryPart> parts) : region_(region) {
   const Body& box = region.box_;
+  const Vector sides = box.high - box.low;
+  // Past these ratios, a grid's boundary would have a hundred times its usual number of points.
+  thin_ = sides.size() > 1 &&
+          sides.maxCoeff() > (sides.size() == 2 ? 1.01e4 : 1.01e3) * sides.minCoeff();
+  stretch_ = thin_ ? Vector(sides.cwiseInverse()) : Vector::Ones(sides.size());
   for (const BoundaryPart& part : parts) {
     if (!part.is_face()) {
       add_body(region.problem_.bodies[static_cast<std::size_t>(part.body)]);
@@ -138,19 +143,36 @@ void Outline::add_across(Patch patch) {
     if (axis == patch.axis) continue;
     patch.from[axis] = std::max(patch.from[axis], region_.box_.low[axis]);
     patch.to[axis] = std::min(patch.to[axis], region_.box_.high[axis]);
-    size *= std::max(patch.to[axis] - patch.from[axis], 0.0);
+    size *= stretch_[axis] * std::max(patch.to[axis] - patch.from[axis], 0.0);
   }
   add(std::move(patch), size);
+}
+
+// Stretching makes most of what sticks out of a thin domain, so that is cut off.
+void Outline::add_side(const Body& body, Vector from, Vector to) {
+  if (thin_) {
+    const Vector span = to - from;
+    const Eigen::Array2d low = (region_.box_.low - from).cwiseQuotient(span),
+                         high = (region_.box_.high - from).cwiseQuotient(span);
+    double enters = 0, leaves = 1;
+    for (Index axis = 0; axis < 2; ++axis) {
+      enters = std::fmax(enters, std::fmin(low[axis], high[axis]));
+      leaves = std::fmin(leaves, std::fmax(low[axis], high[axis]));
+    }
+    if (!(enters < leaves)) return;
+    to = from + leaves * span;
+    from += enters * span;
+  }
+  const double length = (to - from).cwiseProduct(stretch_).norm();
+  add({Patch::Kind::side, &body, std::move(from), std::move(to)}, length);
 }
 
 void Outline::add_body(const Body& body) {
   bodies_.push_back(&body);
   if (body.kind == Body::Kind::polygon) {
-    for (Index i = 0; i < body.corners.cols(); ++i) {
-      const Vector from = body.corners.col(i), to = body.corners.col((i + 1) % body.corners.cols());
-      add({Patch::Kind::side, &body, from, to}, (to - from).norm());
-    }
-  } else if (body.kind == Body::Kind::ellipsoid && body.low.size() == 2) {
+    for (Index i = 0; i < body.corners.cols(); ++i)
+      add_side(body, body.corners.col(i), body.corners.col((i + 1) % body.corners.cols()));
+  } else if (body.kind == Body::Kind::ellipsoid && body.low.size() == 2 && !thin_) {
     add({Patch::Kind::ellipse, &body, body.low, body.high},
         std::numbers::pi * (body.high - body.low).maxCoeff());
   } else {
@@ -194,7 +216,8 @@ std::vector<Outline::Spot> Outline::spots_on(const Patch& patch, const Vector& u
   std::vector<Spot> spots;
   for (const Vector& crossing : crossings(*patch.body, point, patch.axis)) {
     const Vector normal = normal_at(*patch.body, crossing);
-    if (std::abs(normal[patch.axis]) >= threshold) spots.push_back({crossing, normal});
+    if (std::abs(normal.cwiseQuotient(stretch_).normalized()[patch.axis]) >= threshold)
+      spots.push_back({crossing, normal});
   }
   return spots;
 }
@@ -203,7 +226,13 @@ std::vector<Outline::Spot> Outline::spots_on(const Patch& patch, const Vector& u
 // belongs to that.
 bool Outline::orient(const Patch& patch, Spot& spot) const {
   const Body& box = region_.box_;
-  const Vector shift = 1e-7 * (box.high - box.low).minCoeff() * spot.normal;
+  Vector room = box.high - box.low;
+  if (thin_) {
+    // A step that suits the narrow axis would be lost in rounding along the others.
+    if (patch.body != nullptr) room = room.cwiseMin(patch.body->high - patch.body->low);
+    room = room.cwiseQuotient(spot.normal.cwiseAbs());
+  }
+  const Vector shift = 1e-7 * room.minCoeff() * spot.normal;
   const Vector ahead = spot.point + shift, behind = spot.point - shift;
   const bool inward = region_.holds(ahead);
   if (inward == region_.holds(behind)) return false;

@@ -32,6 +32,9 @@ class Outline {
   // Parts that are not in space are ignored.
   Outline(const Region& region, std::span<const BoundaryPart> parts);
 
+  // What each coordinate is multiplied by for lengths and areas. It is 1, unless the domain is so
+  // thin that its narrow sides would get no points: then it makes the domain a cube.
+  [[nodiscard]] const Vector& stretch() const { return stretch_; }
   // The length or area of the patches. The boundary's own is this times the spots found per trace.
   [[nodiscard]] double measure() const { return ends_.empty() ? 0 : ends_.back(); }
   [[nodiscard]] Index unit_size() const;
@@ -50,11 +53,14 @@ class Outline {
 
   void add(Patch patch, double size);
   void add_across(Patch patch);
+  void add_side(const Body& body, Vector from, Vector to);
   void add_body(const Body& body);
   [[nodiscard]] std::vector<Spot> spots_on(const Patch& patch, const Vector& unit) const;
   [[nodiscard]] bool orient(const Patch& patch, Spot& spot) const;
 
   const Region& region_;
+  bool thin_ = false;
+  Vector stretch_;
   std::vector<const Body*> bodies_;
   std::vector<Patch> patches_;
   std::vector<double> ends_;  // running sums of their measures

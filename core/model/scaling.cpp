@@ -60,10 +60,9 @@ class Scaler {
 
   // The range of what the residuals say about an unknown while its derivatives are 0: a value that
   // is given outright, or else the ambient value of a Robin condition, or else that of an equation.
-  [[nodiscard]] std::optional<std::pair<double, double>> stated_range(Index unknown,
-                                                                      int last_rank) const {
-    for (int rank = 0;
-         rank <= last_rank && !compiled_.transformed[static_cast<std::size_t>(unknown)]; ++rank) {
+  [[nodiscard]] std::optional<std::pair<double, double>> stated_range(Index unknown) const {
+    for (int rank = 0; rank <= 2 && !compiled_.transformed[static_cast<std::size_t>(unknown)];
+         ++rank) {
       double low = infinity, high = -infinity;
       for (const Probe& probe : probes_) {
         if (!probe.linear_in_value || probe.outputs[0].index != unknown || probe.points.periodic ||
@@ -150,7 +149,7 @@ class Scaler {
 
   void take_stated(Index unknown) {
     const auto at = static_cast<std::size_t>(unknown);
-    if (const auto range = stated_range(unknown, 2)) {
+    if (const auto range = stated_range(unknown)) {
       offsets_[unknown] = (range->first + range->second) / 2;
       sizes_[unknown] = (range->second - range->first) / 2;
     }
@@ -240,16 +239,6 @@ class Scaler {
 
 void scale_automatically(const Problem& problem, CompiledProblem& compiled) {
   Scaler(problem, compiled).run();
-}
-
-Vector stated_magnitudes(const Problem& problem, CompiledProblem compiled) {
-  const Scaler scaler(problem, compiled);
-  Vector magnitudes = Vector::Zero(std::ssize(compiled.unknowns));
-  for (Index unknown = 0; unknown < magnitudes.size(); ++unknown) {
-    if (const auto range = scaler.stated_range(unknown, 0))
-      magnitudes[unknown] = std::max(-range->first, range->second);
-  }
-  return magnitudes;
 }
 
 }  // namespace pinnscope

@@ -9,7 +9,4 @@ namespace pinnscope {
 // at points of its own, so that θ keeps its meaning when the training points change.
 void scale_automatically(const Problem& problem, CompiledProblem& compiled);
 
-// For each unknown, the largest magnitude that a condition or a measurement gives it outright.
-[[nodiscard]] Vector stated_magnitudes(const Problem& problem, CompiledProblem compiled);
-
 }  // namespace pinnscope

@@ -2,15 +2,17 @@
 
 #include <numeric>
 #include "core/dynamics/stepper_parts.h"
+#include "core/experiment/experiment_file.h"
 #include "core/experiment/layout.h"
 #include "core/model/fields.h"
 #include "core/support/npy.h"
 
 namespace pinnscope {
 
-std::string weights_npy(const Vector& parameters) {
+std::string weights_npy(const Vector& parameters, Scaling scale) {
   const auto size = static_cast<std::size_t>(parameters.size());
-  return encode_npy({parameters.data(), size}, {&size, 1});
+  return encode_npy({parameters.data(), size}, {&size, 1})
+      .append(scale == Scaling::automatic ? scaled_weights_mark : "");
 }
 
 std::string solution_npy(const Setup& setup, const Vector& parameters) {

@@ -5,8 +5,8 @@
 
 namespace pinnscope {
 
-// θ, in the order of docs/experiments.md.
-[[nodiscard]] std::string weights_npy(const Vector& parameters);
+// θ, in the order of docs/experiments.md, with the scaling that it was trained under.
+[[nodiscard]] std::string weights_npy(const Vector& parameters, Scaling scale = Scaling::none);
 
 // A row per test point: its coordinates, u, and then the true u if that is known. Test points on a
 // grid keep its shape, so a[..., d] is u over d coordinates. A diagonal network gives β and its

@@ -42,6 +42,15 @@ Values preconditioned_sharpness(const Subject& of) {
   return {measured_sharpness(of.objective, of.parameters, preconditioner)};
 }
 
+// Between its ends, a run pays for a row in proportion to the steps that the row stands for.
+Values sharpness_of_batches(const Subject& of) {
+  const Training& training = of.setup.training();
+  const bool at_end = of.track.state.step == 0 || of.track.state.step >= training.steps;
+  const std::int64_t steps = at_end ? 256 : std::clamp<std::int64_t>(training.record_every, 1, 256);
+  return {batch_sharpness(of.objective, of.parameters, of.settings.rule, 0.01,
+                          16 * static_cast<double>(steps), of.track.state.step)};
+}
+
 Values gradient_norm(const Subject& of) {
   Vector gradient;
   of.objective.gradient(of.parameters, {}, gradient);
@@ -97,10 +106,7 @@ constexpr std::array measures{
         "sharpness", 40,
         [](const Subject& of) { return Values{measured_sharpness(of.objective, of.parameters)}; }},
     Measure{"preconditioned_sharpness", 40, preconditioned_sharpness},
-    Measure{"batch_sharpness", 400,
-            [](const Subject& of) {
-              return Values{batch_sharpness(of.objective, of.parameters, of.settings.rule)};
-            }},
+    Measure{"batch_sharpness", 50, sharpness_of_batches},
     Measure{"gradient_norm", 1, gradient_norm},
     Measure{"held_out_loss", 4,
             [](const Subject& of) { return Values{held_out_loss(of.setup, of.parameters)}; }},

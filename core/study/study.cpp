@@ -63,14 +63,12 @@ std::vector<std::string> resume(Engine& engine, const Manifest& manifest,
   return notices;
 }
 
-// A study's tables may have the names of its experiment's own files.
-void check_tables(const Study::Data& study, const Engine& engine,
+// A study's tables may have the names of its own files.
+void check_tables(const Study& study, const Engine& engine,
                   const std::filesystem::path& directory) {
-  std::vector<std::string> inputs;
-  for (const Part& part : study.parts)
-    std::ranges::copy(part.experiment.input_files, std::back_inserter(inputs));
+  const std::vector<std::string> inputs = study.input_files();
   if (inputs.empty()) return;
-  std::vector<std::filesystem::path> outputs{directory / "claims.csv"};
+  std::vector<std::filesystem::path> outputs{directory / "claims.csv", directory / "summary.json"};
   for (const Table& table : engine.report().tables)
     outputs.push_back(directory / (table.name + ".csv"));
   check_outputs(outputs, inputs);
@@ -134,6 +132,14 @@ const std::string& Study::description() const { return data_->description; }
 const std::vector<StudySetting>& Study::settings() const { return data_->settings; }
 std::size_t Study::figure_count() const { return data_->parts.size(); }
 
+std::vector<std::string> Study::input_files() const {
+  std::vector<std::string> files;
+  if (std::error_code ignored; std::filesystem::is_regular_file(name(), ignored)) files = {name()};
+  for (const Part& part : data_->parts)
+    std::ranges::copy(part.experiment.input_files, std::back_inserter(files));
+  return files;
+}
+
 std::string Study::to_toml() const {
   const auto heading = [](const std::string& title, const std::string& description,
                           const std::string& kind) {
@@ -168,7 +174,7 @@ StudyResult Study::run(const StudyOptions& options) const {
   std::vector<std::string> repairs;
   if (keeping) {
     repairs = resume(engine, manifest, options.directory);
-    check_tables(*data_, engine, options.directory);
+    check_tables(*this, engine, options.directory);
   }
   store();  // so that a directory that cannot be written is refused before the work
   Attempts attempt;

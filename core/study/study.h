@@ -66,6 +66,7 @@ class Study {
   [[nodiscard]] const std::string& description() const;  // a few sentences for a newcomer
   [[nodiscard]] const std::vector<StudySetting>& settings() const;
   [[nodiscard]] std::size_t figure_count() const;
+  [[nodiscard]] std::vector<std::string> input_files() const;
 
   // A file that needs no other, and that gives the same results.
   [[nodiscard]] std::string to_toml() const;

@@ -171,7 +171,7 @@ void check_outputs(std::span<const fs::path> outputs, std::span<const std::strin
     for (const std::string& input : inputs) {
       if (!fs::equivalent(path, input, ignored)) continue;
       throw InputError(path.string(),
-                       "is one of the experiment's own files, and would be overwritten; choose "
+                       "is one of the command's own inputs, and would be overwritten; choose "
                        "another name for the output");
     }
     check_writable(path);

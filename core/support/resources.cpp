@@ -74,7 +74,8 @@ Source load_source(std::string_view folder, const std::string& name_or_path) {
   }
   return {.name = name_or_path,
           .text = read_file(path, limits::text_file_bytes),
-          .directory = path.parent_path().string()};
+          .directory = path.parent_path().string(),
+          .is_file = true};
 }
 
 }  // namespace pinnscope

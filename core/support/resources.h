@@ -24,6 +24,7 @@ struct Source {
   std::string name;
   std::string text;
   std::string directory;  // where its relative paths start; empty for the working directory
+  bool is_file = false;   // `name` is its path
 };
 
 [[nodiscard]] bool is_resource(std::string_view folder, std::string_view name);

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._exchange import Boundary, from_layers, from_torch
+from ._exchange import Boundary, from_layers, from_torch, stated, with_layers
 from ._jobs import waited_for
 from ._native import InputError
-from ._network import Array, Network, Problem, Settings, load
+from ._network import Array, Network, Problem, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ class Monitor:
     ) -> None:
         if every < 1:
             raise InputError(f"every is {every}, but must be at least 1")
-        self._problem = load(problem, settings)
+        self._problem = stated(problem, settings)
         self._keywords = {"points": points, "boundary": boundary, **keywords}
         self._every = every
         self._rows: list[dict[str, float]] = []
@@ -52,10 +52,15 @@ class Monitor:
         """
         if step % self._every != 0:
             return None
-        take = from_layers if isinstance(network, (list, tuple)) else from_torch
-        self._problem = take(network, self._problem, **self._keywords)
-        # The problem now holds the points, and a function would be of the first weights.
-        self._keywords = {key: value for key, value in self._keywords.items() if key == "activation"}
+        if not isinstance(network, (list, tuple)):
+            self._problem = from_torch(network, self._problem, **self._keywords)
+        elif self._keywords.get("inferred"):
+            raise InputError("a monitor cannot follow inferred values beside a list of layers; call from_layers")
+        elif self._rows:  # a function would be of the first weights
+            self._problem = with_layers(self._problem._model, network, self._problem._model.activation())
+        else:
+            self._problem = from_layers(network, self._problem, **self._keywords)
+        self._keywords.update(points=None, boundary=())  # the problem now holds them
         model = self._problem._model
         row = {"step": float(step), "step_size": np.nan if step_size is None else float(step_size)}
         row.update(waited_for("measuring", lambda job: job.stability(model), False))

@@ -44,6 +44,25 @@ class OutputTest : public QObject {
         "echo '0 1' >sweep.csv; " + study +
             "--set problem.reference=sweep.csv --out .; echo $?; cat sweep.csv",
         "^2\n0 1\n$");
+    row("nor is the experiment, under any name",
+        "cp $samples/experiment-1.toml e.toml; ln -s e.toml link; for out in e.toml ./link "
+        "$PWD/e.toml; do "
+        "for how in 'solve --out' 'minimize --out' 'run --csv' 'run --checkpoint'; do cli $how "
+        "$out e.toml; printf $?; done; done; "
+        "cmp e.toml $samples/experiment-1.toml && echo ' same'",
+        "^2{12} same\n$");
+    row("nor a study's own file",
+        "cp $samples/study-1.toml summary.json; cli study summary.json --out .; echo $?; "
+        "cmp summary.json $samples/study-1.toml && echo same",
+        "^2\nsame\n$");
+    row("an unscaled run goes on unscaled",
+        "printf '[problem]\\ndomain.x = [0, 50]\\nequation = \"u_xx = 0\"\\nexact = \"x\"\\n' "
+        ">e.toml; "
+        "go() { cli run e.toml --set training.methods=adam --set training.steps=\"$@\" >/dev/null; "
+        "}; "
+        "go 10 --set format=1 --checkpoint c; go 20 --checkpoint c --weights a.npy; "
+        "go 20 --set problem.scale=none --weights b.npy; cmp a.npy b.npy && echo same",
+        "^same\n$");
     row("one failed output spares the rest",
         "cli run parabola --csv /dev/full --weights w.npy; echo $?; ls", "OUTCOME.*\n1\nw.npy");
     row("a dangling link stays one",

@@ -130,7 +130,7 @@ class DiagnosisTest : public QObject {
 
   void scaling_is_judged_without_units() {
     const Diagnosis diagnosis = diagnose(setup_of(
-        "ripple", {"problem.domain.x=[0, 1000]", "problem.equation=u_xx = 0",
+        "ripple", {"problem.domain.x=[0, 1000]", "problem.scale=none", "problem.equation=u_xx = 0",
                    "problem.exact=1 - x/1000", "training.methods=adam", "training.steps=1000"}));
     QVERIFY2(diagnosis.findings.at(0).code == "scale" && diagnosis.findings[0].remedies.size() == 1,
              to_json(diagnosis).c_str());

@@ -151,6 +151,11 @@ class EdgeTest : public QObject {
     }
     VERIFY_NEAR(batch_sharpness(objective, setup.centre(), setup.training().rule), mean,
                 0.03 * mean);
+    // The rows of a run have few batches each, but other ones, so their mean is right too.
+    double of_rows = 0;
+    for (int row = 0; row < 1000; ++row)
+      of_rows += batch_sharpness(objective, setup.centre(), setup.training().rule, 0.01, 16, row);
+    VERIFY_NEAR(of_rows / 1000, mean, 0.03 * mean);
   }
 
   void the_spectral_density_is_that_of_the_dense_hessian() {

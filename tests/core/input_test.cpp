@@ -131,7 +131,7 @@ class InputTest : public QObject {
         {"network.hidden=[9000, 9000]", "past the limit of 20000000"},
         {"points.grid=[1e9]", "past the limit"},
         {"points.grid=[10, 10]", "one for each of the 1 coordinates"},
-        {"format=2", "reads formats from 1 up to 1"},
+        {"format=3", "reads formats from 1 up to 2"},
         {"problem.domain.x=[1, 0]", "the lower bound must come first"},
         {"problem.domain.sin=[0, 1]", "a name that formulas already use"},
         {"problem.equation=u_zz = 1", "uses u_zz, but the domain has only x (at character 1)"},

@@ -305,14 +305,8 @@ class ProblemTest : public QObject {
   void warnings_name_the_plain_cases_and_no_others() {
     QFETCH(QString, change);
     QFETCH(QString, code);
-    QCOMPARE(warning_codes(posed(rod, {change.toStdString()})),
+    QCOMPARE(warning_codes(posed(rod, {change.toStdString(), "problem.scale=none"})),
              code.isEmpty() ? Formulas{} : Formulas{code.toStdString()});
-  }
-
-  void a_cartesian_operator_with_an_angle_gets_a_warning() {
-    QCOMPARE(warning_codes(posed(rod, {"problem.domain={ r = [1, 2], theta = [0, 3] }",
-                                       "problem.equation=laplace(u) = 1"})),
-             Formulas{"not-cartesian"});
   }
 
   void bad_input_names_its_place_and_cause_data() {
@@ -345,7 +339,7 @@ class ProblemTest : public QObject {
         {"boundary = { where = 'x_min', condition = 'u = sum(n, n, 1, 5000)' }",
          "limit of 1000 terms"},
         {"data = { file = 'typo.csv' }", "has the column \"w\", which is neither"},
-        {"typical = { u = [1, 2] }", "no effect without scale"},
+        {"typical = { u = [1, 2] }\nscale = 'none'", "no effect without scale"},
         {"[network]\ntransform = 'x*u'", "the coordinates and net"},
         {"[points]\nadaptive = true", "until resample says"}};
     for (const auto& [lines, message] : rows)

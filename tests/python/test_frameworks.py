@@ -151,6 +151,86 @@ def test_another_function_is_refused():
             call()
 
 
+class Wrapped(torch.nn.Module):
+    def __init__(self, after, **parameters):
+        super().__init__()
+        self.net, self.after = stack(2, 1), after
+        for name, value in parameters.items():
+            setattr(self, name, torch.nn.Parameter(torch.tensor(value, dtype=torch.float64)))
+
+    def forward(self, points):
+        return self.after(self.net, points)
+
+
+def changed(change):
+    net = stack(2, 1)
+    change(net)
+    return net
+
+
+def tied(net):
+    net.insert(3, torch.nn.Linear(5, 5).double()).insert(3, torch.nn.Tanh())
+    net[4].weight = net[2].weight
+
+
+@pytest.mark.parametrize(
+    "module, cause",
+    [
+        (changed(lambda net: torch.nn.utils.parametrizations.weight_norm(net[2])), "weight_norm"),
+        (changed(lambda net: net[0].requires_grad_(False)), "0.weight is frozen"),
+        (changed(tied), "tied"),
+        (changed(lambda net: net.insert(2, torch.nn.Dropout(0.1)).eval()), "Dropout"),
+        (changed(lambda net: net[2].weight.register_hook(lambda slope: slope / 2)), "a slope"),
+        (Wrapped(lambda net, p: net[2:](net[:2](p).detach())), "a slope"),
+        (Wrapped(lambda net, p: net(p), gain=1.0), "also trains gain"),
+        (Wrapped(lambda net, p: 3 * net(p)), "another function"),
+        (Wrapped(lambda net, p: net(p.flip(1))), "another function"),
+    ],
+)
+def test_a_module_that_trains_otherwise_is_refused(module, cause):
+    with pytest.raises(pinnscope.InputError, match=cause):
+        pinnscope.from_torch(module, POISSON)
+
+
+def test_what_the_inputs_are_is_never_guessed(tmp_path):
+    net = stack(2, 1)
+    heat = {"domain": {"t": [0, 5], "x": [0, 1]}, "equation": "u_t = u_xx", "boundary": "none"}
+    file = tmp_path / "heat.toml"
+    file.write_text('[problem]\ndomain = { t = [0, 5], x = [0, 1] }\nequation = "u_t = u_xx"\nexact = "x"')
+    for problem in ({"problem": heat}, file):
+        with pytest.raises(pinnscope.InputError, match=r"written as \(t, x\)"):
+            pinnscope.from_torch(net, problem)
+    with pytest.raises(pinnscope.InputError, match="columns must be"):
+        pinnscope.from_torch(net, {"problem": heat | {"domain": {"x": [0, 1], "t": [0, 5]}}}, points=SQUARE * [5, 1])
+    with pytest.raises(pinnscope.InputError, match="needs `function`"):
+        pinnscope.from_layers(jax_layers(2, 1), POISSON)
+    normalized = {"network.normalize": True}
+    with pytest.raises(pinnscope.InputError, match="as `function`"):
+        pinnscope.from_torch(net, POISSON, normalized)
+    network = pinnscope.from_torch(net, POISSON, normalized, points=SQUARE, function=lambda p: bubble(p) * net(2 * p - 1))
+    assert network.loss == pytest.approx(torch_poisson(lambda p: net(2 * p - 1)).item(), rel=1e-10)
+
+
+def test_a_trained_coefficient_counts_at_its_present_value():
+    module = Wrapped(lambda net, p: net(p), rate=2.0)
+    problem = {"problem": POISSON["problem"] | {"equation": "u_x = -rate*u", "infer": {"rate": 0.5}, "boundary": "none"}}
+    with pytest.raises(pinnscope.InputError, match="infers rate"):
+        pinnscope.from_torch(module.net, problem)
+    points = torch.tensor(SQUARE, requires_grad=True)
+    u = module(points)
+    loss = ((slope(u, points)[:, :1] + module.rate * u) ** 2).mean()
+    network = pinnscope.from_torch(module, problem, points=SQUARE, inferred={"rate": module.rate})
+    assert pinnscope.analyze(network)["sharpness"] == pytest.approx(torch_sharpness(loss, module), rel=1e-6)
+
+
+def test_a_monitor_follows_layers_after_checking_the_first():
+    layers = jax_layers(2, 1)
+    monitor = pinnscope.Monitor(POISSON, every=1, points=SQUARE, function=lambda p: constrained(layers, p))
+    halved = [(weights / 2, biases) for weights, biases in layers]
+    for step, each in enumerate([layers, halved]):
+        assert monitor(step, each)["loss"] == pytest.approx(float(jax_poisson(each)), rel=1e-10)
+
+
 def test_a_module_may_be_single_precision_and_hold_its_transform():
     class Whole(torch.nn.Module):
         def __init__(self):

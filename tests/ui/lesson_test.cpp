@@ -129,6 +129,13 @@ class LessonTest : public QObject {
     VERIFY_CONTAINS(lesson_paragraphs(old.steps[0].text), "![as typed](none.png)");
   }
 
+  void an_earlier_lesson_is_not_scaled_by_default() {
+    QString text = testing::content_of("tests/samples/lesson-3.toml");
+    QCOMPARE(parsed(text).steps[0].session.experiment.problem.scale, Scaling::automatic);
+    text.replace("format = 3", "format = 2");
+    QCOMPARE(parsed(text).steps[0].session.experiment.problem.scale, Scaling::none);
+  }
+
   void a_file_reads_the_same_however_it_was_saved() {
     const Lesson plain = parsed(sample());
     const Lesson other = parsed(QChar(0xFEFF) + sample()
@@ -159,7 +166,7 @@ class LessonTest : public QObject {
     QTest::addColumn<QString>("right");
     QTest::addColumn<QString>("wrong");
     QTest::addColumn<QString>("cause");
-    QTest::newRow("newer") << "format = 1" << "format = 3" << "format is 3";
+    QTest::newRow("newer") << "format = 1" << "format = 4" << "format is 4";
     QTest::newRow("key") << "speed" << "sped" << "did you mean \"speed\"";
     QTest::newRow("experiment") << "\"parabola\"" << "\"parabol\"" << "did you mean \"parabola\"";
     QTest::newRow("setting") << "step_ratio = 1.2" << "step_ratio = -1"

@@ -63,6 +63,18 @@ class ProblemEditorTest : public QObject {
     for (const Experiment& starter : starter_problems()) QVERIFY(validate(starter).empty());
   }
 
+  void scaling_follows_the_problem_until_the_user_decides() {
+    const auto scale = [&] { return editor_->experiment().problem.scale; };
+    type("Exact solution", "300 + x");
+    QCOMPARE(scale(), Scaling::automatic);
+    type("Exact solution", "3 + x");
+    QCOMPARE(scale(), Scaling::none);
+    type("Exact solution", "300 + x");
+    press("Scale automatically");
+    type("Exact solution", "400 + x");
+    QCOMPARE(scale(), Scaling::none);
+  }
+
   void a_mistake_is_marked_at_its_character_data() {
     QTest::addColumn<QString>("name");
     QTest::addColumn<QString>("typed");

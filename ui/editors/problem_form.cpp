@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/experiment/keys.h"
+#include "core/experiment/problem/units.h"
 #include "core/experiment/validate.h"
 #include "core/formula/lexer.h"
 #include "core/support/limits.h"
@@ -52,7 +53,14 @@ void ProblemForm::check() {
     reference_row_->set_hint(tr("It is of the problem as it was, so it is left out."));
   elsewhere.clear();
   undefined_.clear();
-  show_mistakes(validate(draft));
+  const std::vector<Diagnostic> faults = validate(draft);
+  if (chosen_scale_ && faults.empty()) {
+    if (!draft.same_model(base)) choose_scaling(draft);
+    chosen_scale_ = draft.problem.scale == Scaling::automatic;
+    scale_->setChecked(*chosen_scale_);
+    typical_->setVisible(*chosen_scale_);
+  }
+  show_mistakes(faults);
   checked_();
 }
 
@@ -289,7 +297,6 @@ void ProblemForm::read_data() {
 
 void ProblemForm::read_scale() {
   Problem& problem = draft.problem;
-  problem.scale = scale_->isChecked() ? Scaling::automatic : Scaling::none;
   std::string unused;
   std::map<std::string, std::string> ranges{{"", ""}};
   read_by_unknown("problem.typical", tr("The range"), *typical_, unused, ranges);
@@ -299,6 +306,11 @@ void ProblemForm::read_scale() {
     for (const std::string& bound : split_list(scale_->isChecked() ? text : "", ','))
       problem.typical[name].push_back(parse_number(bound).value_or(NAN));
   }
+  if (chosen_scale_ != scale_->isChecked()) chosen_scale_.reset();
+  draft.scale_open = chosen_scale_.has_value();
+  if (draft.scale_open && problem.typical.empty()) return;
+  problem.scale = scale_->isChecked() ? Scaling::automatic : Scaling::none;
+  draft.scale_notice.clear();
 }
 
 void ProblemForm::read_points() {

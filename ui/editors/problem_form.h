@@ -83,6 +83,7 @@ class ProblemForm : public QWidget {
   std::vector<QWidget*> grid_widgets_, scattered_widgets_;
   TableButton *reference_, *points_file_;
   QComboBox *layout_, *activation_;
+  std::optional<bool> chosen_scale_;  // what its box shows, until the user decides
   QCheckBox *no_boundary_, *scale_, *adaptive_, *bias_, *normalize_;
   QLineEdit* title_;
 };

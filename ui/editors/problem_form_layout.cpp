@@ -193,6 +193,7 @@ void ProblemForm::show_experiment(const Experiment& experiment) {
   data_->set(problem.data);
   reference_->set_table(problem.reference);
   scale_->setChecked(problem.scale == Scaling::automatic);
+  chosen_scale_ = experiment.scale_open ? std::optional(scale_->isChecked()) : std::nullopt;
   std::map<std::string, std::string> ranges;
   for (const auto& [name, range] : problem.typical) ranges[name] = joined(range).toStdString();
   typical_->set_texts(ranges);

@@ -56,6 +56,7 @@ class Reader {
   Lesson run() {
     document_.check_format(lesson_format);
     const Section root = document_.root();
+    earlier_ = root.integer("format").value_or(1) < 3;
     const Section heading = root.table("lesson");
     Lesson lesson{.name = source_.name,
                   .title = required(heading, "title"),
@@ -125,6 +126,8 @@ class Reader {
     const std::string name = text(section, "experiment");
     if (name.empty() && shared) return extended(*shared, section, "set");
     Recipe recipe{.experiment = Experiment{}};
+    // The numbers in an earlier lesson are those of the defaults that it was written under.
+    if (earlier_) recipe.overrides = {"format=1"};
     if (is_resource("experiments", name)) {
       recipe.built_in_name = lowered(name);
       recipe.source = built_in_source("experiments", name);
@@ -134,6 +137,7 @@ class Reader {
         recipe.source =
             load_source("experiments",
                         path.has_extension() ? (path_of(source_.directory) / path).string() : name);
+        if (Document(recipe.source).root().has("format")) recipe.overrides.clear();
       } catch (const InputError& error) {
         recipe.experiment.reset();
         section.fail("experiment", fmt::format("cannot be opened: {}", error.what()));
@@ -253,6 +257,7 @@ class Reader {
   }
 
   Document document_;
+  bool earlier_ = false;
   const Source& source_;
   std::span<const std::string> last_overrides_;
 };

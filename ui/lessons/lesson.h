@@ -8,7 +8,7 @@
 
 namespace pinnscope {
 
-inline constexpr int lesson_format = 2;
+inline constexpr int lesson_format = 3;
 
 // Something said about a run, and the condition under which it is true.
 struct Statement {

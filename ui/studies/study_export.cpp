@@ -8,6 +8,7 @@
 
 #include "core/study/study.h"
 #include "core/support/files.h"
+#include "core/support/outputs.h"
 #include "core/support/text.h"
 #include "ui/export/report.h"
 
@@ -109,7 +110,7 @@ void export_study(const std::string& name_or_path, std::span<const std::string> 
                      fmt::format("{} has {} figures, which need a report; name a .pdf",
                                  study.name(), study.figure_count()));
   }
-  check_writable(file);
+  check_outputs({&file, 1}, study.input_files());
   check_options(options);
 
   StudyOptions watching{.progress = [&](const StudyProgress& now) {

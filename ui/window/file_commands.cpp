@@ -13,7 +13,6 @@
 #include "core/run/array_export.h"
 #include "core/support/files.h"
 #include "core/support/limits.h"
-#include "core/support/npy.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
@@ -77,11 +76,12 @@ void FileCommands::add_commands(QMenu& menu) {
                                 ask_to_open(&window_, tr("Import weights"), arrays);
                             if (!path.isEmpty()) import_weights(path);
                           });
-  window_.add_lab_command(menu, tr("Export &weights…"), {},
-                          tr("The shown method's weights, for NumPy."), [this, &lab, arrays] {
-                            save(weights_npy(shown_weights(lab.scene())), tr("Export weights"),
-                                 arrays, "-weights.npy");
-                          });
+  window_.add_lab_command(
+      menu, tr("Export &weights…"), {}, tr("The shown method's weights, for NumPy."),
+      [this, &lab, arrays] {
+        save(weights_npy(shown_weights(lab.scene()), lab.experiment().problem.scale),
+             tr("Export weights"), arrays, "-weights.npy");
+      });
   window_.add_lab_command(
       menu, tr("Export so&lution…"), {}, tr("The shown method's u at the test points, for NumPy."),
       [this, &lab, arrays] {
@@ -149,14 +149,24 @@ void FileCommands::ask_for_lesson() {
 
 void FileCommands::import_weights(const QString& path) {
   const std::string name = path.toStdString();
-  std::vector<double> weights =
-      decode_npy(read_file(path_of(name), limits::binary_file_bytes), name);
+  auto [weights, scaled] = load_weights(path_of(name));
   const std::int64_t wanted = window_.lab().experiment().parameter_count();
   if (std::ssize(weights) != wanted) {
     throw InputError(
         name, fmt::format("has {} weights, but this network has {}", weights.size(), wanted));
   }
   window_.lab().start_from(std::move(weights));
+  // Weights keep the scaling that they were trained under. Of unmarked ones, a file may know
+  // better.
+  const Experiment& now = window_.lab().experiment();
+  const Scaling scale = scaled ? Scaling::automatic : Scaling::none;
+  if (scale == now.problem.scale || (!scaled && now.scale_notice.empty())) return;
+  window_.lab().edit([&](Experiment& experiment) {
+    experiment.problem.scale = scale;
+    experiment.problem.typical.clear();
+    experiment.minimizers.clear();
+    experiment.scale_notice.clear();
+  });
 }
 
 bool FileCommands::may_discard() {

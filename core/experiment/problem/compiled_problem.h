@@ -79,7 +79,8 @@ struct CompiledProblem {
 
   std::vector<TermFormulas> terms;  // the equations first
   std::vector<std::string> notices;
-  bool cartesian_operators = false;  // laplace, div or grad is used
+  bool posed_by_exact = false;       // the conditions or the source come from the exact solution
+  std::string angle_fault;           // of a Cartesian operator that problem.cartesian lets pass
   std::vector<Diagnostic> mistakes;  // if there are any, the rest is incomplete
 
   [[nodiscard]] int axes() const { return static_cast<int>(domain.size()); }

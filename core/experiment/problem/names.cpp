@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/experiment/problem/angles.h"
 #include "core/experiment/problem/unknowns.h"
 #include "core/formula/lexer.h"
 #include "core/support/hints.h"
@@ -112,7 +113,8 @@ formula::Scope Names::scope_with(const Local& local) {
             return local.contains(name) ? local.at(name) : resolve(name);
           },
           [this](Node node) {
-            return over_space([&](int axis) { return algebra_.along(node, {axis, axis}); });
+            return over_space("laplace",
+                              [&](int axis) { return algebra_.along(node, {axis, axis}); });
           },
           [this](Node node, const std::string& subscript) { return derivative(node, subscript); },
           [this](const std::string& name, std::span<const Node> arguments) {
@@ -273,8 +275,10 @@ Node Names::derivative(Node node, const std::string& subscript) {
   return node;
 }
 
-Node Names::over_space(const std::function<Node(int)>& summand) {
-  compiled_.cartesian_operators = true;
+Node Names::over_space(const std::string& operation, const std::function<Node(int)>& summand) {
+  compiled_.angle_fault = angle_fault(problem_, compiled_, operation);
+  if (!compiled_.angle_fault.empty() && !problem_.cartesian)
+    throw Error(compiled_.angle_fault, 0, "not-cartesian");
   Node sum = algebra_.number(0);
   for (int axis = 0; axis < compiled_.space_axes; ++axis) sum = algebra_.add(sum, summand(axis));
   return sum;
@@ -306,13 +310,13 @@ Node Names::diff(std::span<const Node> arguments) {
 Node Names::divergence(std::span<const Node> arguments) {
   const Node vector = arguments[0];
   if (std::ssize(arguments) == compiled_.space_axes && !algebra_.uses(vector, Kind::direction))
-    return over_space([&](int axis) {
+    return over_space("div", [&](int axis) {
       return algebra_.along(scalar(arguments[static_cast<std::size_t>(axis)]), {axis});
     });
   const Node rest = algebra_.replaced(vector, [&](const FormulaSymbol& symbol) {
     return symbol.kind == Kind::direction ? std::optional(algebra_.number(0)) : std::nullopt;
   });
-  return over_space([&](int axis) {
+  return over_space("div", [&](int axis) {
     const Node component = algebra_.slope(vector, {Kind::direction, axis});
     if (arguments.size() > 1 || algebra_.constant(rest) != 0.0 ||
         algebra_.uses(component, Kind::direction))
@@ -333,7 +337,7 @@ Node Names::call(const std::string& name, std::span<const Node> arguments) {
           "alone");
     return on_exact(arguments[0]);
   }
-  return over_space([&](int axis) {
+  return over_space("grad", [&](int axis) {
     const Node slope = algebra_.along(scalar(arguments[0]), {axis});
     return algebra_.multiply(algebra_.symbol({Kind::direction, axis}), slope);
   });

@@ -48,7 +48,7 @@ class Names {
   Node diff(std::span<const Node> arguments);
   Node divergence(std::span<const Node> arguments);
   Node on_exact(Node node);
-  Node over_space(const std::function<Node(int axis)>& summand);
+  Node over_space(const std::string& operation, const std::function<Node(int axis)>& summand);
 
   const Problem& problem_;
   const Origin& origin_;

@@ -28,9 +28,7 @@ class TermCompiler {
     add_equations();
     for (std::size_t i = 0; i < problem_.boundary.size(); ++i)
       add_block(problem_.boundary[i], fmt::format("problem.boundary[{}]", i));
-    const bool otherwise_held = problem_.no_boundary || !problem_.data.empty() ||
-                                std::ranges::count(compiled_.transformed, true) > 0;
-    if (problem_.boundary.empty() && !otherwise_held && compiled_.mistakes.empty())
+    if (problem_.boundary.empty() && !problem_.no_boundary && compiled_.mistakes.empty())
       names_.attempt("problem.boundary", [&] { add_default_blocks(); });
     for (std::size_t i = 0; i < problem_.data.size(); ++i) add_data(i);
     if (compiled_.mistakes.empty()) check_all_are_used();
@@ -69,6 +67,7 @@ class TermCompiler {
     if (!source_)
       compiled_.notices.emplace_back(
           "f is not defined, so it is manufactured from the exact solution.");
+    compiled_.posed_by_exact = true;
     const Node rest = with_source(residual, algebra_.number(0));
     source_ = compiled_.on_exact(algebra_.divide(rest, algebra_.negate(coefficient)));
     return with_source(residual, *source_);
@@ -294,10 +293,14 @@ class TermCompiler {
     if (!term.residuals.empty()) compiled_.terms.push_back(std::move(term));
   }
 
+  // The model drops those that a transform or data makes needless.
   void add_default_blocks() {
-    if (std::ranges::none_of(compiled_.exact, &std::optional<Node>::has_value))
+    if (std::ranges::none_of(compiled_.exact, &std::optional<Node>::has_value)) {
+      if (!problem_.data.empty() || std::ranges::count(compiled_.transformed, true) > 0) return;
       throw Error(
           R"(is missing: give at least one boundary block, or problem.exact, or write boundary = "none")");
+    }
+    compiled_.posed_by_exact = true;
     const int time = compiled_.space_axes;
     const BoundaryPart start{"t_min", time, false};
     std::vector<BoundaryPart> parts = whole_boundary();
