@@ -42,7 +42,13 @@ using Formulas = std::vector<std::string>;
 struct DataTable {
   std::vector<std::string> columns;
   std::vector<double> values;  // row after row; NaN where nothing was measured
+  // Neither is stored, and == ignores both.
+  bool from_file = false;
+  std::vector<std::string> notes{};  // on what the reader left out or assumed
 
+  static constexpr auto released_fields() {
+    return std::tuple(&DataTable::columns, &DataTable::values);
+  }
   [[nodiscard]] std::size_t rows() const {
     return columns.empty() ? 0 : values.size() / columns.size();
   }
@@ -245,6 +251,17 @@ struct Experiment {
   [[nodiscard]] bool same_model(const Experiment& other) const;
   bool operator==(const Experiment& other) const;
 };
+
+// Pointers to all the tables of an Experiment, const or not.
+template <class Whole>
+[[nodiscard]] auto tables_of(Whole& experiment) {
+  std::vector tables{&experiment.problem.reference, &experiment.points.file,
+                     &experiment.diagonal.data, &experiment.diagonal.test_data};
+  for (auto& field : experiment.problem.fields) tables.push_back(&field.second);
+  for (auto& block : experiment.problem.boundary) tables.push_back(&block.points);
+  for (auto& block : experiment.problem.data) tables.push_back(&block.table);
+  return tables;
+}
 
 // As in files, in the order of each enum.
 [[nodiscard]] std::span<const std::string> model_kind_names();

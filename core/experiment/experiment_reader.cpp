@@ -249,6 +249,11 @@ Experiment with_overrides(const Experiment& experiment, std::span<const std::str
     if (result.problem == experiment.problem) result.scale_notice = experiment.scale_notice;
     result.input_files.insert(result.input_files.end(), experiment.input_files.begin(),
                               experiment.input_files.end());
+    for (DataTable* table : tables_of(result)) {
+      for (const DataTable* old : tables_of(experiment)) {
+        if (old->from_file && !table->from_file && *old == *table) *table = *old;
+      }
+    }
     for (auto& [key, place] : result.origin.places) place = in_original(key, place);
     return result;
   } catch (const InputError& error) {

@@ -73,12 +73,12 @@ ExperimentKey fourier_key() {
           }};
 }
 
-// A diagonal network's target is the column named y, and else the last.
+// A diagonal network's target is the column named y, which the reader puts first, and else the
+// last.
 void move_target_last(DataTable& table) {
-  const std::vector<std::size_t> found = matches(table.columns, "y");
-  if (found.size() != 1) return;
-  const auto target = static_cast<std::ptrdiff_t>(found[0]), width = std::ssize(table.columns);
-  const auto move = [&](auto row) { std::rotate(row + target, row + target + 1, row + width); };
+  if (table.columns.empty() || table.columns[0] != "y") return;
+  const auto width = std::ssize(table.columns);
+  const auto move = [&](auto row) { std::rotate(row, row + 1, row + width); };
   move(table.columns.begin());
   for (auto row = table.values.begin(); row != table.values.end(); row += width) move(row);
 }
@@ -88,8 +88,9 @@ ExperimentKey diagonal_table_key(std::string path, DataTable DiagonalModel::* me
   return {std::move(path), std::move(help),
           [member](FileReading& reading, const Section& section, const std::string& name) {
             DataTable& table = reading.experiment.diagonal.*member;
-            table = reading.table(section, name, {});
-            if (section.kind(name) != ValueKind::text) return;
+            table = reading.table(section, name,
+                                  {.values = {"y"}, .some_values = true, .others = true});
+            if (!table.from_file) return;
             move_target_last(table);
             // Named columns are matched by name, since the two files may order them differently.
             const std::vector<std::string>& names = reading.experiment.diagonal.data.columns;
@@ -384,25 +385,6 @@ std::string FileReading::input_path(const std::string& key, const std::string& t
   const auto path = std::filesystem::path(overridden ? "" : directory) / trimmed(text);
   experiment.input_files.push_back(std::filesystem::absolute(path).string());
   return path.string();
-}
-
-DataTable FileReading::table(const Section& section, const std::string& name,
-                             const WantedColumns& wanted) {
-  if (section.kind(name) == ValueKind::table) {
-    const Section inner = section.table(name);
-    return {inner.texts("columns").value_or(std::vector<std::string>()),
-            inner.numbers("values").value_or(std::vector<double>())};
-  }
-  const auto text = section.text(name);
-  if (!text) return {};
-  try {
-    const std::string path = input_path(section.path(name), *text);
-    NumberTable table = parse_table(read_file(path, limits::text_file_bytes), path, wanted);
-    return {std::move(table.header), std::move(table.values)};
-  } catch (const InputError& error) {
-    section.fail(name, fmt::format("cannot be used: {}", error.what()));
-    return {};
-  }
 }
 
 std::string ExperimentKey::table() const {

@@ -1,7 +1,11 @@
 // The keys under [problem]: how each is read, and how it is written.
 #include <algorithm>
+#include <set>
+
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"
+#include "core/formula/graph.h"
+#include "core/formula/lexer.h"
 
 namespace pinnscope {
 namespace {
@@ -119,6 +123,22 @@ std::string shape_literal(const RegionShape& shape) {
   return key_literal(shape.name) + " = " + inline_table(pairs, std::identity());
 }
 
+// The names in conditions that a table's columns might stand for.
+std::vector<std::string> names_mentioned(const Formulas& conditions, const Problem& problem) {
+  const std::vector<std::string> own = reference_columns(problem);
+  std::set<std::string> names;
+  for (const std::string& condition : conditions) {
+    try {
+      for (const formula::Token& token : formula::tokenize(condition)) {
+        if (token.kind == formula::Token::Kind::name && std::ranges::count(own, token.text) == 0)
+          names.insert(token.text);
+      }
+    } catch (const formula::Error&) {  // NOLINT(bugprone-empty-catch): validation reports it
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
 void read_block(FileReading& reading, const Section& entry, Problem& problem) {
   BoundaryBlock& block = problem.boundary.emplace_back();
   for (const std::string& part : entry.texts("where").value_or(std::vector<std::string>())) {
@@ -133,7 +153,10 @@ void read_block(FileReading& reading, const Section& entry, Problem& problem) {
     for (const std::string& position : Formulas(std::exchange(block.at, {})[0]))
       block.at.push_back({position});
   }
-  block.points = reading.table(entry, "file", {.coordinates = axis_names(problem), .others = true});
+  if (!entry.has("file")) return;
+  block.points = reading.table(entry, "file",
+                               {.coordinates = axis_names(problem),
+                                .mentioned = names_mentioned(block.all_conditions(), problem)});
 }
 
 void read_boundary(FileReading& reading, const Section& section, Name key, Problem& problem) {
@@ -161,13 +184,13 @@ void read_data(FileReading& reading, const Section& section, Name key, Problem& 
   for (const Section& entry : section.tables(key)) {
     DataBlock& block = problem.data.emplace_back();
     if (!entry.has("file")) entry.fail("file", "is missing; name the table of measurements");
+    read_value(entry, "condition", block.conditions);
     block.table = reading.table(entry, "file",
                                 {.coordinates = axis_names(problem),
                                  .values = problem.all_unknowns(),
+                                 .mentioned = names_mentioned(block.conditions, problem),
                                  .some_values = true,
-                                 .others = true,
                                  .gaps = true});
-    read_value(entry, "condition", block.conditions);
     read_value(entry, "weight", block.weight);
   }
 }
@@ -180,22 +203,12 @@ std::string data_literal(const DataBlock& block) {
   return inline_table(pairs, std::identity());
 }
 
-// Its values are in the column of its own name, and else in the one column that is no coordinate.
 DataTable read_field(FileReading& reading, const Section& table, Name name) {
-  const std::string own(trimmed(name));
-  const std::vector<std::string> axes = axis_names(reading.experiment.problem);
-  DataTable field = reading.table(table, name,
-                                  {.coordinates = axes,
-                                   .values = {own},
-                                   .some_coordinates = true,
-                                   .some_values = true,
-                                   .others = true});
-  if (std::ranges::count(field.columns, own) > 0)
-    return reading.table(table, name,
-                         {.coordinates = axes, .values = {own}, .some_coordinates = true});
-  if (!field.columns.empty() && std::ranges::count(axes, field.columns.back()) == 0)
-    field.columns.back() = own;
-  return field;
+  return reading.table(table, name,
+                       {.coordinates = axis_names(reading.experiment.problem),
+                        .values = {std::string(trimmed(name))},
+                        .some_coordinates = true,
+                        .any_name = true});
 }
 
 }  // namespace
@@ -265,7 +278,9 @@ std::vector<ExperimentKey> problem_keys() {
             problem.reference = reading.table(section, key,
                                               {.coordinates = axis_names(problem),
                                                .values = problem.all_unknowns(),
-                                               .some_values = true});
+                                               .some_values = true,
+                                               .gaps = true,
+                                               .most_rows = limits::points});
           },
           [](const Problem& problem) { return table_literal(problem.reference); })};
 }

@@ -205,8 +205,8 @@ class Validator {
 
   void check_reference(const std::vector<std::string>& unknowns) {
     const DataTable& table = experiment_.problem.reference;
-    if (table.columns.empty() || !check_table("problem.reference", table)) return;
     const std::vector<std::string> axes = axis_names(experiment_.problem);
+    if (table.columns.empty() || !check_table("problem.reference", table, axes.size())) return;
     std::vector<std::string> wanted = axes;
     std::ranges::copy_if(unknowns, std::back_inserter(wanted), [&](const std::string& name) {
       return std::ranges::count(table.columns, name) > 0;

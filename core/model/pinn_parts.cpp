@@ -136,8 +136,18 @@ class Preparer {
                                  static_cast<Index>(reference.rows()))
             .transpose();
     // A mesh's nodes on a curved boundary are saved with few digits.
-    const Matrix table = all(Region(problem_).rows_inside(all, 1e-4), Eigen::indexing::all);
-    if (table.rows() == 0) refuse("problem.reference", "has no row inside the region");
+    std::vector<Index> rows = Region(problem_).rows_inside(all, 1e-4);
+    if (rows.empty())
+      refuse("problem.reference", "has no row inside the region: all lie outside it");
+    const std::size_t gaps = std::erase_if(rows, [&](Index row) { return all.row(row).hasNaN(); });
+    if (rows.empty()) refuse("problem.reference", "has no row with a value in each of its columns");
+    if (gaps > 0) {
+      problem_.notices.push_back(
+          fmt::format("The reference lacks a value in {} of its {} rows, so the error is measured "
+                      "on the others.",
+                      gaps, all.rows()));
+    }
+    const Matrix table = all(rows, Eigen::indexing::all);
     parts_.test_points = table.leftCols(problem_.axes());
     parts_.truth = table.rightCols(table.cols() - problem_.axes()).reshaped();
     for (int index = 0; const std::string& name : problem_.unknowns) {

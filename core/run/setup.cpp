@@ -110,9 +110,12 @@ const Objective& Setup::analysis_objective() const {
 }
 
 std::vector<std::string> Setup::notices() const {
-  const Fields* pinn = fields_of(precise_objective());
-  if (pinn == nullptr) return {};
-  return {pinn->notices().begin(), pinn->notices().end()};
+  std::vector<std::string> all;
+  for (const DataTable* table : tables_of(experiment()))
+    all.insert(all.end(), table->notes.begin(), table->notes.end());
+  if (const Fields* pinn = fields_of(precise_objective()))
+    all.insert(all.end(), pinn->notices().begin(), pinn->notices().end());
+  return all;
 }
 
 const std::vector<Warning>& Setup::coded_warnings() const {

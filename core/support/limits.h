@@ -8,7 +8,7 @@ namespace pinnscope::limits {
 
 inline constexpr std::uintmax_t text_file_bytes = 64U << 20U;
 inline constexpr std::uintmax_t binary_file_bytes = 2ULL << 30U;
-inline constexpr std::uintmax_t array_bytes = 256U << 20U;  // of one array in a .npz, unpacked
+inline constexpr std::size_t table_values = 32'000'000;  // of a table, or an array that it is in
 inline constexpr int key_depth = 16;
 inline constexpr std::size_t keys_per_table = 1000;
 inline constexpr std::size_t formula_characters = 10'000;

@@ -338,7 +338,7 @@ class ProblemTest : public QObject {
         {"boundary = { where = 'x_min', condition = 'div(u) = 0' }", "must give div a vector"},
         {"boundary = { where = 'x_min', condition = 'u = sum(n, n, 1, 5000)' }",
          "limit of 1000 terms"},
-        {"data = { file = 'typo.csv' }", "has the column \"w\", which is neither"},
+        {"data = { file = 'typo.csv' }", "has no column named u"},
         {"typical = { u = [1, 2] }\nscale = 'none'", "no effect without scale"},
         {"[network]\ntransform = 'x*u'", "the coordinates and net"},
         {"[points]\nadaptive = true", "until resample says"}};
@@ -348,7 +348,7 @@ class ProblemTest : public QObject {
   void bad_input_names_its_place_and_cause() {
     QFETCH(QString, lines);
     QFETCH(QString, message);
-    save("typo.csv", "x,y,u,w\n0,0,1,2\n");
+    save("typo.csv", "x,y,w\n0,0,2\n");
     VERIFY_CONTAINS(refusal([&] { model_of(posed(square + lines.toStdString(), {}, folder())); }),
                     message);
   }

@@ -7,8 +7,8 @@ void pinnscope::read_fuzzed(const std::string& bytes) {
   const NumberTable table = parse_table(bytes, "fuzzed.csv",
                                         {.coordinates = {"x", "t"},
                                          .values = {"u"},
+                                         .mentioned = {"q"},
                                          .some_values = true,
-                                         .others = true,
                                          .gaps = true});
   require(table.values.size() % table.header.size() == 0, "every row is full");
   Experiment experiment{.problem = {.domain = {{"x", "-1", "1"}, {"t", "0", "1"}},
@@ -16,7 +16,8 @@ void pinnscope::read_fuzzed(const std::string& bytes) {
                                     .data = {{{table.header, table.values}}}},
                         .points = {.grid = {2, 2}, .test = 16},
                         .network = {.hidden = {2}}};
-  (experiment.problem.fields["k"] = {table.header, table.values}).columns.back() = "k";
+  (experiment.problem.fields["k"] = {table.header, table.values, bytes.size() % 2 == 0})
+      .columns.back() = "k";
   const Setup setup(experiment);
   require(!(setup.objective().loss(setup.centre()) < 0), "a loss is not negative");
 }

@@ -164,7 +164,7 @@ class ProblemEditorTest : public QObject {
 
   void data_and_a_coefficient_make_an_inverse_problem() {
     const QTemporaryDir folder;
-    write_file(folder.filePath("good.csv").toStdString(), "x,u\n0,1\n");
+    write_file(folder.filePath("good.csv").toStdString(), "x,u,q\n0,1,2\n");
     write_file(folder.filePath("bad.csv").toStdString(), "y,u\n0,1\n");
     type("Equation", "u_xx = k*u");
     press("Define a name");
@@ -178,6 +178,10 @@ class ProblemEditorTest : public QObject {
     QVERIFY(editor_->valid());
     QCOMPARE(editor_->experiment().problem.infer.at("k"), 1.0);
     QCOMPARE(editor_->experiment().problem.data.at(0).table.rows(), 1U);
+    QVERIFY(message_under("Condition on the data").contains("not used: \"q\""));
+    type("Condition on the data", "u_x = q");
+    QCOMPARE(editor_->experiment().problem.data.at(0).table,
+             (DataTable{{"x", "u", "q"}, {0, 1, 2}}));
   }
 
   void going_back_to_the_old_equation_brings_back_its_minimizers() {

@@ -49,6 +49,7 @@ TableButton::TableButton(const QString& name, const QString& help, DataTable tab
 
 void TableButton::set_table(DataTable table) {
   table_ = std::move(table);
+  path_.clear();
   failure.clear();
   const QString columns =
       fontMetrics().elidedText(joined(table_.columns, ", "), Qt::ElideRight, 80).replace('&', "&&");
@@ -64,12 +65,22 @@ void TableButton::choose() {
 }
 
 void TableButton::open(const QString& path) {
+  load(path);
+  edited_();
+}
+
+void TableButton::follow(const Formulas& conditions) {
+  if (std::exchange(conditions_, conditions) != conditions && !path_.isEmpty())
+    load(QString(path_));
+}
+
+void TableButton::load(const QString& path) {
   try {
     set_table(read(toml_text(path.toStdString())));
   } catch (const InputError& error) {
     failure = to_qt(error.diagnostics().front().message);
   }
-  edited_();
+  path_ = path;
 }
 
 EquationRow::EquationRow(const std::pair<std::string, double>& equation, const Edited& edited)

@@ -18,13 +18,20 @@ class TableButton : public QPushButton {
   void set_table(DataTable table);
   void choose();
   void open(const QString& path);
+  // Reads the file again if `conditions` have changed, since only the columns that they use are
+  // kept.
+  void follow(const Formulas& conditions);
   [[nodiscard]] const DataTable& table() const { return table_; }
 
   Read read;
   QString failure;  // why the last file could not be read
 
  private:
+  void load(const QString& path);
+
   DataTable table_;
+  QString path_;  // empty unless a file was chosen here
+  Formulas conditions_;
   Edited edited_;
 };
 

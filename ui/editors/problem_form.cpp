@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/experiment/keys.h"
+#include "core/experiment/literals.h"
 #include "core/experiment/problem/units.h"
 #include "core/experiment/validate.h"
 #include "core/formula/lexer.h"
@@ -20,6 +21,11 @@ void colour(QLabel& swatch, std::size_t block) {
   palette.setColor(QPalette::WindowText,
                    theme_of(swatch).colour(Style::category(static_cast<int>(block))));
   swatch.setPalette(palette);
+}
+
+std::string block_with(const std::string& quoted_path, const Formulas& conditions) {
+  return fmt::format("{{ file = {}, condition = {} }}", quoted_path,
+                     list_literal(conditions, toml_text));
 }
 
 }  // namespace
@@ -107,8 +113,13 @@ std::vector<std::int64_t> ProblemForm::counts_in(const std::string& key, const S
   return kept;
 }
 
-DataTable ProblemForm::table_in(FieldRow* row, TableButton* button, const TableButton::Read& read) {
+DataTable ProblemForm::table_in(FieldRow* row, TableButton* button, const TableButton::Read& read,
+                                const Formulas& conditions) {
   button->read = read;
+  button->follow(conditions);
+  row->set_hint(button->isHidden()
+                    ? QString()
+                    : to_qt(fmt::format("{}", fmt::join(button->table().notes, " "))));
   if (!button->failure.isEmpty() && !button->isHidden())
     fail({row, nullptr, tr("The file")}, button->failure);
   return button->table();
@@ -243,11 +254,13 @@ void ProblemForm::read_boundary() {
     const std::string key = fmt::format("problem.boundary[{}]", problem.boundary.size());
     colour(*row->swatch, problem.boundary.size());
     row->offer_parts(part_names(problem));
-    table_in(row, row->table, [this](const std::string& path) {
-      return with_key(draft, "problem.boundary", "{ file = " + path + " }")
+    const Formulas conditions = row->value().all_conditions();
+    const auto read = [this, conditions](const std::string& path) {
+      return with_key(draft, "problem.boundary", block_with(path, conditions))
           .problem.boundary.back()
           .points;
-    });
+    };
+    table_in(row, row->table, read, conditions);
     BoundaryBlock& block = problem.boundary.emplace_back(row->value());
     block.weight = number_in(spots_[key + ".weight"] = {row, row->weight, tr("The weight")});
     spot_list(key + ".condition", {row, row->condition, tr("The condition")},
@@ -277,19 +290,22 @@ void ProblemForm::read_data() {
   for (DataRow* row : data_->rows) {
     const std::string key = fmt::format("problem.data[{}]", problem.data.size());
     colour(*row->swatch, problem.boundary.size() + problem.data.size());
-    const DataTable table = table_in(row, row->table, [this](const std::string& path) {
-      return with_key(draft, "problem.data", "{ file = " + path + " }").problem.data.back().table;
-    });
+    const Formulas conditions = split_list(row->condition->value(), ';');
+    const auto read = [this, conditions](const std::string& path) {
+      return with_key(draft, "problem.data", block_with(path, conditions))
+          .problem.data.back()
+          .table;
+    };
+    const DataTable table = table_in(row, row->table, read, conditions);
     if (table.columns.empty()) fail({row, nullptr, tr("Choose")}, tr("the table of measurements"));
     problem.data.push_back(
-        {table, split_list(row->condition->value(), ';'),
+        {table, conditions,
          number_in(spots_[key + ".weight"] = {row, row->weight, tr("The weight")})});
     spots_[key] = spots_[key + ".file"] = {row, nullptr, tr("The table")};
     spot_list(key + ".condition", {row, row->condition, tr("The condition")},
               problem.data.back().conditions.size());
   }
   spots_["problem.reference"] = {reference_row_, nullptr, tr("The reference")};
-  reference_row_->set_hint({});
   problem.reference = table_in(reference_row_, reference_, [this](const std::string& path) {
     return with_key(draft, "problem.reference", path).problem.reference;
   });

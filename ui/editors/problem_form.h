@@ -38,7 +38,8 @@ class ProblemForm : public QWidget {
   void check();
   void fail(const Spot& spot, const QString& message, int column = 0);
   double number_in(const Spot& spot);
-  DataTable table_in(FieldRow* row, TableButton* button, const TableButton::Read& read);
+  DataTable table_in(FieldRow* row, TableButton* button, const TableButton::Read& read,
+                     const Formulas& conditions = {});
   void spot_list(const std::string& key, const Spot& spot, std::size_t count,
                  bool always_indexed = false);
   void read_by_unknown(const std::string& key, const QString& subject, UnknownFields& fields,

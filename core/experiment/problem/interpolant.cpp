@@ -12,6 +12,18 @@
 #include "core/support/limits.h"
 
 namespace pinnscope {
+namespace {
+
+// Whether the points, a column each, reach out in every direction: their least spread is over a
+// hundredth of their greatest.
+bool spans_space(const Matrix& points) {
+  const Matrix centred = points.colwise() - points.rowwise().mean();
+  const Vector pivots =
+      Matrix(centred.transpose()).colPivHouseholderQr().matrixQR().diagonal().cwiseAbs();
+  return pivots.size() == points.rows() && pivots.minCoeff() > 0.01 * pivots.maxCoeff();
+}
+
+}  // namespace
 
 Interpolant::Interpolant(Matrix samples, Vector values)
     : samples_(std::move(samples)),
@@ -24,11 +36,14 @@ Interpolant::Interpolant(Matrix samples, Vector values)
   if (samples_.rows() == 1)
     throw formula::Error("has two rows at the same point; for a jump, move one of them a little");
   if (std::cmp_greater(values_.size(), limits::scattered_field_rows)) {
-    throw formula::Error(fmt::format("has {} rows that are no full grid, past the limit of {}",
-                                     values_.size(), limits::scattered_field_rows));
+    throw formula::Error(
+        fmt::format("has {} rows that are no full grid, past the limit of {}; is a row missing, or "
+                    "there twice?",
+                    values_.size(), limits::scattered_field_rows));
   }
   nodes_.clear();
   samples_ = (high_ - low_).cwiseInverse().asDiagonal() * samples_;
+  spanning_ = spans_space(samples_);
 }
 
 bool Interpolant::arrange_as_grid() {
@@ -83,10 +98,15 @@ double Interpolant::on_grid(const Vector& point, Index axis) const {
 double Interpolant::among_samples(const Vector& point, Index axis) const {
   const Vector range = high_ - low_, centre = point.cwiseQuotient(range);
   const Vector squares = (samples_.colwise() - centre).colwise().squaredNorm();
-  std::vector<Index> nearest(
-      static_cast<std::size_t>(std::min(values_.size(), 4 * (point.size() + 1))));
-  std::ranges::partial_sort_copy(std::views::iota(Index{0}, values_.size()), nearest,
-                                 [&](Index a, Index b) { return squares[a] < squares[b]; });
+  std::vector<Index> nearest;
+  for (Index count = 4 * (point.size() + 1);; count *= 2) {
+    nearest.resize(static_cast<std::size_t>(std::min(values_.size(), count)));
+    std::ranges::partial_sort_copy(std::views::iota(Index{0}, values_.size()), nearest,
+                                   [&](Index a, Index b) { return squares[a] < squares[b]; });
+    if (!spanning_ || count >= values_.size() ||
+        spans_space(samples_(Eigen::indexing::all, nearest)))
+      break;
+  }
   Matrix plane(std::ssize(nearest), point.size() + 1);
   plane << Vector::Ones(plane.rows()),
       (samples_(Eigen::indexing::all, nearest).colwise() - centre).transpose();

@@ -9,6 +9,8 @@ namespace pinnscope {
 
 // On a full grid it is linear along each axis, and constant past the ends. Among scattered samples
 // it is the plane that fits the nearest ones, weighted so that it passes through each.
+// Where those lie in a line, as on a grid with a row missing, more are taken until they span a
+// plane.
 class Interpolant {
  public:
   // `samples` has a column for each. Throws formula::Error.
@@ -16,14 +18,14 @@ class Interpolant {
 
   // The value, or with an axis the slope along it.
   [[nodiscard]] double at(const Vector& point, Index axis = -1) const;
-  [[nodiscard]] const Vector& low() const { return low_; }
-  [[nodiscard]] const Vector& high() const { return high_; }
+  [[nodiscard]] bool is_grid() const { return !nodes_.empty(); }
 
  private:
   bool arrange_as_grid();
   [[nodiscard]] double on_grid(const Vector& point, Index axis) const;
   [[nodiscard]] double among_samples(const Vector& point, Index axis) const;
 
+  bool spanning_ = false;  // whether all the samples together fix every slope
   Matrix samples_;
   Vector values_, low_, high_;
   std::vector<std::vector<double>> nodes_;  // of a grid, whose first axis varies fastest

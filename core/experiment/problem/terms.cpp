@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/experiment/problem/stages.h"
-#include "core/support/table.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -111,7 +110,12 @@ class TermCompiler {
     std::vector<BoundaryPart> parts;
     for (const std::string& name : where) {
       const bool whole = lowered(trimmed(name)) == "boundary";
-      const std::vector<std::size_t> found = matches(names, std::string(trimmed(name)));
+      const bool exactly = std::ranges::count(names, trimmed(name)) > 0;
+      std::vector<std::size_t> found;
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        if (exactly ? names[i] == trimmed(name) : lowered(names[i]) == lowered(trimmed(name)))
+          found.push_back(i);
+      }
       if (whole && compiled_.space_axes == 0)
         throw Error("has \"boundary\", which is in space, but the domain has only t; write t_min");
       if (!whole && found.size() != 1)
@@ -336,11 +340,9 @@ class TermCompiler {
     names_.attempt(term.key + ".file", [&] {
       for (const auto& [name, node] : columns) {
         if (block.conditions.empty())
-          throw Error(
-              fmt::format("has the column {}, which is neither a coordinate nor one of the "
-                          "unknowns {}; rename or delete it, or use it in a condition",
-                          toml_text(name), listed(compiled_.unknowns)));
-        if (names_.defines(name))
+          compiled_.notices.push_back(
+              fmt::format("The column {} of {} is not used.", toml_text(name), term.key));
+        else if (names_.defines(name))
           throw Error(fmt::format(
               "has the column {}, a name that the file also defines; rename one of them", name));
       }
