@@ -27,7 +27,7 @@ add_library(pinnscope_core STATIC ${core_sources} embedded_resources.cpp)
 add_library(pinnscope::core ALIAS pinnscope_core)
 set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
-compile_by_folder(pinnscope_core ALONE "/simd/|/document[.]cpp")
+compile_by_folder(pinnscope_core ALONE "/simd/|/(document|linear_algebra)[.]cpp")
 trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
                   support/*table.cpp
                   experiment/problem/*.cpp model/region.cpp model/term_program.cpp run/checkpoint.cpp)

@@ -174,7 +174,16 @@ std::shared_ptr<const Objective> Fields::resampled(const RandomStream& random, s
   return with_points({points});
 }
 
-// Measured points stay as they are, since there are no others.
+PointSet Fields::fresh_points(std::size_t term, const Points& wanted,
+                              const RandomStream& random) const {
+  const CompiledProblem& problem = parts().problem;
+  const Placing& place = problem.terms[term].place;
+  if (place.kind == Placing::Kind::listed) return points_of(term);
+  const PointSet fresh =
+      without_singular(*parts().programs[term], place_points(problem, place, wanted, random));
+  return fresh.count() > 0 ? fresh : parts().points[term];
+}
+
 std::shared_ptr<const Objective> Fields::held_out() const {
   std::call_once(held_out_made_, [&] {
     const CompiledProblem& problem = parts().problem;
@@ -186,12 +195,9 @@ std::shared_ptr<const Objective> Fields::held_out() const {
         wanted.boundary += parts().points[i].count();
     }
     std::vector<PointSet> fresh;
-    for (std::size_t i = 0; i < problem.terms.size(); ++i) {
-      const PointSet drawn = place_points(problem, problem.terms[i].place, wanted,
-                                          {parts().experiment.points.seed, 3});
-      fresh.push_back(without_singular(*parts().programs[i], drawn));
-      if (fresh.back().count() == 0) fresh.back() = parts().points[i];
-    }
+    fresh.reserve(problem.terms.size());
+    for (std::size_t i = 0; i < problem.terms.size(); ++i)
+      fresh.push_back(fresh_points(i, wanted, {parts().experiment.points.seed, 3}));
     held_out_ = with_points(std::move(fresh));
   });
   return held_out_;

@@ -16,6 +16,10 @@ class Fields : public Pinn {
   [[nodiscard]] virtual Matrix run(const Vector& parameters,
                                    const std::shared_ptr<const TermProgram>& program,
                                    const PointSet& points) const = 0;
+  // A column of slopes by θ for each of those formulas, a point's together.
+  [[nodiscard]] virtual Matrix run_slopes(const Vector& parameters,
+                                          const std::shared_ptr<const TermProgram>& program,
+                                          const PointSet& points) const = 0;
 
   [[nodiscard]] const std::vector<std::string>& unknowns() const {
     return parts().problem.unknowns;
@@ -58,6 +62,12 @@ class Fields : public Pinn {
   // The same model with other points for its first terms.
   [[nodiscard]] virtual std::shared_ptr<const Fields> with_points(
       std::vector<PointSet> points) const = 0;
+  // The same problem and inputs, under other hidden layers.
+  [[nodiscard]] virtual std::shared_ptr<const Fields> with_layers(std::vector<std::int64_t> hidden,
+                                                                  Activation activation) const = 0;
+  // New points for a term. Measured ones stay as they are, since there are no others.
+  [[nodiscard]] PointSet fresh_points(std::size_t term, const Points& wanted,
+                                      const RandomStream& random) const;
 
  private:
   mutable std::once_flag held_out_made_;

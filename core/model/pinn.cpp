@@ -75,6 +75,14 @@ class PinnModel final : public Fields {
     return std::make_shared<PinnModel>(parts_, std::move(bound));
   }
 
+  [[nodiscard]] std::shared_ptr<const Fields> with_layers(std::vector<std::int64_t> hidden,
+                                                          Activation activation) const override {
+    const auto parts = std::make_shared<PinnParts>(*parts_);
+    parts->experiment.network.hidden = std::move(hidden);
+    parts->experiment.network.activation = activation;
+    return std::make_shared<PinnModel>(parts, bound_);
+  }
+
   [[nodiscard]] const PinnParts& parts() const override { return *parts_; }
   [[nodiscard]] const PointSet& points_of(std::size_t term) const override {
     return bound_[term]->points;
@@ -140,18 +148,7 @@ class PinnModel final : public Fields {
 
   [[nodiscard]] Matrix jacobian(const Vector& parameters, std::size_t term,
                                 std::span<const std::uint32_t> points) const override {
-    const std::size_t each = blocks_of(term).program().residuals;
-    Matrix columns(parameter_count(), static_cast<Index>(each * blocks_of(term).selected(points)));
-    sweep(parameters, nullptr, blocks_of(term), points, [&](const Work& work) {
-      for (std::size_t wanted = 0; wanted < each; ++wanted) {
-        seed_with(work, [&](std::size_t /*point*/, std::size_t k) {
-          return static_cast<T>(k == wanted);
-        });
-        write_gradients(
-            work, columns.col(static_cast<Index>(work.block.first * each + wanted)).data(), each);
-      }
-    });
-    return columns;
+    return jacobian_of(parameters, blocks_of(term), points);
   }
 
   [[nodiscard]] Matrix point_gradients(const Vector& parameters, std::size_t term,
@@ -185,6 +182,12 @@ class PinnModel final : public Fields {
                            const std::shared_ptr<const TermProgram>& program,
                            const PointSet& points) const override {
     return table_of(parameters, TermBlocks<T>(program, points));
+  }
+
+  [[nodiscard]] Matrix run_slopes(const Vector& parameters,
+                                  const std::shared_ptr<const TermProgram>& program,
+                                  const PointSet& points) const override {
+    return jacobian_of(parameters, TermBlocks<T>(program, points), {});
   }
 
  private:
@@ -483,6 +486,22 @@ class PinnModel final : public Fields {
           });
         });
     return result;
+  }
+
+  [[nodiscard]] Matrix jacobian_of(const Vector& parameters, const TermBlocks<T>& blocks,
+                                   std::span<const std::uint32_t> points) const {
+    const std::size_t each = blocks.program().residuals;
+    Matrix columns(parameter_count(), static_cast<Index>(each * blocks.selected(points)));
+    sweep(parameters, nullptr, blocks, points, [&](const Work& work) {
+      for (std::size_t wanted = 0; wanted < each; ++wanted) {
+        seed_with(work, [&](std::size_t /*point*/, std::size_t k) {
+          return static_cast<T>(k == wanted);
+        });
+        write_gradients(
+            work, columns.col(static_cast<Index>(work.block.first * each + wanted)).data(), each);
+      }
+    });
+    return columns;
   }
 
   // A row per point, and a column per formula.

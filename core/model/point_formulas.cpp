@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <numbers>
+
 #include "core/simd/kernels.h"
 #include "core/support/parallel.h"
 
@@ -14,6 +16,19 @@ PointSet PointSet::subset(std::vector<Index> kept) const {
     return all.size() == 0 ? all : Matrix(all(kept, Eigen::indexing::all));
   };
   return {rows_of(coordinates), rows_of(normals), rows_of(columns), periodic};
+}
+
+// One from each run of rows, at a place that varies, so that a table's own period cannot show.
+PointSet PointSet::thinned(Index most) const {
+  if (count() <= most) return *this;
+  std::vector<Index> kept;
+  kept.reserve(static_cast<std::size_t>(most));
+  for (Index i = 0; i < most; ++i) {
+    const Index first = i * count() / most, length = (i + 1) * count() / most - first;
+    const double place = std::fmod(std::numbers::phi * static_cast<double>(i), 1.0);
+    kept.push_back(first + static_cast<Index>(place * static_cast<double>(length)));
+  }
+  return subset(std::move(kept));
 }
 
 void PointSet::append(const PointSet& more) {

@@ -14,6 +14,8 @@ struct PointSet {
   [[nodiscard]] Index count() const { return coordinates.rows() / (periodic ? 2 : 1); }
   // Those with these indices below count(), each with its partner.
   [[nodiscard]] PointSet subset(std::vector<Index> kept) const;
+  // At most so many, taken evenly.
+  [[nodiscard]] PointSet thinned(Index most) const;
   void append(const PointSet& more);
 };
 

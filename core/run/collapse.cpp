@@ -1,11 +1,12 @@
 #include "core/run/collapse.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/model/fields.h"
+#include "core/model/points.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {
@@ -34,39 +35,49 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   const bool solving = loss < 0.1 * scale * problem.equation_weight / heaviest;
   if (solving && !zero_solves) return {};
 
-  const Matrix& all = pinn->test_points();
-  Matrix points(std::min<Index>(all.rows(), 997), all.cols());
-  for (Index i = 0; i < points.rows(); ++i) points.row(i) = all.row(i * all.rows() / points.rows());
-  const Vector values = pinn->values(parameters, points),
-               first = pinn->values(setup.centre(), points);
-  if (zero_solves && values.norm() < 0.02 * first.norm())
-    return fmt::format(
-        "{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
-        pinn->unknowns().front(), roughly(100 * values.norm() / first.norm()));
+  Matrix points =
+      place_points(pinn->parts().problem, {}, {.layout = Layout::sobol, .interior = 997}, {0, 0})
+          .coordinates;
+  const std::vector<std::string>& names = pinn->unknowns();
+  const Matrix values = pinn->values_of(names, parameters, points),
+               first = pinn->values_of(names, setup.centre(), points);
+  const double kept = values.colwise().norm().cwiseQuotient(first.colwise().norm()).maxCoeff();
+  if (zero_solves && kept < 0.02) {
+    return fmt::format("{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
+                       fmt::join(names, " = "), roughly(100 * kept));
+  }
   if (solving) return {};
-  const std::string unsolved =
-      fmt::format("the loss is {}, where doing nothing has {}", roughly(loss), roughly(scale));
-  if (loss > scale / 2 && deviation(values) < 0.1 * deviation(first))
-    return fmt::format("{} is the constant {}, give or take {}, and {}", pinn->unknowns().front(),
-                       roughly(values.mean()), roughly(deviation(values)), unsolved);
 
+  // A wave passes through 0 now and then, so it has to be flat at each of several late times.
   const Interval& time = pinn->domain().back();
-  if (time.name != "t" || points.cols() < 2) return {};
-  const auto values_at = [&](double share) {
+  std::vector<Matrix> slices;
+  for (const double share : {0.0, 0.8, 0.8317, 0.8853, 0.9479}) {
+    if (time.name != "t" || points.cols() < 2) break;
     points.rightCols(1).setConstant(std::lerp(time.low, time.high, share));
-    return pinn->values(parameters, points);
+    slices.push_back(pinn->values_of(names, parameters, points));
+  }
+  const auto evidence = [&](Index i, const std::string& name) -> std::string {
+    const double flat = loss > scale / 2 ? 0.1 * deviation(first.col(i)) : 0;
+    if (deviation(values.col(i)) < flat)
+      return fmt::format("{} is the constant {}, give or take {}", name,
+                         roughly(values.col(i).mean()), roughly(deviation(values.col(i))));
+    if (slices.empty()) return "";
+    const double early = deviation(slices[0].col(i));
+    double late = 0;
+    for (const Matrix& slice : std::span(slices).subspan(1))
+      late = std::max(late, deviation(slice.col(i)));
+    if (std::max(early, late) < flat)
+      return fmt::format("{} varies across space by only {}", name, roughly(std::max(early, late)));
+    if (!(late < 0.25 * early)) return "";
+    return fmt::format("{} varies across space by {} at first, but from t = {} on by only {}", name,
+                       roughly(early), roughly(std::lerp(time.low, time.high, 0.8)), roughly(late));
   };
-  const double early = deviation(values_at(0));
-  const Vector late = values_at(0.8);
-  if (const double most = std::max(early, deviation(late));
-      loss > scale / 2 && most < 0.1 * deviation(first))
-    return fmt::format("{} varies across space by only {}, and {}", pinn->unknowns().front(),
-                       roughly(most), unsolved);
-  if (!(deviation(late) < 0.25 * early)) return {};
-  return fmt::format(
-      "{} varies by {} at first, but by t = {} it is the constant {}, give or take {}, and {}",
-      pinn->unknowns().front(), roughly(early), roughly(std::lerp(time.low, time.high, 0.8)),
-      roughly(late.mean()), roughly(deviation(late)), unsolved);
+  for (Index i = 0; const std::string& name : names) {
+    if (const std::string found = evidence(i++, name); !found.empty())
+      return fmt::format("{}, and the loss is {}, where doing nothing has {}", found, roughly(loss),
+                         roughly(scale));
+  }
+  return {};
 }
 
 }  // namespace pinnscope

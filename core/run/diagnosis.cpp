@@ -1,8 +1,9 @@
 #include "core/run/diagnosis.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -13,10 +14,12 @@
 #include "core/run/collapse.h"
 #include "core/run/judge.h"
 #include "core/run/measures.h"
+#include "core/run/solve.h"
 #include "core/run/symptoms.h"
 #include "core/run/trainer.h"
 #include "core/support/number_text.h"
 #include "core/support/quantile.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -25,6 +28,9 @@ constexpr double worst_score = std::numeric_limits<double>::infinity();
 constexpr double least_gain = 1.25;
 constexpr double cheap_run = 1e11;  // operations, below which each trial has three seeds
 constexpr std::size_t most_trials = 6;
+constexpr double healthy_error = 0.1;
+constexpr double least_estimate_cost = 3e9, most_estimate_cost = 1.5e10;  // operations for each run
+constexpr double least_solving_seconds = 2, most_solving_seconds = 20;
 
 double run_cost(const Setup& setup) {
   const Training& training = setup.training();
@@ -48,29 +54,13 @@ double score(const Setup& setup, const Track& track) {
   return track.diverged || has_diverged(loss) ? worst_score : loss;
 }
 
-// The same with the weights that `scaled` gives the residuals. A badly scaled problem's own weights
-// are blind to the very residuals that are wrong.
-double dimensionless_score(const Setup& setup, const Setup& scaled, const Track& track) {
-  const auto& own = fields_of(setup.objective())->parts().problem.terms;
-  const auto& other = fields_of(scaled.objective())->parts().problem.terms;
-  double loss = 0;
-  for (std::size_t term = 0; term < own.size(); ++term) {
-    const NamedValues parts =
-        setup.objective().held_out()->residual_losses(track.state.parameters, term);
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      if (parts[i].second != 0)
-        loss += parts[i].second * other[term].residuals[i].weight / own[term].residuals[i].weight;
-    }
-  }
-  return track.diverged || has_diverged(loss) ? worst_score : loss;
-}
-
 class Diagnoser {
  public:
   Diagnoser(const Setup& setup, const Progress& progress)
       : setup_(first_method_of(setup)), progress_(progress) {}
 
   Diagnosis run() {
+    const auto began = std::chrono::steady_clock::now();
     const WatchedRun watched = watch();
     const Judgement judgement = judgement_of(setup_, watched.track);
     diagnosis_ = {.method = watched.track.method,
@@ -79,7 +69,10 @@ class Diagnoser {
                   .held_out_loss = score(setup_, watched.track),
                   .findings = symptoms_of(setup_, watched),
                   .warnings = with_those_of_runs(setup_.coded_warnings(), {&judgement, 1})};
-    if (!diagnosis_.findings.empty()) try_remedies(watched.track);
+    check_health(watched.track, judgement);
+    try_remedies(watched.track);
+    if (!diagnosis_.healthy)
+      try_solve(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
     summarize(judgement);
     return diagnosis_;
   }
@@ -105,6 +98,65 @@ class Diagnoser {
     return run;
   }
 
+  [[nodiscard]] std::optional<ErrorEstimate> estimate_of(const Setup& setup, const Track& track) const {
+    const Fields* fields = fields_of(setup.precise_objective());
+    if (fields == nullptr || track.diverged) return {};
+    return estimate_error(*fields, track.state.parameters,
+                          std::clamp(run_cost(setup_), least_estimate_cost, most_estimate_cost));
+  }
+
+  [[nodiscard]] double error_of(const std::optional<ErrorEstimate>& estimate) const {
+    return estimate ? estimate->overall : is_pde() ? worst_score : NAN;
+  }
+  [[nodiscard]] bool is_pde() const { return setup_.experiment().kind == ModelKind::pinn; }
+
+  // A run without a known fault may still be far off, or solve a problem that has many solutions.
+  void check_health(const Track& track, const Judgement& judgement) {
+    const std::optional<ErrorEstimate> estimate = estimate_of(setup_, track);
+    diagnosis_.error = error_of(estimate);
+    bool accurate = diagnosis_.held_out_loss < healthy_error * setup_.loss_scale();
+    if (estimate) {
+      const Assessment assessment = assess(*fields_of(setup_.precise_objective()), *estimate);
+      std::ranges::copy(assessment.warnings, std::back_inserter(diagnosis_.warnings));
+      accurate = diagnosis_.error < healthy_error && !assessment.blind;
+      if (!accurate && diagnosis_.findings.empty()) {
+        diagnosis_.findings.push_back(
+            {"large-error",
+             assessment.blind ? assessment.reasons.front()
+                              : fmt::format("The run shows no fault, but it is far from solved: {}.",
+                                            judgement.reason),
+             usual_remedies(setup_, track)});
+      }
+    }
+    const Outcome outcome = diagnosis_.outcome;
+    diagnosis_.healthy = accurate && diagnosis_.findings.empty() && outcome != Outcome::diverged &&
+                         outcome != Outcome::frozen && outcome != Outcome::lost &&
+                         (outcome != Outcome::stalled || estimate.has_value());
+  }
+
+  // For about as long as the trials took, and with its own network if the experiment's is larger.
+  void try_solve(double seconds) {
+    if (!is_pde() || !setup_.training().start.random()) return;
+    Diagnosis::Solved solved;
+    const std::string smaller = fmt::format("network.hidden=[{}]", fmt::join(usual_hidden_layers(setup_.experiment().problem), ","));
+    Experiment experiment = with_overrides(setup_.experiment(), {&smaller, 1});
+    if (2 * experiment.parameter_count() < setup_.experiment().parameter_count()) {
+      solved.set = {smaller};
+    } else {
+      experiment = setup_.experiment();
+    }
+    const Solution solution =
+        solve(experiment, std::clamp(seconds, least_solving_seconds, most_solving_seconds),
+              [&](double share) {
+                if (progress_) progress_(0.8 + 0.2 * share);
+              });
+    throw_if_cancelled();
+    solved.trust = solution.assessment.trust;
+    solved.error = solution.estimate->overall;
+    solved.seconds = solution.seconds;
+    diagnosis_.solved = solved;
+  }
+
   // The findings take turns, so that each gets its most promising change tried.
   [[nodiscard]] std::vector<Remedy> candidates() const {
     std::vector<Remedy> chosen;
@@ -117,6 +169,9 @@ class Diagnoser {
           chosen.push_back(finding.remedies[rank]);
       }
     }
+    const Remedy schedule = cosine_schedule(setup_);
+    if (!schedule.set.empty() && std::ranges::count(chosen, schedule.set, &Remedy::set) == 0)
+      chosen.push_back(schedule);
     return chosen;
   }
 
@@ -133,6 +188,10 @@ class Diagnoser {
                                      // the change
       }
     }
+    if (tried.empty()) {
+      diagnosis_.runs = 1;
+      return;
+    }
     // The experiment itself comes last, and its first run is done.
     setups.push_back(setup_);
     std::vector<Track> tracks;
@@ -142,7 +201,7 @@ class Diagnoser {
     }
     constexpr std::int64_t slices = 16;  // to tell the progress
     for (std::int64_t slice = 1; slice <= slices; ++slice) {
-      if (progress_) progress_(0.2 + 0.8 * static_cast<double>(slice - 1) / slices);
+      if (progress_) progress_(0.2 + 0.6 * static_cast<double>(slice - 1) / slices);
       parallel_for(tracks.size(), [&](std::size_t i) {
         advance_track(setups[i / runs], tracks[i], setup_.training().steps * slice / slices);
         if (slice == slices) polish_track(setups[i / runs], tracks[i]);
@@ -153,17 +212,38 @@ class Diagnoser {
     const auto own = std::span(tracks).last(runs);
     diagnosis_.held_out_loss =
         median_over(own, [&](const Track& track) { return score(setup_, track); });
+    diagnosis_.error = median_over(own, [&](const Track& track) {
+      return &track == &own.back() ? diagnosis_.error : error_of(estimate_of(setup_, track));
+    });
     for (std::size_t i = 0; i < tried.size(); ++i)
-      assess(tried[i], setups[i], std::span(tracks).subspan(i * runs, runs), own);
-    std::ranges::stable_sort(tried, {}, &Remedy::held_out_loss);
-    for (Diagnosis::Finding& finding : diagnosis_.findings) {
+      measure_trial(tried[i], setups[i], std::span(tracks).subspan(i * runs, runs));
+    hand_out(std::move(tried));
+  }
+
+  // Each trial goes to the findings that proposed it, and the plain schedule else to the last.
+  void hand_out(std::vector<Remedy> tried) {
+    std::vector<Diagnosis::Finding>& findings = diagnosis_.findings;
+    std::ranges::stable_sort(tried, std::greater(), &Remedy::gain);
+    const auto proposes = [](const std::vector<Remedy>& proposed, const Remedy& remedy) {
+      return std::ranges::count(proposed, remedy.set, &Remedy::set) > 0;
+    };
+    for (const Remedy& remedy : tried) {
+      if (std::ranges::any_of(findings, [&](const auto& each) { return proposes(each.remedies, remedy); }))
+        continue;
+      findings.empty() ? void(schedule_ = remedy) : findings.back().remedies.push_back(remedy);
+    }
+    for (Diagnosis::Finding& finding : findings) {
       const std::vector<Remedy> proposed = std::exchange(finding.remedies, {});
       for (const Remedy& remedy : tried) {
-        if (std::ranges::count(proposed, remedy.set, &Remedy::set) == 0) continue;
+        if (!proposes(proposed, remedy)) continue;
         (remedy.gain >= least_gain && !remedy.trivial ? finding.remedies : finding.did_not_help)
             .push_back(remedy);
       }
     }
+    // The worst fault is the one whose cure gains most.
+    std::ranges::stable_sort(findings, std::greater(), [](const Diagnosis::Finding& finding) {
+      return finding.remedies.empty() ? 0 : finding.remedies.front().gain;
+    });
   }
 
   template <class Quantity>
@@ -173,58 +253,66 @@ class Diagnoser {
     return median(values);
   }
 
-  void assess(Remedy& remedy, const Setup& setup, std::span<const Track> tracks,
-              std::span<const Track> own) const {
-    remedy.dimensionless = setup.experiment().problem.scale != setup_.experiment().problem.scale;
-    const Setup& judge = remedy.dimensionless ? setup : setup_;
+  void measure_trial(Remedy& remedy, const Setup& setup, std::span<const Track> tracks) const {
+    // Under another scaling θ means another function, which only its own model can evaluate.
+    const bool rescaled = setup.experiment().problem.scale != setup_.experiment().problem.scale;
+    const Setup& judge = rescaled ? setup : setup_;
     remedy.held_out_loss =
         median_over(tracks, [&](const Track& track) { return score(judge, track); });
-    const double before = remedy.dimensionless
-                              ? median_over(own,
-                                            [&](const Track& track) {
-                                              return dimensionless_score(setup_, setup, track);
-                                            })
-                              : diagnosis_.held_out_loss;
-    remedy.gain = std::isinf(remedy.held_out_loss) ? 0 : before / remedy.held_out_loss;
+    remedy.error =
+        median_over(tracks, [&](const Track& track) { return error_of(estimate_of(setup, track)); });
+    const double before = is_pde() ? diagnosis_.error : diagnosis_.held_out_loss,
+                 after = is_pde() ? remedy.error : remedy.held_out_loss;
+    remedy.gain = std::isinf(after) ? 0 : before / after;
     remedy.cost = run_cost(setup_) > 0 ? run_cost(setup) / run_cost(setup_) : 1;
     remedy.trivial =
         median_over(tracks, [&](const Track& track) {
-          return collapse_of(judge, track.state.parameters, score(judge, track)) ? 1.0 : 0.0;
+          return collapse_of(setup, track.state.parameters, score(setup, track)) ? 1.0 : 0.0;
         }) > 0.5;
+  }
+
+  [[nodiscard]] std::string solve_sentence() const {
+    const Diagnosis::Solved& solved = *diagnosis_.solved;
+    const std::string seconds = number_text(solved.seconds, 2);
+    if (solved.trust != Trust::trusted)
+      return fmt::format(" In {} seconds `solve` did not reach a trusted solution either.", seconds);
+    return fmt::format(" If it is the solution that you need, `solve{}` does the job: its estimated "
+                       "error was {} after {} seconds.",
+                       solved.set.empty() ? "" : " --set " + shell_word(solved.set[0]),
+                       error_text(solved.error), seconds);
   }
 
   void summarize(const Judgement& judgement) {
     const std::vector<Diagnosis::Finding>& findings = diagnosis_.findings;
     const std::string& method = label(diagnosis_.method);
-    if (findings.empty()) {
-      const Outcome outcome = diagnosis_.outcome;
-      diagnosis_.healthy = outcome != Outcome::diverged && outcome != Outcome::frozen &&
-                           outcome != Outcome::stalled && outcome != Outcome::lost &&
-                           diagnosis_.held_out_loss < 0.1 * setup_.loss_scale();
-      diagnosis_.summary =
-          fmt::format(fmt::runtime(diagnosis_.healthy ? "The run of {} is healthy: {}."
-                                                      : "The run of {} has not solved the problem, "
-                                                        "but shows none of the known faults: {}."),
-                      method, judgement.reason);
-      return;
-    }
-    const bool helped = std::ranges::any_of(
-        findings, [](const auto& finding) { return !finding.remedies.empty(); });
-    diagnosis_.summary = fmt::format(
-        "{} {}. {}", method,
+    const std::string ending =
         std::isinf(diagnosis_.held_out_loss)
             ? "diverges"
-            : fmt::format("ends with a held-out loss of {}{}", brief_text(diagnosis_.held_out_loss),
-                          diagnosis_.runs > 1
-                              ? fmt::format(", the median of {} runs", diagnosis_.runs)
-                              : ""),
-        helped ? "Each remedy was tried for the whole run." : "Nothing that was tried helped.");
+            : fmt::format("ends with {}{}",
+                          is_pde() ? "an estimated error of " + error_text(diagnosis_.error)
+                                   : "a loss of " + brief_text(diagnosis_.held_out_loss),
+                          diagnosis_.runs > 1 ? fmt::format(", the median of {} runs", diagnosis_.runs)
+                                              : "");
+    std::string& summary = diagnosis_.summary;
+    if (findings.empty()) {
+      summary = fmt::format("The run of {} {}: {}. It {}.", method,
+                            diagnosis_.healthy ? "is healthy" : "is not healthy, but shows none of the known faults",
+                            judgement.reason, ending);
+      if (schedule_) summary += ' ' + describe(*schedule_);
+    } else {
+      const bool helped = !findings.front().remedies.empty();
+      summary = fmt::format("{} {}. {}", method, ending,
+                            helped ? "Each remedy was tried for the whole run."
+                                   : "Nothing that was tried helped.");
+    }
+    if (diagnosis_.solved) summary += solve_sentence();
   }
 
   Setup setup_;
   const Progress& progress_;
 
   Diagnosis diagnosis_;
+  std::optional<Remedy> schedule_;  // its trial, if there is no finding to list it under
 };
 
 }  // namespace
@@ -237,12 +325,15 @@ Diagnosis diagnose(const Setup& setup, const Progress& progress) {
 std::string describe(const Remedy& remedy) {
   if (std::isinf(remedy.held_out_loss))
     return fmt::format("With {}, it diverged.", remedy.description);
+  constexpr double notable = 1.05;  // less would read as "1 times lower"
   const std::string change = std::isinf(remedy.gain) ? ""
-                             : remedy.gain >= 1
+                             : remedy.gain >= notable
                                  ? fmt::format(", {} times lower", number_text(remedy.gain, 2))
-                                 : ", which is higher";
-  return fmt::format("With {}, the {}held-out loss was {}{}{}{}.", remedy.description,
-                     remedy.dimensionless ? "dimensionless " : "", brief_text(remedy.held_out_loss),
+                             : remedy.gain > 1 / notable ? ", about the same"
+                                                         : ", which is higher";
+  return fmt::format("With {}, the {}{}{}{}.", remedy.description,
+                     std::isnan(remedy.error) ? "loss was " + brief_text(remedy.held_out_loss)
+                                              : "estimated error was " + error_text(remedy.error),
                      change,
                      std::abs(remedy.cost - 1) > 0.05
                          ? fmt::format(", at {} times the cost", number_text(remedy.cost, 2))

@@ -21,6 +21,8 @@ namespace {
 
 constexpr double far_from_truth = 0.1;  // the error, over the truth's variation
 
+constexpr double far_above_nothing = 1e4;  // a loss, over that of doing nothing
+
 struct Ruling {
   Outcome outcome;
   std::string reason;
@@ -186,8 +188,7 @@ class Judge {
     const double before = stretch_.count < 8 ? start_ : std::max(start_, typical_);
     if (!(now_ > 100 * before && now_ > rounding_ && 2 * now_ >= peak(2))) return {};
 
-    return found(Outcome::growing, "the loss has risen from {} to {} {}", brief_text(start_),
-                 brief_text(now_), since());
+    return found(Outcome::growing, "the loss has risen {} {}", change_text(start_, now_), since());
   }
 
   Rule too_early() {
@@ -205,15 +206,22 @@ class Judge {
     const double highest = std::ranges::max(late_);
     if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / 3 : highest))
       return {};
-    return found(Outcome::growing, "the loss rose from {} to {} in the last {} steps",
-                 brief_text(late_.front()), brief_text(now_), late_steps());
+    return found(Outcome::growing, "the loss rose {} in the last {} steps",
+                 change_text(late_.front(), now_), late_steps());
+  }
+
+  [[nodiscard]] Rule far_off() const {
+    if (!(now_ > far_above_nothing * scale_)) return {};
+    return found(Outcome::lost, "the loss stays far up, at {}; doing nothing has {}",
+                 brief_text(now_), brief_text(scale_));
   }
 
   Rule lost() {
     // One batch may have twice the mean loss by chance, where that is high to begin with.
     const bool thrown =
         (start_ < scale_ / 4 ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
-    if (!thrown || std::min(now_, typical_) < scale_ / 2 || falling()) return {};
+    if (std::min(now_, typical_) < scale_ / 2 || falling()) return {};
+    if (!thrown) return far_off();
     return found(Outcome::lost, "it was thrown off, to a loss of {}; doing nothing has {}",
                  brief_text(now_), brief_text(scale_));
   }
@@ -231,8 +239,8 @@ class Judge {
                               : quick_mode(setup_.analysis_objective(), stretch_.start).sharpness;
     if (!(sharpness() < 0.98 * before) || past_limit()) return {};
     return found(Outcome::catapulted,
-                 "the loss rose to {} and fell to {}, and the sharpness went from {} to {}",
-                 brief_text(peak()), brief_text(now_), brief_text(before), brief_text(sharpness()));
+                 "the loss rose to {} and fell to {}, and the sharpness went {}",
+                 brief_text(peak()), brief_text(now_), change_text(before, sharpness()));
   }
 
   Rule burst() {
@@ -245,8 +253,8 @@ class Judge {
       return {};
     // On the long way down from a random start, where the run is going matters more.
     if (setup_.training().start.random() && falling() && now_ > negligible()) return {};
-    return found(Outcome::burst, "the loss shot up from {} to {}, and came back to {}",
-                 brief_text(from), brief_text(to), brief_text(now_));
+    return found(Outcome::burst, "the loss shot up {}, and came back to {}",
+                 change_text(from, to), brief_text(now_));
   }
 
   Rule solved() {
@@ -264,8 +272,8 @@ class Judge {
   }
 
   [[nodiscard]] Ruling still_falling() const {
-    return found(Outcome::descending, "the loss fell from {} to {} {}, and is still falling",
-                 brief_text(start_), brief_text(now_), since());
+    return found(Outcome::descending, "the loss fell {} {}, and is still falling",
+                 change_text(start_, now_), since());
   }
 
   // The means of the blocks are what falls, since the loss itself may swing by more.
@@ -275,8 +283,8 @@ class Judge {
     if (stochastic() || !ranks_fall(late_) || last.change - 4 * last.error > -0.001) return {};
     const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
     if (later > 0.997 * earlier || later >= start_) return {};
-    const std::string fall = fmt::format("loss fell from about {} to {} in the last {} steps",
-                                         brief_text(earlier), brief_text(later), late_steps());
+    const std::string fall = fmt::format("loss fell {} in the last {} steps",
+                                         change_text(earlier, later), late_steps());
     if (kind_of(method_).models == Method::gd) {
       const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};
@@ -365,9 +373,7 @@ class Judge {
     const std::size_t parts = stochastic() || !swings(last_steps(8), blur()) ? 2 : 8;
     const std::int64_t earlier =
         std::ssize(stretch_.blocks) - std::ssize(last_part(stretch_.blocks, parts));
-    int digits = 3;
-    while (digits < 15 && number_text(least(parts), digits) == number_text(peak(parts), digits))
-      ++digits;
+    const int digits = digits_to_tell(least(parts), peak(parts));
     return found(Outcome::oscillating,
                  "the {}loss went up and down between {} and {} in the last {} steps",
                  sampled() && draws_batches(method_) ? "batch " : "",
@@ -403,16 +409,16 @@ class Judge {
 
   // For a run that has nowhere further to go.
   [[nodiscard]] Ruling settled() const {
+    if (Rule result = far_off()) return *result;
     if (const std::string note = distance_note(); !note.empty())
       return found(Outcome::stalled, "the loss has settled at {}{}", brief_text(now_), note);
     const double earlier = std::max(start_, track_.losses.first);
     const bool small = now_ <= 1e-4 * scale_, fell = now_ < 1e-2 * earlier;
     if (now_ > 2 * start_ + negligible())
-      return found(Outcome::stalled, "the loss rose from {} to {} {}, and has settled there",
-                   brief_text(start_), brief_text(now_), since());
+      return found(Outcome::stalled, "the loss rose {} {}, and has settled there",
+                   change_text(start_, now_), since());
     if (small && fell && start_ > 2 * now_ + rounding_)
-      return found(Outcome::converged, "the loss fell from {} to {} {}", brief_text(start_),
-                   brief_text(now_), since());
+      return found(Outcome::converged, "the loss fell {} {}", change_text(start_, now_), since());
     const bool stationary =
         now_ <= negligible() || is_stationary(objective_, track_.state.parameters, scale_);
     const bool accurate = objective_.error_over_variation(track_.state.parameters) < 0.01;

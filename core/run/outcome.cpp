@@ -74,7 +74,7 @@ const std::string& explanation(Outcome outcome) {
       "the loss shot up over a thousandfold and came back",
       "the loss keeps going up and down",
       "the loss rose, and the run settled in a flatter place",
-      "the run was thrown off, and is little better than doing nothing, or worse",
+      "the run is far off, and little better than doing nothing, or worse",
       "the loss is no longer a usable number",
       "the step is past the limit, but the error is below rounding and cannot grow; this says "
       "nothing about stability",

@@ -236,6 +236,7 @@ std::string to_json(const Diagnosis& diagnosis) {
             {"summary", diagnosis.summary},
             {"loss", diagnosis.loss},
             {"held_out_loss", diagnosis.held_out_loss},
+            {"error_estimate", diagnosis.error},
             {"runs", diagnosis.runs},
             {"warnings", json_of(diagnosis.warnings)},
             {"findings", Json::array()}};
@@ -245,10 +246,10 @@ std::string to_json(const Diagnosis& diagnosis) {
       list.push_back({{"set", remedy.set},
                       {"description", remedy.description},
                       {"held_out_loss", remedy.held_out_loss},
+                      {"error_estimate", remedy.error},
                       {"gain", remedy.gain},
                       {"cost", remedy.cost},
-                      {"trivial", remedy.trivial},
-                      {"dimensionless", remedy.dimensionless}});
+                      {"trivial", remedy.trivial}});
     }
     return list;
   };
@@ -258,6 +259,12 @@ std::string to_json(const Diagnosis& diagnosis) {
                                 {"remedies", list_of(finding.remedies)},
                                 {"did_not_help", list_of(finding.did_not_help)}});
   }
+  if (const auto& trial = diagnosis.solved) {
+    json["solve"] = {{"verdict", name(trial->trust)},
+                     {"error_estimate", trial->error},
+                     {"seconds", trial->seconds},
+                     {"set", trial->set}};
+  }
   return text_of(json);
 }
 
@@ -265,9 +272,14 @@ std::string to_json(const Solution& solution) {
   const Experiment& chosen = solution.experiment;
   Json json{{"format", results_format},
             {"title", chosen.title},
+            {"verdict", name(solution.assessment.trust)},
+            {"reasons", solution.assessment.reasons},
+            {"error_estimates", Json::object()},
             {"loss", solution.loss},
             {"held_out_loss", solution.held_out_loss},
             {"relative_error", solution.relative_error}};
+  for (const auto& [name, error] : solution.assessment.errors)
+    json["error_estimates"][name] = std::min(error, std::numeric_limits<double>::max());
   add_by_name(solution.relative_errors, solution.inferred, json);
   json["iterations"] = solution.iterations;
   json["seconds"] = solution.seconds;
@@ -284,6 +296,10 @@ std::string to_json(const Solution& solution) {
                     {"boundary", chosen.points.boundary},
                     {"redraws", solution.redraws},
                     {"starts", solution.starts}};
+  for (Index i = 0; i < solution.sizes.size(); ++i) {
+    json["chosen"]["scaling"][solution.assessment.errors[static_cast<std::size_t>(i)].first] = {
+        {"offset", solution.offsets[i]}, {"size", solution.sizes[i]}};
+  }
   json["warnings"] = json_of(solution.warnings);
   return text_of(json);
 }

@@ -30,9 +30,7 @@ Experiment prepared(Experiment experiment) {
     experiment.problem.scale = Scaling::automatic;
     if (experiment.network.hidden == Network().hidden &&
         !experiment.origin.places.contains("network.hidden"))
-      experiment.network.hidden = experiment.problem.domain.size() == 1
-                                      ? std::vector<std::int64_t>{16, 16}
-                                      : std::vector<std::int64_t>{20, 20, 20};
+      experiment.network.hidden = usual_hidden_layers(experiment.problem);
   }
   // More residuals than parameters, so that fitting them says something about the points between.
   const auto size = static_cast<double>(experiment.parameter_count());
@@ -50,15 +48,35 @@ Experiment prepared(Experiment experiment) {
   return experiment;
 }
 
+// Without the constant that the problem leaves free, if any.
+void add_true_errors(const Fields& fields, Solution& result) {
+  if (fields.truth().size() == 0) return;
+  const std::vector<int>& solved = fields.parts().solved;
+  Matrix truth = fields.truth().reshaped(Eigen::AutoSize, std::ssize(solved));
+  Matrix misses = fields.solution(result.parameters).reshaped(truth.rows(), truth.cols()) - truth;
+  for (Index i = 0; const int unknown : solved) {
+    const ErrorEstimate::Part& part = result.estimate->unknowns[static_cast<std::size_t>(unknown)];
+    for (Matrix* table : {&truth, &misses})
+      table->col(i).array() -= part.free_constant ? table->col(i).mean() : 0;
+    result.relative_errors.emplace_back(part.name, misses.col(i).norm() / truth.col(i).norm());
+    ++i;
+  }
+  result.relative_error = misses.reshaped().norm() / truth.reshaped().norm();
+}
+
 class Solver {
  public:
   Solver(const Experiment& experiment, double seconds, const Progress& progress)
       : seconds_(seconds), progress_(progress), setup_(prepared(experiment)), first_(setup_) {
-    Experiment denser = setup_.experiment();
-    denser.points.file = {};
-    denser.points.interior *= 4;
-    denser.points.boundary *= 4;
-    held_out_ = make_pinn(denser, Precision::f64)->held_out();
+    preparing_seconds_ = elapsed();
+    const Fields& fields = *fields_of(setup_.objective());
+    const Points& points = setup_.experiment().points;
+    const Points denser{.layout = Layout::random,
+                        .interior = std::max<std::int64_t>(4 * points.interior, 2000),
+                        .boundary = 4 * points.boundary + 400};
+    for (std::size_t term = 0; term < fields.terms().size(); ++term)
+      fresh_.push_back(fields.fresh_points(term, denser, {points.seed, 3}));
+    take_rows(first_rows);
   }
 
   Solution run() {
@@ -66,21 +84,79 @@ class Solver {
     try {
       while (descend() && result_.starts < most_starts) {
       }
+      if (result_.starts == most_starts && !out_of_time_) result_.end = Solution::End::no_gain;
+      check(check_seconds());
     } catch (const Cancelled&) {
       result_.end = Solution::End::interrupted;
     }
     const CancelScope shield({});
+    if (!result_.estimate) check(std::min(check_seconds(), brief_check_seconds));
     finish();
     return std::move(result_);
   }
 
  private:
   static constexpr int most_starts = 8;
+  static constexpr double check_share = 0.2;  // of the time, at most
+  static constexpr double brief_check_seconds = 0.5;
+  // The check is planned at this share of the speed that the steps had, since it streams more memory.
+  static constexpr double check_speed = 0.6;
+  // Of a large table, so many rows are fitted first, and then four times as many while time lasts.
+  static constexpr Index first_rows = 4000;
 
   [[nodiscard]] double elapsed() const {
     return std::chrono::duration<double>(Clock::now() - began_).count();
   }
-  [[nodiscard]] const Objective& objective() const { return drawn_ ? *drawn_ : setup_.objective(); }
+  [[nodiscard]] const Objective& objective() const { return *objective_; }
+  [[nodiscard]] const Fields& fields() const { return *fields_of(setup_.objective()); }
+
+  // In a second. Before any step it is a guess on the slow side.
+  [[nodiscard]] double operations() const {
+    return check_speed * (stepped_seconds_ > 0 ? stepped_operations_ / stepped_seconds_ : 5e9);
+  }
+  [[nodiscard]] double check_seconds() const {
+    return std::min(check_share * seconds_, estimate_cost(fields()) / operations());
+  }
+  // For steps. The result's model has still to be built and checked after them.
+  [[nodiscard]] double seconds_left() const {
+    return 0.98 * seconds_ - check_seconds() - 2 * preparing_seconds_ - elapsed();
+  }
+
+  [[nodiscard]] bool is_table(std::size_t term) const {
+    return fields().parts().problem.terms[term].place.kind == Placing::Kind::listed ||
+           (term == 0 && setup_.experiment().points.file.rows() > 0);
+  }
+  [[nodiscard]] Index most_rows() const {
+    Index most = 0;
+    for (std::size_t term = 0; term < fresh_.size(); ++term)
+      most = std::max(most, is_table(term) ? fields().points_of(term).count() : 0);
+    return most;
+  }
+
+  // Sets up both losses with up to `rows` of each table.
+  void take_rows(Index rows) {
+    if (rows != rows_) least_ = infinity;
+    rows_ = rows;
+    std::vector<PointSet> own, fresh;
+    for (std::size_t term = 0; term < fresh_.size(); ++term) {
+      const PointSet& points = fields().points_of(term);
+      own.push_back(is_table(term) ? points.thinned(rows) : points);
+      fresh.push_back(term > 0 && is_table(term) ? own.back() : fresh_[term]);
+    }
+    objective_ = fields().with_points(std::move(own));
+    held_out_ = fields().with_points(std::move(fresh));
+  }
+
+  // False if all are in use, or there is no time to fit more.
+  bool take_more_rows() {
+    constexpr double steps_needed = 10;
+    if (rows_ >= most_rows() || 4 * step_seconds_ * steps_needed > seconds_left()) return false;
+    take_rows(4 * rows_);
+    step_seconds_ *= 4;
+    use(method_);
+    stepper_->refresh(state_);
+    return true;
+  }
 
   void use(Method method) {
     method_ = method;
@@ -95,8 +171,9 @@ class Solver {
       experiment.points.interior += experiment.points.interior / 2;
       experiment.points.boundary += experiment.points.boundary / 2;
       setup_ = Setup(experiment);
+      take_rows(rows_);
     }
-    drawn_ = setup_.objective().resampled(setup_.random(0), ++result_.redraws, state_.parameters);
+    objective_ = objective().resampled(setup_.random(0), ++result_.redraws, state_.parameters);
     use(method_);
     stepper_->refresh(state_);
   }
@@ -105,11 +182,14 @@ class Solver {
   bool iterate(std::int64_t count) {
     for (std::int64_t i = 0; i < count && !stepper_->at_rest(state_); ++i) {
       const double before = elapsed();
-      if (before + 2 * step_seconds_ > 0.98 * seconds_) return false;
+      out_of_time_ = 1.5 * step_seconds_ > seconds_left() && result_.iterations > 0;
+      if (out_of_time_) return false;
       if (progress_) progress_(before / seconds_);
       if (has_diverged(stepper_->advance(state_, {0, 0}))) break;
       ++result_.iterations;
       step_seconds_ = elapsed() - before;
+      stepped_seconds_ += step_seconds_;
+      stepped_operations_ += step_cost(method_, objective(), {});
     }
     return true;
   }
@@ -128,7 +208,7 @@ class Solver {
   // From one start, until nothing more is gained. True if another start is worth a try.
   bool descend() {
     setup_ = first_;
-    drawn_.reset();
+    take_rows(rows_);
     state_ = {setup_.start(result_.starts++)};
     use(best_second_order(objective()));
     double mark = infinity, least = infinity;
@@ -146,7 +226,12 @@ class Solver {
       const bool overfitted = held_out > 2 * loss && setup_.objective().resample_every() > 0;
       parted = overfitted ? parted + 1 : 0;
       const bool rounding = held_out <= 1e-3 * setup_.rounding_loss();
-      if (rounding || (stepper_->at_rest(state_) && !overfitted) || round > 2 * marked_at + 10) {
+      const bool resting = rounding || (stepper_->at_rest(state_) && !overfitted);
+      if ((resting || round > marked_at + 2) && take_more_rows()) {
+        std::tie(mark, marked_at) = std::pair(infinity, round);
+        continue;
+      }
+      if (resting || round > 2 * marked_at + 10) {
         const bool collapsed = collapse_of(setup_, state_.parameters, held_out).has_value();
         if ((collapsed || least > 1e-4 * setup_.loss_scale()) && setup_.training().start.random())
           return true;
@@ -161,11 +246,14 @@ class Solver {
     }
   }
 
+  void check(double seconds) {
+    if (progress_) progress_(std::min(elapsed() / seconds_, 1.0));
+    result_.estimate = std::make_shared<ErrorEstimate>(estimate_error(
+        *fields_of(first_.objective()), result_.parameters, 1.001 * seconds * operations()));
+  }
+
   // The experiment keeps the points that the result was fitted to, so that it is a minimizer there.
   void finish() {
-    if (result_.starts == most_starts && result_.end == Solution::End::time &&
-        elapsed() < 0.9 * seconds_)
-      result_.end = Solution::End::no_gain;
     Experiment experiment = best_setup_.value_or(first_).experiment();
     experiment.points.resample = 0;
     experiment.points.adaptive = false;
@@ -176,25 +264,43 @@ class Solver {
     }
     result_.experiment = starting_from(experiment, result_.parameters, "solved");
     const Setup setup(result_.experiment);
-    const Objective& model = setup.objective();
+    const Fields& model = *fields_of(setup.objective());
     result_.loss = model.loss(result_.parameters);
     result_.held_out_loss = held_out_->loss(result_.parameters);
-    result_.relative_error = model.relative_error(result_.parameters);
-    result_.relative_errors = model.relative_errors(result_.parameters);
+    add_true_errors(model, result_);
     result_.inferred = model.inferred(result_.parameters);
+    result_.notices = setup.notices();
+    result_.offsets = model.parts().problem.output_offsets;
+    result_.sizes = model.parts().problem.output_sizes;
+
+    Assessment& assessment = result_.assessment = assess(model, *result_.estimate);
     result_.warnings = model.posing_warnings();
-    if (const auto fault = model.domain_fault(result_.parameters))
+    std::ranges::copy(assessment.warnings, std::back_inserter(result_.warnings));
+    if (const auto fault = model.domain_fault(result_.parameters)) {
       result_.warnings.push_back(*fault);
-    if (const auto collapse = collapse_of(first_, result_.parameters, result_.held_out_loss))
+      assessment.object(Trust::failed, fault->message + ".");
+    }
+    if (const auto collapse = collapse_of(first_, result_.parameters, result_.held_out_loss)) {
       result_.warnings.push_back({"trivial-solution", "The result is no solution: " + *collapse});
+      assessment.object(Trust::failed, "It fell to a trivial solution: " + *collapse + ".");
+    }
+    if (rows_ < most_rows()) {
+      assessment.reasons.push_back(
+          fmt::format("There was time to fit only {} of a table's {} rows, taken evenly.",
+                      count_text(rows_), count_text(most_rows())));
+    }
     result_.seconds = elapsed();
   }
 
   Clock::time_point began_ = Clock::now();
-  double seconds_, step_seconds_ = 0;
+  double seconds_, preparing_seconds_ = 0, step_seconds_ = 0;
+  double stepped_seconds_ = 0, stepped_operations_ = 0;
+  bool out_of_time_ = false;
   const Progress& progress_;
   Setup setup_, first_;
-  std::shared_ptr<const Objective> held_out_, drawn_;
+  std::vector<PointSet> fresh_;  // by term, for the held-out loss
+  Index rows_ = 0;
+  std::shared_ptr<const Objective> objective_, held_out_;
   Method method_ = Method::lbfgs;
   std::unique_ptr<Stepper> stepper_;
   State state_;
@@ -207,6 +313,22 @@ class Solver {
 
 }  // namespace
 
+std::vector<std::int64_t> usual_hidden_layers(const Problem& problem) {
+  if (problem.domain.size() == 1) return {16, 16};
+  return {20, 20, 20};
+}
+
+std::string Solution::verdict() const {
+  std::vector<std::string> errors;
+  errors.reserve(assessment.errors.size());
+  for (const auto& [unknown, error] : assessment.errors)
+    errors.push_back(fmt::format("{} for {}", error_text(error), unknown));
+  constexpr std::array openings{"The solution is trusted", "The solution is doubtful",
+                                "Solving failed, and this is no solution"};
+  return fmt::format("{}. The estimated error is {}.",
+                     openings[static_cast<std::size_t>(assessment.trust)], listed(errors));
+}
+
 std::string Solution::summary() const {
   std::vector<std::string> labels;
   labels.reserve(methods.size());
@@ -216,11 +338,15 @@ std::string Solution::summary() const {
       listed(labels), number_text(loss, 2), number_text(held_out_loss, 2), count_text(iterations),
       number_text(seconds, 2));
   if (std::isfinite(relative_error))
-    text += fmt::format(" The relative error is {}.", number_text(relative_error, 2));
-  for (const auto& [coefficient, value] : inferred)
-    text += fmt::format(" {} is {:.8g}.", coefficient, value);
-  constexpr std::array endings{" It stopped when nothing more was gained.",
-                               " The time ran out, so more may still help.",
+    text += fmt::format(" Against the given truth, the error is {}.", error_text(relative_error));
+  for (std::size_t i = 0; const auto& [coefficient, value] : inferred) {
+    // Only the digits that its error supports.
+    const double error = estimate->correction ? estimate->coefficients[i++].error : 1;
+    const int digits = static_cast<int>(std::clamp(1.5 - std::log10(error), 2.0, 12.0));
+    text += fmt::format(" {} is {}.", coefficient, number_text(value, digits));
+  }
+  constexpr std::array endings{" It stopped when the loss fell no further.",
+                               " The time ran out.",
                                " It was stopped, and this is the best so far."};
   return text + endings[static_cast<std::size_t>(end)];
 }

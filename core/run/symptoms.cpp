@@ -61,6 +61,10 @@ class Examination {
     return all;
   }
 
+  [[nodiscard]] std::vector<Remedy> usual_remedies() const {
+    return {bolder(), equation_weight(0.1), equation_weight(10), resampling() + bolder()};
+  }
+
  private:
   [[nodiscard]] Outcome outcome() const { return judgement_.verdict.outcome; }
   [[nodiscard]] bool stochastic() const { return is_stochastic(track_.method, settings_.rule); }
@@ -85,12 +89,7 @@ class Examination {
     return remedy;
   }
 
-  [[nodiscard]] Remedy cosine() const {
-    if (!kind_.has_step_size || settings_.rule.schedule == StepSchedule::cosine) return {};
-    Remedy remedy{"a cosine schedule", {"training.schedule=cosine"}};
-    if (settings_.rule.decay != 1) remedy.set.emplace_back("training.decay=1");
-    return remedy;
-  }
+  [[nodiscard]] Remedy cosine() const { return cosine_schedule(setup_); }
 
   [[nodiscard]] Remedy double_batch() const {
     const int batch = settings_.rule.batch;
@@ -142,7 +141,8 @@ class Examination {
   [[nodiscard]] Test step_too_large() const {
     if ((outcome() != Outcome::diverged && outcome() != Outcome::lost &&
          outcome() != Outcome::growing) ||
-        !kind_.has_step_size || judgement_.warning)
+        !kind_.has_step_size || judgement_.warning ||
+        (outcome() == Outcome::lost && track_.losses.peak < 2 * track_.losses.first))
       return {};
     const double limit =
         stability_threshold(track_.method, settings_.rule) / setup_.mode().sharpness;
@@ -306,6 +306,22 @@ Spikes spikes_in(std::span<const double> levels) {
     if (i < levels.size()) heights.push_back(peak / level);
   }
   return {static_cast<int>(heights.size()), median(heights)};
+}
+
+Remedy cosine_schedule(const Setup& setup) {
+  const Training& training = setup.training();
+  if (!kind_of(training.methods.front()).has_step_size || training.steps == 0 ||
+      training.rule.schedule == StepSchedule::cosine)
+    return {};
+  Remedy remedy{"a cosine schedule", {"training.schedule=cosine"}};
+  if (training.rule.decay != 1) remedy.set.emplace_back("training.decay=1");
+  return remedy;
+}
+
+std::vector<Remedy> usual_remedies(const Setup& setup, const Track& track) {
+  std::vector<Remedy> remedies = Examination(setup, {track, track}).usual_remedies();
+  std::erase_if(remedies, [](const Remedy& remedy) { return remedy.set.empty(); });
+  return remedies;
 }
 
 std::vector<Finding> symptoms_of(const Setup& setup, const WatchedRun& run) {

@@ -16,6 +16,11 @@ struct WatchedRun {
 [[nodiscard]] std::vector<Diagnosis::Finding> symptoms_of(const Setup& setup,
                                                           const WatchedRun& run);
 
+// Alone, at the experiment's own step size. It has no overrides if that would change nothing.
+[[nodiscard]] Remedy cosine_schedule(const Setup& setup);
+// What most often helps a run that is far off for no plain reason.
+[[nodiscard]] std::vector<Remedy> usual_remedies(const Setup& setup, const Track& track);
+
 struct Spikes {
   int count = 0;
   double typical_height = 0;  // the median, over the level before each

@@ -19,6 +19,17 @@ std::string number_text(double value, int digits) {
   return fmt::format("{}e{}", text.substr(0, mark), std::stoi(text.substr(mark + 1)));
 }
 
+int digits_to_tell(double one, double other) {
+  int digits = 3;
+  while (digits < 17 && one != other && number_text(one, digits) == number_text(other, digits)) ++digits;
+  return digits;
+}
+
+std::string change_text(double from, double to) {
+  const int digits = digits_to_tell(from, to);
+  return fmt::format("from {} to {}", number_text(from, digits), number_text(to, digits));
+}
+
 std::string count_text(std::int64_t count) { return fmt::to_string(fmt::group_digits(count)); }
 
 std::string ratio_text(double ratio) {

@@ -10,6 +10,11 @@ namespace pinnscope {
 [[nodiscard]] std::string number_text(double value, int digits = 4);
 [[nodiscard]] inline std::string brief_text(double value) { return number_text(value, 3); }
 
+// At least three, and enough that the two do not read alike.
+[[nodiscard]] int digits_to_tell(double one, double other);
+// "from 0.1072 to 0.1068"
+[[nodiscard]] std::string change_text(double from, double to);
+
 // "1,000,000"
 [[nodiscard]] std::string count_text(std::int64_t count);
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -121,10 +122,18 @@ def run(
 def solve(
     problem: Problem, settings: Settings = None, *, seconds: float = 30, progress: Progress = True
 ) -> Result:
-    """Solves the PDE to as many digits as the time allows."""
-    return _command(
+    """Solves the PDE to as many digits as the time allows, and checks the result.
+
+    Its "verdict" is "trusted", "doubtful" or "failed", with "reasons" and "error_estimates". Any
+    but the first is also given as a RuntimeWarning.
+    """
+    result = _command(
         "solving", lambda job, model: job.solve(model, float(seconds)), problem, settings, progress
     )
+    if result["verdict"] != "trusted":
+        message = f"the verdict of solve is {result['verdict']}. {' '.join(result['reasons'])}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return result
 
 
 def advise(problem: Problem, settings: Settings = None, *, progress: Progress = True) -> Result:

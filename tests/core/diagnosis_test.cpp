@@ -7,6 +7,7 @@
 #include "core/run/measures.h"
 #include "core/run/runner.h"
 #include "core/run/symptoms.h"
+#include "core/support/quantile.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -125,17 +126,43 @@ class DiagnosisTest : public QObject {
       losses.push_back(track.diverged ? INFINITY : held_out_loss(setup, track.state.parameters));
     std::ranges::sort(losses);
     QCOMPARE(remedy.held_out_loss, losses[losses.size() / 2]);
-    QVERIFY(remedy.held_out_loss < diagnosis.held_out_loss && remedy.cost <= 2.1);
+    QVERIFY(remedy.error < diagnosis.error && remedy.cost <= 2.1);
+
+    // And its estimated error is the true one, which it has not seen.
+    std::vector<double> errors;
+    errors.reserve(report.results.size());
+    for (const RunResult& result : report.results) errors.push_back(result.measurement.relative_error);
+    VERIFY_NEAR(remedy.error / median(errors), 1, 0.2);
+    QVERIFY(!QString::fromStdString(describe(remedy)).contains(" 1 times"));
   }
 
   void scaling_is_judged_without_units() {
     const Diagnosis diagnosis = diagnose(setup_of(
-        "ripple", {"problem.domain.x=[0, 1000]", "problem.scale=none", "problem.equation=u_xx = 0",
+        "ripple", {"problem.domain.x=[0, 1000]", "problem.equation=u_xx = 0", "problem.scale=none",
                    "problem.exact=1 - x/1000", "training.methods=adam", "training.steps=1000"}));
-    QVERIFY2(diagnosis.findings.at(0).code == "scale" && diagnosis.findings[0].remedies.size() == 1,
+    QVERIFY2(diagnosis.findings.at(0).code == "scale", to_json(diagnosis).c_str());
+    QVERIFY(diagnosis.findings[0].remedies.at(0).gain > 10);
+    QVERIFY(diagnosis.solved && diagnosis.solved->trust == Trust::trusted);
+    VERIFY_CONTAINS(QString::fromStdString(diagnosis.summary), "`solve` does the job");
+    VERIFY_CONTAINS(QString::fromStdString(to_json(diagnosis)), "training.schedule=cosine");
+  }
+
+  // The loss is small, while u stays near 0 and should reach 1.
+  void a_small_loss_is_not_taken_for_health() {
+    const Diagnosis diagnosis = diagnose(Setup(parse_experiment({"a.toml", R"toml(
+        problem.domain = { t = [0, 1] }
+        problem.equation = "u_t = 12*u*(1 - u)"
+        problem.boundary = { where = "t_min", condition = "u = 1e-3" }
+        network.hidden = [4]
+        points.grid = [40]
+        training = { methods = "lbfgs", steps = 30 })toml"})));
+    QVERIFY2(diagnosis.loss < 1e-3 && diagnosis.error > 0.5 && !diagnosis.healthy,
              to_json(diagnosis).c_str());
-    QVERIFY(diagnosis.findings[0].remedies[0].dimensionless &&
-            diagnosis.findings[0].remedies[0].gain > 100);
+  }
+
+  void a_trial_that_changes_nothing_says_so() {
+    VERIFY_CONTAINS(QString::fromStdString(describe({.description = "x", .error = 0.1, .gain = 1.02})),
+                    "about the same");
   }
 
   void a_healthy_run_is_called_healthy() {

@@ -63,10 +63,23 @@ def test_a_solution_gives_derivatives_anywhere_and_can_be_saved(tmp_path):
     x = np.array([[0.1, 0.37], [0.5, 0.93]])
     np.testing.assert_allclose(solution(x), x**2, atol=1e-6)
     np.testing.assert_allclose(solution(x.ravel(), ["u_x", "u_xx"])[1], [0.74, 2], atol=1e-4)
+    assert solution["verdict"] == "trusted"
     assert solution(0.5).shape == ()
     solution.network.save(tmp_path / "solved.toml")
     assert pinnscope.load(tmp_path / "solved.toml").loss == solution["loss"]
     assert pinnscope.analyze(solution)["loss"] == pytest.approx(solution["loss"], rel=1e-3)
+
+
+def test_an_undetermined_problem_is_not_passed_off_as_solved():
+    problem = {
+        "domain": {"x": [0, 1]},
+        "equation": "u_xx = 2",
+        "boundary": [{"where": "x_min", "condition": "u = 0"}],
+    }
+    with pytest.warns(RuntimeWarning, match="no condition on x_max"):
+        solution = pinnscope.solve({"problem": problem, "network": {"hidden": [6]}}, seconds=600)
+    assert solution["verdict"] == "doubtful"
+    assert solution["error_estimates"]["u"] >= 1
 
 
 def test_results_draw_themselves(tmp_path):

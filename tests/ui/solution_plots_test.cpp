@@ -23,6 +23,23 @@ class SolutionPlotsTest : public QObject {
     QVERIFY(!Cut(fields, {}, {0, 1}).streamlines(setup.centre()));
   }
 
+  void the_estimated_error_stands_in_for_an_unknown_one() {
+    const Setup known(load_experiment("heat")),
+        unknown(with_overrides(known.experiment(),
+                               Overrides{"problem.exact=''",
+                                         "problem.boundary=[{ where = 'boundary', condition = 'u = 0' }, "
+                                         "{ where = 't_min', condition = 'u = sin(pi*x)' }]"}));
+    const Fields& fields = *fields_of(unknown.objective());
+    const LabView view{.estimate = std::make_shared<ErrorEstimate>(
+                           estimate_error(fields, unknown.centre(), 3e9))};
+    for (const std::vector<std::size_t>& axes : {std::vector<std::size_t>{0}, {0, 1}}) {
+      const Vector truth = Cut(*fields_of(known.objective()), {}, axes).errors(known.centre());
+      const Cut cut(fields, view, axes);
+      VERIFY_NEAR((cut.estimated_errors(unknown.centre()) - truth).norm() / truth.norm(), 0, 0.01);
+      QCOMPARE(cut.estimated_errors(2 * unknown.centre()).size(), 0);
+    }
+  }
+
   void holes_are_masked_and_outlined() {
     const Setup setup(load_experiment("plate-with-holes"));
     const Cut cut(*fields_of(setup.objective()), {}, {0, 1});

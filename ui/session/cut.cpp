@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/accuracy/assessment.h"
 #include "core/model/points.h"
 #include "core/support/number_text.h"
 #include "ui/session/streamlines.h"
@@ -44,6 +45,7 @@ std::string quantity_fault(const Fields& fields, const std::string& formula) {
 
 Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axes)
     : fields_(fields),
+      estimate_(view.estimate),
       domain_(fields.domain()),
       axes_(std::move(axes)),
       side_(axes_.size() == 1               ? 201
@@ -160,6 +162,16 @@ Vector Cut::values(const Vector& parameters) const {
 
 Vector Cut::errors(const Vector& parameters) const {
   return (values_at(parameters, truth_points_) - truth_).cwiseAbs();
+}
+
+Vector Cut::estimated_errors(const Vector& parameters) const {
+  if (!estimate_ || !estimate_->is_about(fields_.parts().experiment, parameters)) return {};
+  return correction_of(*estimate_->correction, quantity_, points_).cwiseAbs() + mask_;
+}
+
+std::string Cut::estimate_title() const {
+  const bool sure = assess(fields_, *estimate_).trust == Trust::trusted;
+  return fmt::format("Estimated error{}{}", where(), sure ? "" : ", which may be far larger");
 }
 
 std::optional<Series> Cut::measurements() const {

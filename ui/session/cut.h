@@ -24,6 +24,9 @@ class Cut {
   [[nodiscard]] Vector truth_nodes() const { return along(truth_points_); }
   [[nodiscard]] bool from_reference() const { return fields_.parts().from_reference; }
   [[nodiscard]] Vector errors(const Vector& parameters) const;
+  // At the cut's nodes, if the view has an estimate for these very weights; else empty.
+  [[nodiscard]] Vector estimated_errors(const Vector& parameters) const;
+  [[nodiscard]] std::string estimate_title() const;
 
   // On a line, the quantity's measurements near it; on a plane, where they were taken.
   [[nodiscard]] std::optional<Series> measurements() const;
@@ -47,6 +50,7 @@ class Cut {
   void take_reference();
 
   const Fields& fields_;
+  std::shared_ptr<const ErrorEstimate> estimate_;
   std::span<const Interval> domain_;
   std::vector<std::size_t> axes_;
   Index side_;

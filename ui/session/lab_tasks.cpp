@@ -1,7 +1,7 @@
 // Finding a minimizer, and asking for advice.
 #include "ui/session/lab_tasks.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <cmath>
 
 #include "core/analysis/minimize.h"
@@ -10,6 +10,7 @@
 #include "core/support/number_text.h"
 #include "ui/session/edits.h"
 #include "ui/session/lab.h"
+#include "ui/session/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -84,7 +85,15 @@ void LabTasks::solve() {
         experiment = watching_minimizer(experiment, solution.parameters, small);
         experiment.training.nudge = 0;
       });
-      emit informed(QString::fromStdString(solution.summary() + " The lab now starts there."));
+      LabView view = lab_.scene().view;
+      view.estimate = solution.estimate;
+      if (!view.plots.empty() && !shows(view, "error") && !shows(view, "error-map"))
+        view.plots.emplace_back("error");
+      lab_.set_view(view);
+      const Assessment& assessment = solution.assessment;
+      emit solved(assessment.trust,
+                  QString::fromStdString(fmt::format("{} {} {} The lab now starts there.", solution.verdict(),
+                                                     fmt::join(assessment.reasons, " "), solution.summary())));
     };
   });
 }

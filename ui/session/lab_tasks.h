@@ -31,6 +31,7 @@ class LabTasks : public QObject {
   void progressed(const QString& task, double share);
   void ended();
   void informed(const QString& message);
+  void solved(pinnscope::Trust trust, const QString& message);
   void advised(double step_size, const QString& reason);
   void diagnosed(const pinnscope::Diagnosis& diagnosis, const pinnscope::Experiment& experiment);
   void failed(const QString& message);

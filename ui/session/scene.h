@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "core/accuracy/error_estimate.h"
 #include "core/figure/figure.h"
 #include "core/run/judge.h"
 #include "ui/session/lanes.h"
@@ -36,6 +37,8 @@ struct LabView {
   bool whole_paths = false;         // the landscape shows the first steps before they are played
   bool sharpest_direction = false;  // is laid over the network
   std::optional<Reach> reach;       // held, for as long as the start is one that was dragged
+  // From solving. Where no truth is known it is drawn in place of the error, until a step is taken.
+  std::shared_ptr<const ErrorEstimate> estimate;
 
   [[nodiscard]] double held_at(const std::string& coordinate) const {
     const auto found = slice.find(coordinate);

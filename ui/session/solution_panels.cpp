@@ -167,7 +167,15 @@ std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_
     (known.size() > 0 ? error : solution).title +=
         fmt::format(" ({}: relative {})", label(methods[shown]), relative);
   }
-  if (known.size() == 0) return {solution};
+  if (known.size() > 0) return {solution, error};
+  const Vector& parameters = moment.members(shown).front().state.parameters;
+  const Vector estimated = cut.estimated_errors(parameters);
+  if (estimated.size() == 0) return {solution};
+  error = error_panel(cut.axis(0), fmt::format("|error of {}|", cut.quantity()),
+                      finite_part(cut.values(parameters)));
+  error.title = cut.estimate_title();
+  error.series.push_back(
+      {.label = "estimate", .style = Style::reference(), .x = x, .y = to_list(estimated)});
   return {solution, error};
 }
 
@@ -219,6 +227,9 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
         fmt::format("|Error|{}{}", relative.empty() ? "" : ", relative " + relative, runs),
         across_members(errors, method, {}).y));
     panels[2].map->scale.least = 0;
+  } else if (const Vector errors = cut.estimated_errors(*members.front()); errors.size() > 0) {
+    panels.push_back(cut.map_panel("error-map", cut.estimate_title(), to_list(errors)));
+    panels.back().map->scale.least = 0;
   } else if (!relative.empty()) {
     panels[0].title += fmt::format(" (relative error {})", relative);
   }

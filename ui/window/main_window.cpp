@@ -184,6 +184,10 @@ void MainWindow::connect_lab() {
           });
   connect(tasks_.get(), &LabTasks::informed, this,
           [this](const QString& text) { messages_->show_message(Kind::note, text); });
+  connect(tasks_.get(), &LabTasks::solved, this, [this](Trust trust, const QString& text) {
+    constexpr std::array kinds{Kind::note, Kind::warning, Kind::error};
+    messages_->show_message(kinds[static_cast<std::size_t>(trust)], text);
+  });
   connect(tasks_.get(), &LabTasks::advised, this, [this](double step_size, const QString& reason) {
     messages_->show_message(Kind::note, reason,
                             tr("Run with η = %1").arg(to_qt(number_text(step_size))),

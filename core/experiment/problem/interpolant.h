@@ -19,6 +19,8 @@ class Interpolant {
   // The value, or with an axis the slope along it.
   [[nodiscard]] double at(const Vector& point, Index axis = -1) const;
   [[nodiscard]] bool is_grid() const { return !nodes_.empty(); }
+  // Ascending along each axis of a grid; empty for scattered samples.
+  [[nodiscard]] const std::vector<std::vector<double>>& nodes() const { return nodes_; }
 
  private:
   bool arrange_as_grid();
