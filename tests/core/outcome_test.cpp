@@ -198,6 +198,7 @@ class OutcomeTest : public QObject {
     // One long step, and then none to speak of. A network that is thrown far lands by chance.
     row("thrown far", "parabola", {"step_ratio=5", "decay=0.01", "decay_steps=1", "steps=100"},
         "lost");
+    row("far up from the start", "parabola", {"step_size=1e-12", "nudge=1e6", "steps=100"}, "lost");
   }
   void plain_cases_get_their_word() {
     QFETCH(const QString, experiment);

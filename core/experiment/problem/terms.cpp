@@ -125,7 +125,9 @@ class TermCompiler {
             fmt::format("has the shape {0}, but there is no region for it to bound; write region = "
                         "\"domain - {0}\" for a hole",
                         name));
-      for (const BoundaryPart& part : whole ? whole_boundary() : std::vector{all[found[0]]}) {
+      std::vector<BoundaryPart> named;
+      whole ? void(named = whole_boundary()) : named.push_back(all[found[0]]);
+      for (const BoundaryPart& part : named) {
         if (std::ranges::count(parts, part.name, &BoundaryPart::name) == 0) parts.push_back(part);
       }
     }
