@@ -29,7 +29,8 @@ std::string report_of(const Solution& solution) {
 void solve_command(const SolveOptions& options) {
   const CancelScope scope(interrupt_token());
   const Experiment experiment = load_experiment(options.experiment, options.overrides);
-  check_outputs(std::vector<std::filesystem::path>{options.out, options.solution}, experiment.input_files);
+  check_outputs(std::vector<std::filesystem::path>{options.out, options.solution},
+                experiment.input_files);
   ProgressBar bar("solving");
   const Solution solution =
       solve(experiment, options.seconds, [&](double share) { bar.show(share); });
@@ -65,7 +66,8 @@ void add_solve_command(CLI::App& app) {
       ->capture_default_str();
   command->add_option("--out", options->out, "Write an experiment that starts at the result")
       ->type_name("FILE");
-  command->add_option("--solution", options->solution, "Write the solution on the test grid as .npy")
+  command
+      ->add_option("--solution", options->solution, "Write the solution on the test grid as .npy")
       ->type_name("FILE");
   command->callback([options] { solve_command(*options); });
 }

@@ -57,9 +57,10 @@ class Assessor {
 
  private:
   [[nodiscard]] std::string residual_text() const {
-    return fmt::format("On fresh points the residual is {} of the equation's terms, most of all in "
-                       "\"{}\" near {}.",
-                       error_text(estimate_.residual), estimate_.worst_term, estimate_.worst_place);
+    return fmt::format(
+        "On fresh points the residual is {} of the equation's terms, most of all in "
+        "\"{}\" near {}.",
+        error_text(estimate_.residual), estimate_.worst_term, estimate_.worst_place);
   }
 
   void raise_errors(double least) {
@@ -90,9 +91,10 @@ class Assessor {
     if (!feature || feature->error < std::max(trusted_error, worst_.error / 10)) return;
     result_.object(
         feature->error > 1 ? Trust::failed : Trust::doubtful,
-        fmt::format("The solution misses something narrow in \"{}\" near {}, which could change it by "
-                    "{}. Widen that feature, or solve on each side of it.",
-                    feature->term, feature->place, error_text(feature->error)));
+        fmt::format(
+            "The solution misses something narrow in \"{}\" near {}, which could change it by "
+            "{}. Widen that feature, or solve on each side of it.",
+            feature->term, feature->place, error_text(feature->error)));
     raise_errors(feature->error);
   }
 
@@ -108,23 +110,26 @@ class Assessor {
   void check_errors() {
     const std::string cure = " More time or a larger network may help.";
     if (worst_.error > trusted_error) {
-      result_.object(worst_.error > failed_error ? Trust::failed : Trust::doubtful,
-                     fmt::format("The correction that {} needs is {} of its size. {}{}", worst_.name,
-                                 error_text(worst_.error), residual_text(), sensitivity_or(cure)));
+      result_.object(
+          worst_.error > failed_error ? Trust::failed : Trust::doubtful,
+          fmt::format("The correction that {} needs is {} of its size. {}{}", worst_.name,
+                      error_text(worst_.error), residual_text(), sensitivity_or(cure)));
       return;
     }
     for (const Part& part : estimate_.unknowns) {
       const double share = part.error * part.size / part.variation;
       if (part.error < negligible_error || share < hidden_error) continue;
-      result_.object(Trust::doubtful,
-                     fmt::format("The error of {} is small beside its mean, but {} of its variation.{}",
-                                 part.name, error_text(share), cure));
+      result_.object(
+          Trust::doubtful,
+          fmt::format("The error of {} is small beside its mean, but {} of its variation.{}",
+                      part.name, error_text(share), cure));
     }
     for (const Part& part : estimate_.coefficients) {
       if (part.error < 2 * trusted_error) continue;
-      result_.object(Trust::doubtful,
-                     fmt::format("The coefficient {} is uncertain by {}. More or better data may help.",
-                                 part.name, error_text(part.error)));
+      result_.object(
+          Trust::doubtful,
+          fmt::format("The coefficient {} is uncertain by {}. More or better data may help.",
+                      part.name, error_text(part.error)));
     }
   }
 
@@ -138,26 +143,28 @@ class Assessor {
   void check_bound() {
     const Part& part = *std::ranges::max_element(estimate_.unknowns, {}, &Part::bound);
     if (part.bound < trusted_bound) return;
-    result_.object(Trust::doubtful,
-                   fmt::format("The error of {} seems to be {}, but it could be {}. {}{}",
-                               part.name, error_text(part.error), error_text(part.bound), residual_text(),
-                               sensitivity_or(" More time or a larger network may help.")));
+    result_.object(
+        Trust::doubtful,
+        fmt::format("The error of {} seems to be {}, but it could be {}. {}{}", part.name,
+                    error_text(part.error), error_text(part.bound), residual_text(),
+                    sensitivity_or(" More time or a larger network may help.")));
   }
 
   void add_remarks() {
     for (const Part& part : estimate_.unknowns) {
       if (part.vanishes) {
-        result_.reasons.push_back(
-            fmt::format("{} cannot be told from 0, so its error is relative to its natural size, {}.",
-                        part.name, number_text(part.size, 2)));
+        result_.reasons.push_back(fmt::format(
+            "{} cannot be told from 0, so its error is relative to its natural size, {}.",
+            part.name, number_text(part.size, 2)));
       }
       if (!part.free_constant) continue;
       result_.warnings.push_back(
           {"free-constant",
-           fmt::format("Only the derivatives of {0} enter the problem, so any constant may be added "
-                       "to it, and its errors are taken without one. A condition on {0} at one point "
-                       "would fix it.",
-                       part.name)});
+           fmt::format(
+               "Only the derivatives of {0} enter the problem, so any constant may be added "
+               "to it, and its errors are taken without one. A condition on {0} at one point "
+               "would fix it.",
+               part.name)});
     }
   }
 

@@ -18,7 +18,7 @@ struct Assessment {
   std::vector<std::string> reasons;  // sentences, with the evidence and what to change
   NamedValues errors;                // by unknown; 1 or more means that no digit is known
   std::vector<Warning> warnings;     // "undetermined" and "free-constant"
-  bool blind = false;  // there is an error that the residual cannot show
+  bool blind = false;                // there is an error that the residual cannot show
 
   // Lowers the verdict to `most`. The gravest reasons come first.
   void object(Trust most, std::string reason);

@@ -38,7 +38,9 @@ double root_mean_square(const Vector& values) {
   return values.stableNorm() / std::sqrt(std::max<Index>(values.size(), 1));
 }
 
-double deviation_of(const Vector& values) { return root_mean_square(values.array() - values.mean()); }
+double deviation_of(const Vector& values) {
+  return root_mean_square(values.array() - values.mean());
+}
 
 // How large a least-squares problem is set up.
 struct Effort {
@@ -46,7 +48,9 @@ struct Effort {
 
   Effort(const Fields& fields, double share) {
     const Index unknowns = std::ssize(fields.unknowns());
-    const auto part = [&](Index full) { return static_cast<Index>(share * static_cast<double>(full)) + 2; };
+    const auto part = [&](Index full) {
+      return static_cast<Index>(share * static_cast<double>(full)) + 2;
+    };
     tangents = part(std::min<Index>(fields.parameter_count(), 1200));
     neurons = part(std::min<Index>(fields.domain().size() == 1 ? 300 : 800, 1200 / unknowns));
     functions = tangents + neurons * unknowns;
@@ -64,8 +68,11 @@ struct Effort {
 // Sobol points, shifted so that none is a training point.
 PointSet inner_points(const Fields& fields, Index count) {
   const CompiledProblem& problem = fields.parts().problem;
-  const Points wanted{.layout = Layout::random, .interior = count, .test = count,
-                      .test_layout = Layout::sobol, .seed = fields.parts().experiment.points.seed + 1};
+  const Points wanted{.layout = Layout::random,
+                      .interior = count,
+                      .test = count,
+                      .test_layout = Layout::sobol,
+                      .seed = fields.parts().experiment.points.seed + 1};
   PointSet points{make_test_points(problem, wanted)};
   if (points.count() < count) {
     Points rest = wanted;
@@ -78,8 +85,11 @@ PointSet inner_points(const Fields& fields, Index count) {
 class Estimator {
  public:
   Estimator(const Fields& fields, const Vector& parameters, double operations)
-      : fields_(fields), problem_(fields.parts().problem), parameters_(parameters),
-        effort_(fields, 1), count_(std::ssize(fields.unknowns())) {
+      : fields_(fields),
+        problem_(fields.parts().problem),
+        parameters_(parameters),
+        effort_(fields, 1),
+        count_(std::ssize(fields.unknowns())) {
     for (double share = 1; effort_.cost(fields) > operations && share > 0.05; share *= 0.9)
       effort_ = Effort(fields, share);
   }
@@ -113,7 +123,8 @@ class Estimator {
   void sample() {
     const Index equations = std::ssize(problem_.terms[0].residuals);
     const bool has_faces = problem_.axes() > 1;
-    inner_ = inner_points(fields_, std::max<Index>(effort_.rows * (has_faces ? 3 : 4) / 4 / equations, 50));
+    inner_ = inner_points(fields_,
+                          std::max<Index>(effort_.rows * (has_faces ? 3 : 4) / 4 / equations, 50));
     CompiledProblem problem = problem_;
     std::vector<Node> unknowns;
     unknowns.reserve(problem.unknowns.size());
@@ -139,7 +150,9 @@ class Estimator {
 
   // At each point, against the formulas' own terms where those are larger than their natural size.
   static Vector misses_of(const LinearForm& form, const Vector& weights) {
-    return (form.values * weights.cwiseMin(form.derivatives.cwiseInverse()).asDiagonal()).rowwise().norm();
+    return (form.values * weights.cwiseMin(form.derivatives.cwiseInverse()).asDiagonal())
+        .rowwise()
+        .norm();
   }
 
   bool linearise() {
@@ -196,7 +209,9 @@ class Estimator {
 
   // What turns a term's residuals, in their natural sizes, into rows of the least squares.
   [[nodiscard]] double row_factor(std::size_t term) const {
-    return (term == 0 ? 1 : is_data(term) ? data_weight : condition_weight) /
+    return (term == 0       ? 1
+            : is_data(term) ? data_weight
+                            : condition_weight) /
            std::sqrt(forms_[term].values.rows());
   }
 
@@ -218,8 +233,8 @@ class Estimator {
     changes_.setZero(space.size(), samples * count_ + inferred);
     space.apply(*solution_, changes_.leftCols(samples * count_));
     const auto changes_of = [&](Index unknown) {
-      return Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(&changes_(0, unknown), space.size(), samples,
-                                                         {space.size() * count_});
+      return Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(&changes_(0, unknown), space.size(),
+                                                         samples, {space.size() * count_});
     };
     for (Index i = 0; i < count_; ++i) changes_of(i) /= scales_[i] * std::sqrt(samples);
     // A coefficient near 0 is held against the change of it that would upset the equations.
@@ -238,7 +253,8 @@ class Estimator {
     for (const Matrix* matrix : {&slopes_, &changes_}) {
       for (const auto& column : matrix->colwise()) squares += column.cwiseAbs2();
     }
-    units_ = squares.unaryExpr([](double sum) { return std::isnormal(sum) ? 1 / std::sqrt(sum) : 0; });
+    units_ =
+        squares.unaryExpr([](double sum) { return std::isnormal(sum) ? 1 / std::sqrt(sum) : 0; });
     for (Matrix* matrix : {&slopes_, &changes_}) {
       for (auto column : matrix->colwise())
         column = (units_.array() > 0).select(column.cwiseProduct(units_), 0);
@@ -298,8 +314,10 @@ class Estimator {
       if (term == 0) {
         const auto count = static_cast<Index>(
             std::clamp(0.05 * effort_.cost(fields_) / fields_.point_cost(0), 100.0, 1e5));
-        PointSet dense = fields_.fresh_points(0, {.layout = Layout::random, .interior = count}, {0, 6});
-        const Vector shares = Vector::Constant(dense.count(), 1.0 / static_cast<double>(dense.count()));
+        PointSet dense =
+            fields_.fresh_points(0, {.layout = Layout::random, .interior = count}, {0, 6});
+        const Vector shares =
+            Vector::Constant(dense.count(), 1.0 / static_cast<double>(dense.count()));
         sets.push_back({std::move(dense), shares});
       }
       const Vector seen = (form.values * weights_[term].asDiagonal()).rowwise().norm();
@@ -310,7 +328,8 @@ class Estimator {
       for (const auto& [points, shares] : sets) {
         if (points.count() == 0) continue;
         const Eigen::ArrayXd misses =
-            (fields_.run(parameters_, fields_.parts().programs[term], points) * weights.asDiagonal())
+            (fields_.run(parameters_, fields_.parts().programs[term], points) *
+             weights.asDiagonal())
                 .rowwise()
                 .norm();
         const Vector masses =
@@ -328,10 +347,11 @@ class Estimator {
   [[nodiscard]] Vector noise_errors(const Vector& left) const {
     constexpr int refits = 12;
     Vector squares = Vector::Zero(scales_.size());
-    for (int refit = 0; refit < refits && !fields_.parts().experiment.problem.data.empty(); ++refit) {
+    for (int refit = 0; refit < refits && !fields_.parts().experiment.problem.data.empty();
+         ++refit) {
       Vector flipped(left.size());
-      RandomStream(0, refit).fill_normal({Purpose::analysis, 1},
-                                         {flipped.data(), static_cast<std::size_t>(flipped.size())});
+      RandomStream(0, refit).fill_normal(
+          {Purpose::analysis, 1}, {flipped.data(), static_cast<std::size_t>(flipped.size())});
       for_terms([&](std::size_t term, Index first, Index count) {
         // Where rows were left out of the check, all of them average the noise further.
         const double kept = static_cast<double>(forms_[term].points.count()) /
@@ -348,8 +368,8 @@ class Estimator {
     const Vector change = changes_.transpose() * correction;
     const Index samples = solution_->values.rows();
     for (Index i = 0; ErrorEstimate::Part& part : result_.unknowns) {
-      const Vector values = solution_->values.col(i) +
-                            scales_[i] * std::sqrt(samples) * change(Eigen::seqN(i, samples, count_));
+      const Vector values = solution_->values.col(i) + scales_[i] * std::sqrt(samples) *
+                                                           change(Eigen::seqN(i, samples, count_));
       part.variation = deviation_of(values);
       part.size = part.free_constant ? part.variation : root_mean_square(values);
       ++i;
@@ -368,8 +388,8 @@ class Estimator {
     });
     // The residual that is left is taken to do as much harm, for its size, as the rest did.
     const double whole = std::sqrt(1 + std::min(after / explained.squaredNorm(), 100.0));
-    const Vector errors = (std::isfinite(whole) ? whole : 1) * sizes_of(correction), noise = noise_errors(left),
-                 freedom = sizes_of(freest_).normalized();
+    const Vector errors = (std::isfinite(whole) ? whole : 1) * sizes_of(correction),
+                 noise = noise_errors(left), freedom = sizes_of(freest_).normalized();
     if (result_.feature) result_.feature->error = result_.stability * missed_;
     // Newton's step says nothing once it is long enough to change J by more than 1/C.
     const bool curved = !std::ranges::all_of(forms_, &LinearForm::exact) &&
@@ -412,7 +432,8 @@ class Estimator {
       std::vector<Node> formulas = problem.terms[term].formulas();
       for (Node& formula : formulas) {
         formula = problem.algebra.replaced(formula, [&](const FormulaSymbol& symbol) {
-          const Index index = symbol.index + (symbol.kind == FormulaSymbol::Kind::coefficient ? count_ : 0);
+          const Index index =
+              symbol.index + (symbol.kind == FormulaSymbol::Kind::coefficient ? count_ : 0);
           return symbol.trained() && std::ranges::count(zeros, index) > 0
                      ? std::optional(problem.algebra.number(0))
                      : std::nullopt;
@@ -421,8 +442,10 @@ class Estimator {
       const LinearForm form(fields_, parameters_, formulas, problem,
                             fields_.points_of(term).thinned(most_samples));
       // Where nothing is left, only rounding may be.
-      const Vector sizes = natural_sizes(form).cwiseMax(1e-9 * weights_[term].cwiseInverse().cwiseMin(1));
-      if (!(root_mean_square(misses_of(form, sizes.cwiseInverse())) < std::max(10 * result_.residual, 1e-5)))
+      const Vector sizes =
+          natural_sizes(form).cwiseMax(1e-9 * weights_[term].cwiseInverse().cwiseMin(1));
+      if (!(root_mean_square(misses_of(form, sizes.cwiseInverse())) <
+            std::max(10 * result_.residual, 1e-5)))
         return false;
     }
     return true;
@@ -450,7 +473,8 @@ class Estimator {
 
 }  // namespace
 
-Vector correction_of(const Correction& correction, const std::string& formula, const Matrix& points) {
+Vector correction_of(const Correction& correction, const std::string& formula,
+                     const Matrix& points) {
   const Fields& fields = *correction.fields;
   CompiledProblem problem = fields.parts().problem;
   const Node node = compile_formula(formula, fields.parts().experiment, problem);

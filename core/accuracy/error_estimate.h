@@ -1,6 +1,7 @@
-// How wrong a network's solution is, told without the true one. The error e of a near-solution obeys
-// the linearised problem J·e = −r, which is solved by least squares on fresh points, in a larger
-// space than training had. Neither `exact` nor `reference` enters, nor the weights of the loss.
+// How wrong a network's solution is, told without the true one. The error e of a near-solution
+// obeys the linearised problem J·e = −r, which is solved by least squares on fresh points, in a
+// larger space than training had. Neither `exact` nor `reference` enters, nor the weights of the
+// loss.
 #pragma once
 
 #include "core/model/fields.h"
@@ -17,12 +18,12 @@ struct ErrorEstimate {
   // An unknown, or a coefficient that is inferred.
   struct Part {
     std::string name;
-    double size = 0;       // its root mean square once corrected; if it vanishes, its natural size
-    double variation = 0;  // likewise, about its mean
-    double error = 0;      // over `size`
-    double bound = 0;      // the same, for what the estimate may have missed
-    double freedom = 0;    // its share of the change that the problem resists least, up to 1
-    bool vanishes = false;       // it cannot be told from 0
+    double size = 0;        // its root mean square once corrected; if it vanishes, its natural size
+    double variation = 0;   // likewise, about its mean
+    double error = 0;       // over `size`
+    double bound = 0;       // the same, for what the estimate may have missed
+    double freedom = 0;     // its share of the change that the problem resists least, up to 1
+    bool vanishes = false;  // it cannot be told from 0
     bool free_constant = false;  // which is left out of all of the above
   };
   // Where the residual is far larger than the points have seen.
@@ -35,8 +36,8 @@ struct ErrorEstimate {
   double overall = 0;   // of all unknowns together, each in its natural size
   double residual = 0;  // of the worst term on fresh points, against the size of its own parts
   std::string worst_term, worst_place;  // of that residual
-  double stability = 0;  // C: the largest relative change of u for a unit of residual
-  bool singular = false;  // C is past what can be resolved, so some change costs nothing
+  double stability = 0;      // C: the largest relative change of u for a unit of residual
+  bool singular = false;     // C is past what can be resolved, so some change costs nothing
   std::string freest_place;  // where that change is largest
   std::optional<Feature> feature;
   std::shared_ptr<const Correction> correction;  // null if the residual is not finite

@@ -19,9 +19,8 @@ std::size_t order_along(const CompiledProblem& problem, int axis) {
   std::vector<std::size_t> orders(problem.unknowns.size());
   for (const FormulaSymbol& symbol : problem.algebra.trained_in(problem.terms[0].formulas())) {
     if (symbol.kind != FormulaSymbol::Kind::unknown) continue;
-    const auto count = std::ranges::count_if(symbol.axes, [&](int each) {
-      return axis < 0 ? each < problem.space_axes : each == axis;
-    });
+    const auto count = std::ranges::count_if(
+        symbol.axes, [&](int each) { return axis < 0 ? each < problem.space_axes : each == axis; });
     std::size_t& order = orders[static_cast<std::size_t>(symbol.index)];
     order = std::max(order, static_cast<std::size_t>(count));
   }
@@ -49,7 +48,8 @@ std::string too_few_equations(const CompiledProblem& problem) {
   const std::size_t equations = problem.terms[0].residuals.size();
   if (equations >= problem.unknowns.size()) return "";
   return fmt::format(
-      "There are fewer equations than unknowns: {} for {}. Add an equation, or define the name that "
+      "There are fewer equations than unknowns: {} for {}. Add an equation, or define the name "
+      "that "
       "is not meant as an unknown.",
       equations, listed(problem.unknowns));
 }
@@ -100,7 +100,8 @@ std::string too_few_conditions(const CompiledProblem& problem) {
     if (in_space && (problem.region || (problem.space_axes > 1 && problem.unknowns.size() > 1)))
       continue;
     const auto face = 2 * static_cast<std::size_t>(axis);
-    std::size_t given = conditions_on(problem, parts[face]) + conditions_on(problem, parts[face + 1]);
+    std::size_t given =
+        conditions_on(problem, parts[face]) + conditions_on(problem, parts[face + 1]);
     for (const TermFormulas& term : problem.terms) {
       if (problem.axes() == 1)
         given += term.residuals.size() * static_cast<std::size_t>(term.place.coordinates.rows());
@@ -108,9 +109,10 @@ std::string too_few_conditions(const CompiledProblem& problem) {
     const std::size_t needed = order_along(problem, axis);
     if (given >= needed) continue;
     const std::string& name = problem.domain[static_cast<std::size_t>(axis)].name;
-    return fmt::format("The problem is of order {} in {}, so it needs {} along {}, but has {}. Add {} on {}.",
-                       needed, name, counted(needed, "condition"), name, given, needed - given,
-                       in_space ? fmt::format("{0}_min or {0}_max", name) : "t_min");
+    return fmt::format(
+        "The problem is of order {} in {}, so it needs {} along {}, but has {}. Add {} on {}.",
+        needed, name, counted(needed, "condition"), name, given, needed - given,
+        in_space ? fmt::format("{0}_min or {0}_max", name) : "t_min");
   }
   return "";
 }

@@ -86,7 +86,8 @@ LinearForm::LinearForm(const Fields& fields, const Vector& parameters,
   for (Index column = 0; const auto& [formula, symbol] : sloped) {
     const Vector slopes = points.columns.col(column++).cwiseAbs();
     if (!symbol.axes.empty())
-      derivatives[formula] += slopes.cwiseProduct(value_of(symbol)).stableNorm() / std::sqrt(all.rows());
+      derivatives[formula] +=
+          slopes.cwiseProduct(value_of(symbol)).stableNorm() / std::sqrt(all.rows());
     // A quantile, since a thin layer would swell a mean.
     double size = quantile({slopes.begin(), slopes.end()}, 0.9);
     for (const int index : symbol.axes) {

@@ -82,8 +82,8 @@ class FeatureFinder {
   [[nodiscard]] WeightedPoints between(const std::vector<double>& nodes, Index axis) const {
     constexpr double narrow = 0.01;
     constexpr std::size_t most_points = 20'000;
-    const Index repeats = std::clamp<Index>(static_cast<Index>(most_points / nodes.size()), 1,
-                                            starts_.count());
+    const Index repeats =
+        std::clamp<Index>(static_cast<Index>(most_points / nodes.size()), 1, starts_.count());
     Pieces pieces;
     for (std::size_t i = 1; i < nodes.size(); ++i) {
       const double width = (nodes[i] - nodes[i - 1]) / span_[axis];
@@ -166,7 +166,8 @@ std::vector<WeightedPoints> points_on_features(CompiledProblem problem, std::siz
   }
   std::set<std::size_t> fields;
   for (const FormulaSymbol& symbol : problem.algebra.symbols_in(formulas)) {
-    if (symbol.kind == FormulaSymbol::Kind::field) fields.insert(static_cast<std::size_t>(symbol.index));
+    if (symbol.kind == FormulaSymbol::Kind::field)
+      fields.insert(static_cast<std::size_t>(symbol.index));
   }
   for (const std::size_t field : fields) {
     for (std::size_t i = 0; const std::vector<double>& nodes : problem.fields[field]->nodes())

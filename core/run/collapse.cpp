@@ -43,8 +43,9 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
                first = pinn->values_of(names, setup.centre(), points);
   const double kept = values.colwise().norm().cwiseQuotient(first.colwise().norm()).maxCoeff();
   if (zero_solves && kept < 0.02) {
-    return fmt::format("{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
-                       fmt::join(names, " = "), roughly(100 * kept));
+    return fmt::format(
+        "{0} has shrunk to {1}% of its start, and {0} = 0 meets the equation and every condition",
+        fmt::join(names, " = "), roughly(100 * kept));
   }
   if (solving) return {};
 

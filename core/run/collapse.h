@@ -5,8 +5,8 @@
 
 namespace pinnscope {
 
-// If an unknown has collapsed to a constant, on all of the domain or at later times: the evidence, as a
-// clause. `loss` is L at these parameters, with the setup's own weights.
+// If an unknown has collapsed to a constant, on all of the domain or at later times: the evidence,
+// as a clause. `loss` is L at these parameters, with the setup's own weights.
 [[nodiscard]] std::optional<std::string> collapse_of(const Setup& setup, const Vector& parameters,
                                                      double loss);
 

@@ -98,7 +98,8 @@ class Diagnoser {
     return run;
   }
 
-  [[nodiscard]] std::optional<ErrorEstimate> estimate_of(const Setup& setup, const Track& track) const {
+  [[nodiscard]] std::optional<ErrorEstimate> estimate_of(const Setup& setup,
+                                                         const Track& track) const {
     const Fields* fields = fields_of(setup.precise_objective());
     if (fields == nullptr || track.diverged) return {};
     return estimate_error(*fields, track.state.parameters,
@@ -122,9 +123,10 @@ class Diagnoser {
       if (!accurate && diagnosis_.findings.empty()) {
         diagnosis_.findings.push_back(
             {"large-error",
-             assessment.blind ? assessment.reasons.front()
-                              : fmt::format("The run shows no fault, but it is far from solved: {}.",
-                                            judgement.reason),
+             assessment.blind
+                 ? assessment.reasons.front()
+                 : fmt::format("The run shows no fault, but it is far from solved: {}.",
+                               judgement.reason),
              usual_remedies(setup_, track)});
       }
     }
@@ -138,7 +140,8 @@ class Diagnoser {
   void try_solve(double seconds) {
     if (!is_pde() || !setup_.training().start.random()) return;
     Diagnosis::Solved solved;
-    const std::string smaller = fmt::format("network.hidden=[{}]", fmt::join(usual_hidden_layers(setup_.experiment().problem), ","));
+    const std::string smaller = fmt::format(
+        "network.hidden=[{}]", fmt::join(usual_hidden_layers(setup_.experiment().problem), ","));
     Experiment experiment = with_overrides(setup_.experiment(), {&smaller, 1});
     if (2 * experiment.parameter_count() < setup_.experiment().parameter_count()) {
       solved.set = {smaller};
@@ -228,7 +231,8 @@ class Diagnoser {
       return std::ranges::count(proposed, remedy.set, &Remedy::set) > 0;
     };
     for (const Remedy& remedy : tried) {
-      if (std::ranges::any_of(findings, [&](const auto& each) { return proposes(each.remedies, remedy); }))
+      if (std::ranges::any_of(findings,
+                              [&](const auto& each) { return proposes(each.remedies, remedy); }))
         continue;
       findings.empty() ? void(schedule_ = remedy) : findings.back().remedies.push_back(remedy);
     }
@@ -259,8 +263,8 @@ class Diagnoser {
     const Setup& judge = rescaled ? setup : setup_;
     remedy.held_out_loss =
         median_over(tracks, [&](const Track& track) { return score(judge, track); });
-    remedy.error =
-        median_over(tracks, [&](const Track& track) { return error_of(estimate_of(setup, track)); });
+    remedy.error = median_over(
+        tracks, [&](const Track& track) { return error_of(estimate_of(setup, track)); });
     const double before = is_pde() ? diagnosis_.error : diagnosis_.held_out_loss,
                  after = is_pde() ? remedy.error : remedy.held_out_loss;
     remedy.gain = std::isinf(after) ? 0 : before / after;
@@ -275,11 +279,13 @@ class Diagnoser {
     const Diagnosis::Solved& solved = *diagnosis_.solved;
     const std::string seconds = number_text(solved.seconds, 2);
     if (solved.trust != Trust::trusted)
-      return fmt::format(" In {} seconds `solve` did not reach a trusted solution either.", seconds);
-    return fmt::format(" If it is the solution that you need, `solve{}` does the job: its estimated "
-                       "error was {} after {} seconds.",
-                       solved.set.empty() ? "" : " --set " + shell_word(solved.set[0]),
-                       error_text(solved.error), seconds);
+      return fmt::format(" In {} seconds `solve` did not reach a trusted solution either.",
+                         seconds);
+    return fmt::format(
+        " If it is the solution that you need, `solve{}` does the job: its estimated "
+        "error was {} after {} seconds.",
+        solved.set.empty() ? "" : " --set " + shell_word(solved.set[0]), error_text(solved.error),
+        seconds);
   }
 
   void summarize(const Judgement& judgement) {
@@ -291,19 +297,21 @@ class Diagnoser {
             : fmt::format("ends with {}{}",
                           is_pde() ? "an estimated error of " + error_text(diagnosis_.error)
                                    : "a loss of " + brief_text(diagnosis_.held_out_loss),
-                          diagnosis_.runs > 1 ? fmt::format(", the median of {} runs", diagnosis_.runs)
-                                              : "");
+                          diagnosis_.runs > 1
+                              ? fmt::format(", the median of {} runs", diagnosis_.runs)
+                              : "");
     std::string& summary = diagnosis_.summary;
     if (findings.empty()) {
-      summary = fmt::format("The run of {} {}: {}. It {}.", method,
-                            diagnosis_.healthy ? "is healthy" : "is not healthy, but shows none of the known faults",
-                            judgement.reason, ending);
+      summary = fmt::format(
+          "The run of {} {}: {}. It {}.", method,
+          diagnosis_.healthy ? "is healthy" : "is not healthy, but shows none of the known faults",
+          judgement.reason, ending);
       if (schedule_) summary += ' ' + describe(*schedule_);
     } else {
       const bool helped = !findings.front().remedies.empty();
-      summary = fmt::format("{} {}. {}", method, ending,
-                            helped ? "Each remedy was tried for the whole run."
-                                   : "Nothing that was tried helped.");
+      summary = fmt::format(
+          "{} {}. {}", method, ending,
+          helped ? "Each remedy was tried for the whole run." : "Nothing that was tried helped.");
     }
     if (diagnosis_.solved) summary += solve_sentence();
   }

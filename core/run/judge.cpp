@@ -253,8 +253,8 @@ class Judge {
       return {};
     // On the long way down from a random start, where the run is going matters more.
     if (setup_.training().start.random() && falling() && now_ > negligible()) return {};
-    return found(Outcome::burst, "the loss shot up {}, and came back to {}",
-                 change_text(from, to), brief_text(now_));
+    return found(Outcome::burst, "the loss shot up {}, and came back to {}", change_text(from, to),
+                 brief_text(now_));
   }
 
   Rule solved() {
@@ -283,8 +283,8 @@ class Judge {
     if (stochastic() || !ranks_fall(late_) || last.change - 4 * last.error > -0.001) return {};
     const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
     if (later > 0.997 * earlier || later >= start_) return {};
-    const std::string fall = fmt::format("loss fell {} in the last {} steps",
-                                         change_text(earlier, later), late_steps());
+    const std::string fall =
+        fmt::format("loss fell {} in the last {} steps", change_text(earlier, later), late_steps());
     if (kind_of(method_).models == Method::gd) {
       const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};

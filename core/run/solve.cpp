@@ -99,7 +99,8 @@ class Solver {
   static constexpr int most_starts = 8;
   static constexpr double check_share = 0.2;  // of the time, at most
   static constexpr double brief_check_seconds = 0.5;
-  // The check is planned at this share of the speed that the steps had, since it streams more memory.
+  // The check is planned at this share of the speed that the steps had, since it streams more
+  // memory.
   static constexpr double check_speed = 0.6;
   // Of a large table, so many rows are fitted first, and then four times as many while time lasts.
   static constexpr Index first_rows = 4000;
@@ -345,8 +346,7 @@ std::string Solution::summary() const {
     const int digits = static_cast<int>(std::clamp(1.5 - std::log10(error), 2.0, 12.0));
     text += fmt::format(" {} is {}.", coefficient, number_text(value, digits));
   }
-  constexpr std::array endings{" It stopped when the loss fell no further.",
-                               " The time ran out.",
+  constexpr std::array endings{" It stopped when the loss fell no further.", " The time ran out.",
                                " It was stopped, and this is the best so far."};
   return text + endings[static_cast<std::size_t>(end)];
 }

@@ -21,7 +21,8 @@ std::string number_text(double value, int digits) {
 
 int digits_to_tell(double one, double other) {
   int digits = 3;
-  while (digits < 17 && one != other && number_text(one, digits) == number_text(other, digits)) ++digits;
+  while (digits < 17 && one != other && number_text(one, digits) == number_text(other, digits))
+    ++digits;
   return digits;
 }
 

@@ -55,12 +55,14 @@ class OutputTest : public QObject {
         "printf '[problem]\\ndomain.x = [0, 1]\\nequation = \"u_xx = 0\"\\nexact = \"x\"\\n"
         "[network]\\nhidden = [3]\\n' >e.toml; ";
     row("a trusted solution is written",
-        slope + "cli solve e.toml --solution u.npy | head -1; /usr/bin/python3 -c \"import numpy; "
-                "a = numpy.load('u.npy'); print(abs(a[:, 0] - a[:, 1]).max() < 1e-4)\"",
+        slope +
+            "cli solve e.toml --solution u.npy | head -1; /usr/bin/python3 -c \"import numpy; "
+            "a = numpy.load('u.npy'); print(abs(a[:, 0] - a[:, 1]).max() < 1e-4)\"",
         "^The solution is trusted.*\nTrue\n$");
     row("and a failure is written too, but ends with 1",
-        slope + "cli solve e.toml --set 'problem.equation=u_xx^2 + 1 = 0' --seconds 3 --out "
-                "f.toml >said; echo $?; head -1 said; ls f.toml",
+        slope +
+            "cli solve e.toml --set 'problem.equation=u_xx^2 + 1 = 0' --seconds 3 --out "
+            "f.toml >said; echo $?; head -1 said; ls f.toml",
         "^1\nSolving failed.*\nf.toml\n$");
     row("nor a study's own file",
         "cp $samples/study-1.toml summary.json; cli study summary.json --out .; echo $?; "

@@ -62,34 +62,30 @@ class AccuracyTest : public QObject {
     QTest::addColumn<Overrides>("overrides");
     QTest::newRow("linear") << sine << Overrides{};
     QTest::newRow("unbalanced weights") << sine << Overrides{"problem.equation_weight=1e-4"};
-    QTest::newRow("nonlinear transform")
-        << std::string(R"toml(domain = { t = [0, 3] }
+    QTest::newRow("nonlinear transform") << std::string(R"toml(domain = { t = [0, 3] }
                               equation = "u_t = u*(1 - u)"
                               exact = "1/(1 + 4*exp(-t))"
                               boundary = { where = "t_min", condition = "u = 0.2" })toml")
-        << Overrides{"network.transform=exp(net)"};
-    QTest::newRow("a system in physical units")
-        << std::string(R"toml(unknowns = ["q", "i"]
+                                         << Overrides{"network.transform=exp(net)"};
+    QTest::newRow("a system in physical units") << std::string(R"toml(unknowns = ["q", "i"]
                               domain = { t = [0, 0.004] }
                               equation = ["q_t = i", "i_t = -1e6*q"]
                               exact = { q = "1e-5*cos(1000*t)", i = "-0.01*sin(1000*t)" }
                               scale = "automatic"
                               boundary = { where = "t_min", condition = ["q = 1e-5", "i = 0"] })toml")
-        << Overrides{};
-    QTest::newRow("around a hole")
-        << std::string(R"toml(domain = { x = [-1, 1], y = [-1, 1] }
+                                                << Overrides{};
+    QTest::newRow("around a hole") << std::string(R"toml(domain = { x = [-1, 1], y = [-1, 1] }
                               region = "domain - hole"
                               shapes = { hole = { centre = [0, 0], radius = 0.4 } }
                               equation = "laplace(u) = 0"
                               exact = "exp(x)*sin(y)")toml")
-        << Overrides{};
-    QTest::newRow("periodic")
-        << std::string(R"toml(domain = { x = [0, "2*pi"], t = [0, 1] }
+                                   << Overrides{};
+    QTest::newRow("periodic") << std::string(R"toml(domain = { x = [0, "2*pi"], t = [0, 1] }
                               equation = "u_t + u_x = 0"
                               exact = "sin(x - t)"
                               boundary = [{ where = ["x_min", "x_max"], condition = "periodic" },
                                           { where = "t_min", condition = "u = sin(x)" }])toml")
-        << Overrides{"network.normalize=true"};
+                              << Overrides{"network.normalize=true"};
   }
   void the_estimate_is_the_true_error() {
     QFETCH(const std::string, problem);
@@ -114,8 +110,10 @@ class AccuracyTest : public QObject {
     const ErrorEstimate estimate = estimate_at(setup, parameters);
     const Matrix x = Vector::LinSpaced(41, 0, 1);
     for (const std::string formula : {"u", "u_x"}) {
-      const Vector miss = fields.exact_of(formula, x) - fields.values_of({&formula, 1}, parameters, x);
-      VERIFY_NEAR((correction_of(*estimate.correction, formula, x) - miss).norm() / miss.norm(), 0, 1e-3);
+      const Vector miss =
+          fields.exact_of(formula, x) - fields.values_of({&formula, 1}, parameters, x);
+      VERIFY_NEAR((correction_of(*estimate.correction, formula, x) - miss).norm() / miss.norm(), 0,
+                  1e-3);
     }
     QVERIFY(estimate.is_about(setup.experiment(), parameters));
     QVERIFY(!estimate.is_about(setup.experiment(), setup.centre()));
@@ -177,7 +175,8 @@ class AccuracyTest : public QObject {
     QTest::addColumn<Overrides>("overrides");
     QTest::addColumn<QString>("place");
     const auto source = [](const char* name, const std::string& formula, const char* place) {
-      QTest::newRow(name) << Overrides{"problem.equation=-u_xx = pi^2*sin(pi*x) + " + formula} << place;
+      QTest::newRow(name) << Overrides{"problem.equation=-u_xx = pi^2*sin(pi*x) + " + formula}
+                          << place;
     };
     source("Gaussian", "2e7*exp(-((x - 0.3123)/1e-7)^2)", "x = 0.3123");
     source("pulse", "4e7*(step(x - 0.7123) - step(x - 0.7123001))", "x = 0.7123");
@@ -280,11 +279,12 @@ class AccuracyTest : public QObject {
   // The transforms fix the functions, whatever the network does.
   void a_collapse_is_told_from_a_zero_crossing_in_any_unknown() {
     const auto collapse_with = [](const std::string& v) {
-      const Setup setup(posed(R"toml(unknowns = ["u", "v"]
+      const Setup setup(
+          posed(R"toml(unknowns = ["u", "v"]
           domain = { x = [0, 1], t = [0, 1] }
           equation = ["u_t = 0", "v_t = 1"]
           boundary = { where = "t_min", condition = ["u = x", "v = sin(pi*x)"] })toml",
-                              {"network.transform={ u = 'x + 1e-9*net', v = '" + v + " + 1e-9*net' }"}));
+                {"network.transform={ u = 'x + 1e-9*net', v = '" + v + " + 1e-9*net' }"}));
       return collapse_of(setup, setup.centre(), setup.objective().loss(setup.centre()));
     };
     QVERIFY(!collapse_with("sin(pi*x)*cos(pi*t/1.6)"));

@@ -131,7 +131,8 @@ class DiagnosisTest : public QObject {
     // And its estimated error is the true one, which it has not seen.
     std::vector<double> errors;
     errors.reserve(report.results.size());
-    for (const RunResult& result : report.results) errors.push_back(result.measurement.relative_error);
+    for (const RunResult& result : report.results)
+      errors.push_back(result.measurement.relative_error);
     VERIFY_NEAR(remedy.error / median(errors), 1, 0.2);
     QVERIFY(!QString::fromStdString(describe(remedy)).contains(" 1 times"));
   }
@@ -161,8 +162,9 @@ class DiagnosisTest : public QObject {
   }
 
   void a_trial_that_changes_nothing_says_so() {
-    VERIFY_CONTAINS(QString::fromStdString(describe({.description = "x", .error = 0.1, .gain = 1.02})),
-                    "about the same");
+    VERIFY_CONTAINS(
+        QString::fromStdString(describe({.description = "x", .error = 0.1, .gain = 1.02})),
+        "about the same");
   }
 
   void a_healthy_run_is_called_healthy() {

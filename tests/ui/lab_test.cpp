@@ -284,6 +284,24 @@ class LabTest : public QObject {
     QVERIFY(near(floor.position, 0.31512749 + 7.338e-4, 1e-6));
   }
 
+  void solving_gives_a_verdict_and_draws_the_estimated_error() {
+    Lab lab;
+    LabTasks tasks(lab);
+    std::optional<Trust> trust;
+    connect(&tasks, &LabTasks::solved, [&](Trust given) { trust = given; });
+    lab.load(parse_experiment({"typed",
+                               "problem = { domain.x = [0, 1], equation = 'u_xx = 2', boundary = "
+                               "[{ where = 'boundary', condition = 'u = x' }] }\n"
+                               "network.hidden = [4]\n"}));
+    QVERIFY(runs_to(lab, 1));
+    tasks.solve();
+    QTRY_VERIFY_WITH_TIMEOUT(trust && lab.settled(), patience);
+    QVERIFY(trust == Trust::trusted);
+    const Panel error = panel_in(lab_figure(lab.scene()), "error");
+    QCOMPARE(error.title, "Estimated error");
+    QVERIFY(std::ranges::max(series_in(error, "estimate").y) < 1e-3);
+  }
+
   void a_typed_problem_has_a_limit_that_gd_obeys() {
     Lab lab;
     LabTasks tasks(lab);

@@ -25,13 +25,14 @@ class SolutionPlotsTest : public QObject {
 
   void the_estimated_error_stands_in_for_an_unknown_one() {
     const Setup known(load_experiment("heat")),
-        unknown(with_overrides(known.experiment(),
-                               Overrides{"problem.exact=''",
-                                         "problem.boundary=[{ where = 'boundary', condition = 'u = 0' }, "
-                                         "{ where = 't_min', condition = 'u = sin(pi*x)' }]"}));
+        unknown(with_overrides(
+            known.experiment(),
+            Overrides{"problem.exact=''",
+                      "problem.boundary=[{ where = 'boundary', condition = 'u = 0' }, "
+                      "{ where = 't_min', condition = 'u = sin(pi*x)' }]"}));
     const Fields& fields = *fields_of(unknown.objective());
-    const LabView view{.estimate = std::make_shared<ErrorEstimate>(
-                           estimate_error(fields, unknown.centre(), 3e9))};
+    const LabView view{
+        .estimate = std::make_shared<ErrorEstimate>(estimate_error(fields, unknown.centre(), 3e9))};
     for (const std::vector<std::size_t>& axes : {std::vector<std::size_t>{0}, {0, 1}}) {
       const Vector truth = Cut(*fields_of(known.objective()), {}, axes).errors(known.centre());
       const Cut cut(fields, view, axes);

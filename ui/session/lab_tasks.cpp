@@ -91,9 +91,9 @@ void LabTasks::solve() {
         view.plots.emplace_back("error");
       lab_.set_view(view);
       const Assessment& assessment = solution.assessment;
-      emit solved(assessment.trust,
-                  QString::fromStdString(fmt::format("{} {} {} The lab now starts there.", solution.verdict(),
-                                                     fmt::join(assessment.reasons, " "), solution.summary())));
+      emit solved(assessment.trust, QString::fromStdString(fmt::format(
+                                        "{} {} {} The lab now starts there.", solution.verdict(),
+                                        fmt::join(assessment.reasons, " "), solution.summary())));
     };
   });
 }

@@ -155,7 +155,8 @@ void add_run_commands(MainWindow& window, QMenu& menu, QToolBar& toolbar) {
                    [&lab, unpin] { unpin->setVisible(!lab.scene().pins.empty()); });
 
   menu.addSeparator();
-  add("Sol&ve", QObject::tr("Ctrl+Shift+M"), "Solves the PDE with nothing to tune, and says how far to trust the result.",
+  add("Sol&ve", QObject::tr("Ctrl+Shift+M"),
+      "Solves the PDE with nothing to tune, and says how far to trust the result.",
       [&window] { window.tasks().solve(); });
   add("Find a &minimizer", QObject::tr("Ctrl+M"),
       "Descends this loss, and starts the lab at the result.",
