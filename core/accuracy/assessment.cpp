@@ -69,8 +69,8 @@ class Assessor {
   }
 
   bool check_freedom() {
-    if (!estimate_.singular && estimate_.stability < suspect_stability) return false;
-    std::string message = missing_constraint(fields_, estimate_);
+    std::string message = missing_constraint(
+        fields_, estimate_, estimate_.singular || estimate_.stability >= suspect_stability);
     if (message.empty() && (!estimate_.singular || worst_.error > failed_error)) return false;
     const Part& freest = *std::ranges::max_element(estimate_.unknowns, {}, &Part::freedom);
     if (message.empty()) {

@@ -49,8 +49,7 @@ std::string too_few_equations(const CompiledProblem& problem) {
   if (equations >= problem.unknowns.size()) return "";
   return fmt::format(
       "There are fewer equations than unknowns: {} for {}. Add an equation, or define the name "
-      "that "
-      "is not meant as an unknown.",
+      "that is not meant as an unknown.",
       equations, listed(problem.unknowns));
 }
 
@@ -119,10 +118,16 @@ std::string too_few_conditions(const CompiledProblem& problem) {
 
 }  // namespace
 
-std::string missing_constraint(const Fields& fields, const ErrorEstimate& estimate) {
+std::string missing_constraint(const Fields& fields, const ErrorEstimate& estimate, bool found) {
   const CompiledProblem& problem = fields.parts().problem;
   const bool built_in = std::ranges::count(problem.transformed, true) > 0 ||
                         !fields.parts().experiment.network.features.empty();
+  if (!found) {
+    // A small correction network may miss these two, which need no proof.
+    if (built_in || !fields.parts().experiment.problem.data.empty()) return "";
+    const std::string cause = too_few_equations(problem);
+    return cause.empty() ? bare_boundary(problem, true) : cause;
+  }
   for (const std::string& cause :
        {too_few_equations(problem), loose_coefficients(fields, estimate),
         bare_boundary(problem, built_in), built_in ? "" : too_few_conditions(problem)}) {
