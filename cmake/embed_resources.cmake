@@ -7,7 +7,7 @@ foreach(file IN LISTS files)
   file(READ ${ROOT}/${file} text)
   string(APPEND entries "    {\"${folder}\", \"${name}\", R\"resource(${text})resource\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"core/support/resources.h\"
+file(WRITE ${OUTPUT} "#include \"core/files/resources.h\"
 
 std::span<const pinnscope::Resource> pinnscope::resources() {
   static constexpr Resource all[] = {

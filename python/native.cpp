@@ -91,7 +91,6 @@ void bind_model(nb::module_& module) {
           Unlocked())
       .def("with_points", &Model::with_points, Unlocked())
       .def("with_starts", &Model::with_starts, Unlocked())
-      .def("to_toml", &Model::to_toml)
       .def("save", &Model::save, Unlocked())
       .def("parameters", [](const Model& model) { return model.parameters(); })
       .def("loss", &Model::loss, Unlocked())

@@ -37,6 +37,5 @@ if(TARGET pinnscope_ui)
   set_tests_properties(lesson_test window_test PROPERTIES COST 100)
 endif()
 
-add_subdirectory(release)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -7,10 +7,9 @@
 #include "app/cli/experiment_commands.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/advice.h"
-#include "core/run/analysis_report.h"
-#include "core/run/density_report.h"
-#include "core/run/diagnosis.h"
+#include "core/advice/advice.h"
+#include "core/reports/analysis_report.h"
+#include "core/advice/diagnosis.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -230,7 +229,7 @@ Setup prepare(const ExperimentOptions& options) {
 Setup prepare(Experiment experiment) {
   ProgressBar bar("preparing");
   Setup setup(std::move(experiment));
-  static_cast<void>(setup.coded_warnings());
+  static_cast<void>(setup.warnings());
   bar.clear();
   print_messages(setup);
   return setup;

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "core/run/setup.h"
+#include "core/training/setup.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -115,7 +115,7 @@ std::string brief(double value, int digits) {
 
 void print_messages(const Setup& setup) {
   for (const std::string& notice : setup.notices()) print_note("note: " + notice);
-  for (const std::string& warning : setup.warnings()) print_note("warning: " + warning);
+  for (const Warning& warning : setup.warnings()) print_note("warning: " + warning.message);
 }
 
 }  // namespace pinnscope

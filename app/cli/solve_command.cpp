@@ -5,10 +5,10 @@
 
 #include "app/cli/experiment_commands.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/array_export.h"
-#include "core/run/solve.h"
-#include "core/support/files.h"
-#include "core/support/outputs.h"
+#include "core/reports/array_export.h"
+#include "core/solve/solve.h"
+#include "core/files/files.h"
+#include "core/files/outputs.h"
 
 namespace pinnscope {
 namespace {
@@ -18,7 +18,7 @@ struct SolveOptions : ExperimentOptions {
   std::string out, solution;
 };
 
-std::string report_of(const Solution& solution) {
+std::string report_of(const SolveReport& solution) {
   std::string text = solution.verdict() + '\n';
   for (const std::string& reason : solution.assessment.reasons) text += "- " + reason + '\n';
   return fmt::format("{}\n{}\nThe network has {} neurons. Starts: {}. Redraws of the points: {}.\n",
@@ -32,7 +32,7 @@ void solve_command(const SolveOptions& options) {
   check_outputs(std::vector<std::filesystem::path>{options.out, options.solution},
                 experiment.input_files);
   ProgressBar bar("solving");
-  const Solution solution =
+  const SolveReport solution =
       solve(experiment, options.seconds, [&](double share) { bar.show(share); });
   bar.clear();
   const CancelScope shield({});
@@ -50,7 +50,7 @@ void solve_command(const SolveOptions& options) {
   }
   attempt([&] { print_output(options.json ? to_json(solution) : report_of(solution)); });
   attempt.finish();
-  if (solution.end == Solution::End::interrupted)
+  if (solution.end == SolveReport::End::interrupted)
     throw std::runtime_error("interrupted; the result is the best so far");
   if (solution.assessment.trust == Trust::failed) throw std::runtime_error("found no solution");
 }

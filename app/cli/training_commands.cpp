@@ -9,11 +9,11 @@
 #include "app/cli/experiment_commands.h"
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/array_export.h"
+#include "core/reports/array_export.h"
 #include "core/run/checkpoint.h"
-#include "core/run/explained_run.h"
-#include "core/support/files.h"
-#include "core/support/quantile.h"
+#include "core/run/runner.h"
+#include "core/files/files.h"
+#include "core/numerics/quantile.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -152,7 +152,7 @@ void run_command(const RunCommandOptions& options) {
     print_note(
         fmt::format("note: went on from step {} of {}.", report.resumed_at, options.checkpoint));
   const std::vector<Warning> warnings = report.warnings();
-  for (const Warning& warning : std::span(warnings).subspan(setup.coded_warnings().size()))
+  for (const Warning& warning : std::span(warnings).subspan(setup.warnings().size()))
     print_note("warning: " + warning.message);
   const Vector& trained = report.simulation.tracks().front().state.parameters;
   if (!options.csv.empty())
@@ -200,7 +200,7 @@ void minimize_command(const MinimizeOptions& options) {
   attempt([&] { write_file(options.out, to_toml(experiment)); });
 
   double error = std::numeric_limits<double>::quiet_NaN(), sharpness = error;
-  bool interrupted = minimum.interrupted;
+  bool interrupted = minimum.stop == Stop::interrupted;
   try {
     const Setup found = setup.changed_to(experiment);
     error = found.precise_objective().relative_error(found.centre());
@@ -210,7 +210,7 @@ void minimize_command(const MinimizeOptions& options) {
   }
   bar.clear();
   if (options.json) {
-    print_output(to_json(minimum, error, sharpness, setup.coded_warnings()));
+    print_output(to_json(minimum, error, sharpness, setup.warnings()));
   } else {
     std::vector<std::vector<std::string>> table{
         {"algorithm", minimum.algorithm},

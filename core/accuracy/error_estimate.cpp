@@ -4,8 +4,8 @@
 #include "core/accuracy/narrow_features.h"
 #include "core/model/points.h"
 #include "core/support/parallel.h"
-#include "core/support/quantile.h"
-#include "core/support/symmetric.h"
+#include "core/numerics/quantile.h"
+#include "core/numerics/symmetric.h"
 
 namespace pinnscope {
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "core/experiment/layout.h"
-#include "core/support/quantile.h"
-#include "core/support/random.h"
+#include "core/numerics/quantile.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 namespace {

@@ -1,7 +1,6 @@
 #include "core/analysis/covariance.h"
 
-#include "core/analysis/covariance_interval.h"
-#include "core/analysis/linear_algebra.h"
+#include "core/numerics/linear_algebra.h"
 #include "core/dynamics/stepper_parts.h"
 
 #include <algorithm>
@@ -83,18 +82,13 @@ Matrix covariance(const Objective& objective, const Vector& parameters,
   return sum;
 }
 
-CovarianceSize covariance_size(const Objective& objective, const Vector& parameters,
-                               const StepSettings& settings) {
-  return covariance_interval(objective, parameters, settings).size;
-}
-
 bool covariance_is_estimated(const Objective& objective, const StepSettings& settings) {
   return std::ranges::any_of(objective.terms(), [&](const Term& term) {
     return settings.batch_of(term) != batch_all && points_used(objective, term) < term.points;
   });
 }
 
-CovarianceInterval covariance_interval(const Objective& objective, const Vector& parameters,
+CovarianceSize covariance_size(const Objective& objective, const Vector& parameters,
                                        const StepSettings& settings) {
   check_size(objective, parameters);
   CovarianceSize size;
@@ -118,14 +112,14 @@ CovarianceInterval covariance_interval(const Objective& objective, const Vector&
       joined.rightCols(factor.cols()) = factor;
     }
   }
-  if (joined.size() == 0) return {size};
+  if (joined.size() == 0) return size;
   double norm = outer_norm(joined);
   if (size.estimate) norm = std::sqrt(std::max(norm * norm - bias, 0.0));
   size.norm = settings.step_size * norm;
-  if (!size.estimate) return {size, size.norm, size.norm};
   const double reach = 2.4 * error;  // Student's quantile for eight groups
-  return {size, settings.step_size * std::sqrt(std::max(norm * norm - reach, 0.0)),
-          settings.step_size * std::sqrt(norm * norm + reach)};
+  size.low = size.estimate ? settings.step_size * std::sqrt(std::max(norm * norm - reach, 0.0)) : size.norm;
+  size.high = size.estimate ? settings.step_size * std::sqrt(norm * norm + reach) : size.norm;
+  return size;
 }
 
 double covariance_size_cost(const Objective& objective, const StepSettings& settings) {

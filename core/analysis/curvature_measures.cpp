@@ -13,19 +13,6 @@ namespace {
 
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
-// P^(−½)·H·P^(−½), which has the eigenvalues of P⁻¹H.
-LinearMap hessian_map(const Objective& objective, const Vector& parameters,
-                      const Vector& preconditioner, Batch batch) {
-  check_size(objective, parameters);
-  const Vector root = preconditioner.size() > 0 ? Vector(preconditioner.cwiseSqrt())
-                                                : Vector::Ones(parameters.size());
-  return [&objective, &parameters, root, batch](const Vector& direction) -> Vector {
-    return objective
-        .curvature_product(parameters, direction.cwiseQuotient(root), Curvature::hessian, batch)
-        .cwiseQuotient(root);
-  };
-}
-
 // The eigenpairs of the tridiagonal matrix that Lanczos builds from `start`.
 Eigenpairs ritz_pairs(const LinearMap& map, Vector start, Index iterations) {
   Matrix basis(start.size(), iterations), tridiagonal = Matrix::Zero(iterations, iterations);
@@ -46,15 +33,15 @@ Eigenpairs ritz_pairs(const LinearMap& map, Vector start, Index iterations) {
 }  // namespace
 
 double measured_sharpness(const Objective& objective, const Vector& parameters,
-                          const Vector& preconditioner) {
-  return lanczos(hessian_map(objective, parameters, preconditioner, {}), parameters.size(),
+                          const Preconditioner& preconditioner) {
+  return lanczos(curvature_map(objective, parameters, preconditioner), parameters.size(),
                  {.tolerance = 5e-4, .basis = 8})
       .values[0];
 }
 
 Eigenpairs preconditioned_spectrum(const Objective& objective, const Vector& parameters,
-                                   const Vector& preconditioner, Index count) {
-  return lanczos(hessian_map(objective, parameters, preconditioner, {}), parameters.size(),
+                                   const Preconditioner& preconditioner, Index count) {
+  return lanczos(curvature_map(objective, parameters, preconditioner), parameters.size(),
                  {.count = count, .tolerance = 1e-3});
 }
 
@@ -109,7 +96,7 @@ SpectralDensity spectral_density(const Objective& objective, const Vector& param
                                  const DensityOptions& options) {
   std::vector<Selection> batch(objective.terms().size(), {.skipped = options.term.has_value()});
   if (options.term) batch.at(*options.term).skipped = false;
-  const LinearMap map = hessian_map(objective, parameters, options.preconditioner, batch);
+  const LinearMap map = curvature_map(objective, parameters, options.preconditioner, Curvature::hessian, batch);
   const Index iterations = std::min<Index>(options.iterations, parameters.size());
   const auto probes = static_cast<std::size_t>(
       options.probes > 0 ? options.probes : std::clamp(1e9 / objective.full_cost(), 2.0, 16.0));

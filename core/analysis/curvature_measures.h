@@ -10,12 +10,12 @@ namespace pinnscope {
 
 // The top eigenvalue of P⁻¹H over all points, to 1e-3. An empty preconditioner P is the identity.
 [[nodiscard]] double measured_sharpness(const Objective& objective, const Vector& parameters,
-                                        const Vector& preconditioner = {});
+                                        const Preconditioner& preconditioner = {});
 
 // The `count` largest eigenpairs of P^(−½)·H·P^(−½), to about four digits.
 [[nodiscard]] Eigenpairs preconditioned_spectrum(const Objective& objective,
                                                  const Vector& parameters,
-                                                 const Vector& preconditioner, Index count);
+                                                 const Preconditioner& preconditioner, Index count);
 
 // The mean over batches of gᵀH_B·g/|g|², with g the batch's gradient (Andreyev and Beneventano,
 // 2024). It draws until the standard error is `precision` of the mean, but no more than `most`
@@ -36,7 +36,7 @@ struct SpectralDensity {
 
 struct DensityOptions {
   std::optional<std::size_t> term;  // only this term's Hessian
-  Vector preconditioner;            // of P⁻¹H
+  Preconditioner preconditioner;            // of P⁻¹H
   int iterations = 40;
   int probes = 0;  // 0 takes as many as a fixed amount of work allows, from 2 to 16
 };

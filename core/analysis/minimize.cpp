@@ -2,10 +2,9 @@
 
 #include <array>
 
-#include "core/analysis/linear_algebra.h"
+#include "core/numerics/linear_algebra.h"
 #include "core/analysis/spectrum.h"
-#include "core/analysis/stationary.h"
-#include "core/dynamics/polisher.h"
+#include "core/dynamics/descend.h"
 #include "core/dynamics/stepper_parts.h"
 
 namespace pinnscope {
@@ -37,23 +36,21 @@ Minimum minimize(const Objective& objective, const Vector& start, std::int64_t i
   State state{start};
   const std::unique_ptr<Stepper> stepper = make_polisher(objective, {}, method);
   try {
-    bool stopped = false;
-    for (; minimum.iterations < iterations && !stopped; ++minimum.iterations) {
-      if (progress)
-        progress(static_cast<double>(minimum.iterations) / static_cast<double>(iterations));
-      stopped = has_diverged(stepper->advance(state, {0, 0})) || stepper->at_rest(state);
-    }
-    if (stopped) minimum.stop = reason_for_stop(objective, state.parameters);
+    const auto tell = [&](double /*loss*/) {
+      if (progress) progress(static_cast<double>(state.step) / static_cast<double>(iterations));
+      return true;
+    };
+    if (descend(*stepper, state, iterations, tell).end != Descent::End::iterations)
+      minimum.stop = reason_for_stop(objective, state.parameters);
   } catch (const Cancelled&) {
     minimum.stop = Stop::interrupted;
   }
   const CancelScope shield({});
   Vector gradient;
+  minimum.iterations = state.step;
   minimum.parameters = std::move(state.parameters);
   minimum.loss = objective.gradient(minimum.parameters, {}, gradient);
   minimum.gradient_norm = gradient.norm();
-  minimum.converged = minimum.stop == Stop::converged;
-  minimum.interrupted = minimum.stop == Stop::interrupted;
   minimum.inferred = objective.inferred(minimum.parameters);
   return minimum;
 }
@@ -78,10 +75,7 @@ bool is_stationary(const Objective& objective, const Vector& parameters, double 
 double loss_within_reach(const Objective& objective, const Vector& parameters, double enough) {
   State state{parameters};
   const std::unique_ptr<Stepper> lbfgs = make_stepper(Method::lbfgs, objective, {});
-  double loss = lbfgs->advance(state, {0, 0});
-  while (state.step <= 10 && loss >= enough && !has_diverged(loss) && !lbfgs->at_rest(state))
-    loss = lbfgs->advance(state, {0, 0});
-  return loss;
+  return descend(*lbfgs, state, 11, [&](double loss) { return loss >= enough; }).loss;
 }
 
 bool is_near_minimizer(const Objective& objective, const Vector& parameters, double sharpness) {

@@ -23,8 +23,6 @@ struct Minimum {
   double loss = 0;
   double gradient_norm = 0;
   std::int64_t iterations = 0;
-  bool converged = false;    // stop is Stop::converged
-  bool interrupted = false;  // a stop request ended the search; the result is the best so far
   std::string algorithm;     // "Levenberg-Marquardt" (Gauss–Newton), "SSBroyden" or "L-BFGS"
   Stop stop = Stop::iterations;
   NamedValues inferred{};
@@ -34,6 +32,13 @@ struct Minimum {
 // picks a number that suits the algorithm. Pass an f64 objective.
 [[nodiscard]] Minimum minimize(const Objective& objective, const Vector& start,
                                std::int64_t iterations = 0, const Progress& progress = {});
+
+// True at a minimizer or a saddle: the loss is negligible beside `loss_scale`, or a few iterations
+// of L-BFGS hardly lower it. Away from such a point it costs a few gradients.
+[[nodiscard]] bool is_stationary(const Objective& objective, const Vector& parameters, double loss_scale);
+
+// The loss after a few iterations of L-BFGS, which end early once it is below `enough`.
+[[nodiscard]] double loss_within_reach(const Objective& objective, const Vector& parameters, double enough = 0);
 
 // Whether the loss is negligible, or else no nearby point has a noticeably lower one.
 [[nodiscard]] bool is_near_minimizer(const Objective& objective, const Vector& parameters,

@@ -6,9 +6,9 @@
 #include <limits>
 #include <numbers>
 
-#include "core/analysis/linear_algebra.h"
+#include "core/numerics/linear_algebra.h"
 #include "core/support/parallel.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 namespace {

@@ -9,13 +9,6 @@ namespace {
 constexpr Index most_dense_parameters = 120;
 constexpr Index quick_basis = 6;
 
-LinearMap curvature_map(const Objective& objective, const Vector& parameters, Curvature curvature) {
-  check_size(objective, parameters);
-  return [&objective, &parameters, curvature](const Vector& direction) {
-    return objective.curvature_product(parameters, direction, curvature, {});
-  };
-}
-
 Mode mode_of(const Eigenpairs& pairs, const Vector& parameters) {
   const double sign = pairs.vectors.col(0).dot(parameters) > 0 ? -1 : 1;
   return {pairs.values[0], sign * pairs.vectors.col(0)};
@@ -24,13 +17,13 @@ Mode mode_of(const Eigenpairs& pairs, const Vector& parameters) {
 }  // namespace
 
 Matrix dense_curvature(const Objective& objective, const Vector& parameters, Curvature curvature) {
-  return matrix_of(curvature_map(objective, parameters, curvature), parameters.size());
+  return matrix_of(curvature_map(objective, parameters, {}, curvature), parameters.size());
 }
 
 Eigenpairs top_spectrum(const Objective& objective, const Vector& parameters, Index count,
                         Curvature curvature) {
   const Index size = parameters.size();
-  return lanczos(curvature_map(objective, parameters, curvature), size,
+  return lanczos(curvature_map(objective, parameters, {}, curvature), size,
                  {.count = count,
                   .tolerance = objective.single_precision() ? 1e-3 : 1e-7,
                   .basis = size <= most_dense_parameters ? size : 0});
@@ -40,17 +33,19 @@ Mode sharpest_mode(const Objective& objective, const Vector& parameters) {
   return mode_of(top_spectrum(objective, parameters, 1), parameters);
 }
 
-Mode quick_mode(const Objective& objective, const Vector& parameters, const Vector& guess,
-                const Vector& preconditioner) {
-  if (preconditioner.size() > 0) check_size(objective, preconditioner, "the preconditioner");
-  // P⁻¹H has the eigenvalues of the symmetric P^(−½)·H·P^(−½).
-  const Vector root = preconditioner.size() > 0 ? Vector(preconditioner.cwiseSqrt())
-                                                : Vector::Ones(parameters.size());
-  const LinearMap hessian = curvature_map(objective, parameters, Curvature::hessian);
-  const LinearMap map = [&](const Vector& direction) -> Vector {
-    return hessian(direction.cwiseQuotient(root)).cwiseQuotient(root);
+LinearMap curvature_map(const Objective& objective, const Vector& parameters,
+                        const Preconditioner& preconditioner, Curvature curvature, Batch batch) {
+  check_size(objective, parameters);
+  return [=, &objective, &parameters](const Vector& direction) {
+    if (!preconditioner) return objective.curvature_product(parameters, direction, curvature, batch);
+    return preconditioner(objective.curvature_product(parameters, preconditioner(direction), curvature, batch));
   };
-  return mode_of(
+}
+
+Mode quick_mode(const Objective& objective, const Vector& parameters, const Vector& guess,
+                const Preconditioner& preconditioner) {
+  const LinearMap map = curvature_map(objective, parameters, preconditioner);
+return mode_of(
       lanczos(map, parameters.size(), {.tolerance = 3e-3, .basis = quick_basis, .guess = guess}),
       parameters);
 }

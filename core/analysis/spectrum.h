@@ -4,10 +4,14 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/analysis/linear_algebra.h"
+#include "core/numerics/linear_algebra.h"
 #include "core/model/objective.h"
 
 namespace pinnscope {
+
+// P^(−½)·H·P^(−½), which has the eigenvalues of P⁻¹H. The first two have to outlive it.
+[[nodiscard]] LinearMap curvature_map(const Objective& objective, const Vector& parameters,
+    const Preconditioner& preconditioner = {}, Curvature curvature = Curvature::hessian, Batch batch = {});
 
 [[nodiscard]] Matrix dense_curvature(const Objective& objective, const Vector& parameters,
                                      Curvature curvature = Curvature::hessian);
@@ -20,7 +24,6 @@ namespace pinnscope {
 struct Mode {
   double sharpness = 0;   // λ
   Vector direction;       // of length 1, pointing towards smaller |θ|
-  bool estimate = false;  // never set: every sharpness is over all points
 };
 
 // To the model's precision.
@@ -29,7 +32,7 @@ struct Mode {
 // For plots: over all points, to about four digits. `guess` is an earlier direction to start from,
 // or empty. With a preconditioner P it is the top eigenvalue of P⁻¹H.
 [[nodiscard]] Mode quick_mode(const Objective& objective, const Vector& parameters,
-                              const Vector& guess = {}, const Vector& preconditioner = {});
+                              const Vector& guess = {}, const Preconditioner& preconditioner = {});
 [[nodiscard]] double quick_mode_cost(const Objective& objective);  // as Objective::point_cost
 
 // Each term's part of vᵀHv. They add up to the sharpness when v is the sharpest direction.

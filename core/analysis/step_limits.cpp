@@ -145,7 +145,7 @@ MethodLimits limits_of(Method method, const StepLimits& limits, const StepRule& 
     return {limits.gd, limits.sgd_mean_square, limits.sgd_typical, limits.approximate};
   const double limit = limit_of(method, limits, rule);
   const bool sampled =
-      draws_batches(method) && (rule.batch != batch_all || rule.boundary_batch != batch_all);
+      draws_batches(method) && (rule.sampled());
   return {limit, sampled ? no_limit : limit, sampled ? no_limit : limit, false};
 }
 
@@ -153,10 +153,6 @@ Forecast forecast(const MethodLimits& limits, double step_size) {
   if (step_size > limits.typical) return Forecast::leaves;
   if (step_size <= limits.mean_square) return Forecast::stays;
   return step_size <= limits.typical ? Forecast::stays_with_bursts : Forecast::unknown;
-}
-
-Forecast forecast(Method method, const StepLimits& limits, const StepSettings& settings) {
-  return forecast(limits_of(method, limits, settings.rule), settings.step_size);
 }
 
 }  // namespace pinnscope

@@ -56,7 +56,5 @@ enum class Forecast : std::uint8_t { stays, stays_with_bursts, leaves, unknown }
 
 // What StepLimits can tell of a method, which is not momentum's limits with batches.
 [[nodiscard]] MethodLimits limits_of(Method method, const StepLimits& limits, const StepRule& rule);
-[[nodiscard]] Forecast forecast(Method method, const StepLimits& limits,
-                                const StepSettings& settings);
 
 }  // namespace pinnscope

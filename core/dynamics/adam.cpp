@@ -17,9 +17,11 @@ auto divisor(const Vector& second_moment, std::int64_t steps, const StepRule& ru
   return (unbiasing * second_moment.array()).sqrt() + rule.epsilon;
 }
 
-Vector preconditioner(const State& state, const StepRule& rule) {
+Preconditioner preconditioner(const State& state, const StepRule& rule) {
   if (!has_moments(state)) return {};
-  return divisor(state.memory[1], state.step, rule);
+  return [root = Vector(divisor(state.memory[1], state.step, rule).sqrt())](const Vector& vector) {
+    return Vector(vector.cwiseQuotient(root));
+  };
 }
 
 class Adam final : public GradientStepper {
@@ -41,16 +43,11 @@ class Adam final : public GradientStepper {
 
 }  // namespace
 
-Vector adam_preconditioner(const State& state) { return preconditioner(state, {}); }
-
 namespace methods {
 
 MethodKind adam() {
-  return {.name = "adam",
-          .label = "Adam",
-          .help = "Adam, which scales each weight's step by its recent gradients.",
+  return {.help = "Adam, which scales each weight's step by its recent gradients.",
           .stepper = stepper_of<Adam>,
-          .memory_vectors = 2,
           // It averages its gradients where the heavy ball sums them.
           .threshold = [](const StepRule& rule) { return 2 * (1 + rule.beta1) / (1 - rule.beta1); },
           .preconditioner = preconditioner};

@@ -102,9 +102,7 @@ std::unique_ptr<Stepper> diffusion(const Objective& objective, const StepSetting
 namespace methods {
 
 MethodKind sde() {
-  return {.name = "sde",
-          .label = "SDE",
-          .help = "The stochastic differential equation that models SGD at small step sizes.",
+  return {.help = "The stochastic differential equation that models SGD at small step sizes.",
           .stepper = diffusion<Method::sde>,
           .injects_noise = true,
           .models = Method::sgd,
@@ -112,9 +110,7 @@ MethodKind sde() {
 }
 
 MethodKind flow() {
-  return {.name = "flow",
-          .label = "Flow",
-          .help = "The stochastic gradient flow that gives every sample the mean loss.",
+  return {.help = "The stochastic gradient flow that gives every sample the mean loss.",
           .stepper = diffusion<Method::flow>,
           .diagonal_only = true,
           .models = Method::sgd,
@@ -122,9 +118,7 @@ MethodKind flow() {
 }
 
 MethodKind flow_sample() {
-  return {.name = "flow-sample",
-          .label = "Flow (per sample)",
-          .help = "The stochastic gradient flow with each sample's own loss.",
+  return {.help = "The stochastic gradient flow with each sample's own loss.",
           .stepper = diffusion<Method::flow_sample>,
           .diagonal_only = true,
           .models = Method::sgd,

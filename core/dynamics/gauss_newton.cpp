@@ -4,7 +4,7 @@
 
 #include "core/dynamics/stepper_parts.h"
 #include "core/support/parallel.h"
-#include "core/support/symmetric.h"
+#include "core/numerics/symmetric.h"
 
 namespace pinnscope {
 namespace {
@@ -219,14 +219,11 @@ double matrix_cost(const Objective& objective) {
 namespace methods {
 
 MethodKind gauss_newton() {
-  return {.name = "gauss-newton",
-          .label = "Gauss–Newton",
-          .help =
+  return {.help =
               "Solves the damped least-squares problem of the residuals at each step: many digits "
               "in few steps.",
           .stepper = stepper_of<GaussNewton>,
           .gradients_per_step = 10,
-          .has_step_size = false,
           .checks_memory = true,
           .matrix_bytes = matrix_bytes,
           .matrix_cost = matrix_cost};

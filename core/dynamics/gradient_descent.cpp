@@ -52,18 +52,14 @@ double two(const StepRule& /*rule*/) { return 2; }
 namespace methods {
 
 MethodKind gd() {
-  return {.name = "gd",
-          .label = "GD",
-          .help = "Gradient descent: every step uses all the points.",
+  return {.help = "Gradient descent: every step uses all the points.",
           .stepper = without_noise,
           .stability = Stability::full_batch,
           .threshold = two};
 }
 
 MethodKind sgd() {
-  return {.name = "sgd",
-          .label = "SGD",
-          .help = "Stochastic gradient descent: every step uses a random batch of the points.",
+  return {.help = "Stochastic gradient descent: every step uses a random batch of the points.",
           .stepper = stepper_of<Sgd>,
           .injects_noise = true,
           .stability = Stability::sgd,
@@ -71,11 +67,8 @@ MethodKind sgd() {
 }
 
 MethodKind momentum() {
-  return {.name = "momentum",
-          .label = "Momentum",
-          .help = "SGD with heavy-ball momentum μ, which moves GD's limit to 2(1 + μ)/λ.",
+  return {.help = "SGD with heavy-ball momentum μ, which moves GD's limit to 2(1 + μ)/λ.",
           .stepper = stepper_of<HeavyBall>,
-          .memory_vectors = 1,
           .stability = Stability::heavy_ball,
           .threshold = [](const StepRule& rule) { return 2 * (1 + rule.momentum); }};
 }

@@ -1,5 +1,5 @@
 // L-BFGS on the full L_δ, with a line search for the weak Wolfe conditions. It has no step size.
-#include "core/dynamics/polisher.h"
+#include "core/dynamics/descend.h"
 
 #include <algorithm>
 #include "core/dynamics/quasi_newton.h"
@@ -60,16 +60,12 @@ class LbfgsStepper final : public QuasiNewtonStepper {
 namespace methods {
 
 MethodKind lbfgs() {
-  return {.name = "lbfgs",
-          .label = "L-BFGS",
-          .help = "A quasi-Newton method on all the points, with a line search.",
+  return {.help = "A quasi-Newton method on all the points, with a line search.",
           .stepper = [](const Objective& objective,
                         const StepSettings& settings) -> std::unique_ptr<Stepper> {
             return std::make_unique<LbfgsStepper>(objective, settings.rule, usual_pairs);
           },
           .gradients_per_step = 2,
-          .has_step_size = false,
-          .memory_vectors = 3 + 2 * usual_pairs,
           .checks_memory = true};
 }
 
@@ -81,13 +77,6 @@ std::unique_ptr<Stepper> make_polisher(const Objective& objective, const StepRul
   const auto size = static_cast<std::size_t>(objective.parameter_count());
   const std::size_t affordable = std::min({size, 2'000'000 / size, std::size_t{500}});
   return std::make_unique<LbfgsStepper>(objective, rule, std::max(affordable, usual_pairs));
-}
-
-Method best_second_order(const Objective& objective) {
-  if (objective.parameter_count() <= 2500) return Method::gauss_newton;
-  const bool fits =
-      objective.parameter_count() <= 6000 && memory_fault(Method::ssbroyden, objective).empty();
-  return fits ? Method::ssbroyden : Method::lbfgs;
 }
 
 }  // namespace pinnscope

@@ -1,45 +1,25 @@
-// The list of methods.
+// What holds for any method, from what each says of itself.
 #include <fmt/format.h>
 #include <array>
 #include <limits>
 
 #include "core/dynamics/method_kind.h"
-#include "core/experiment/method_memory.h"
 #include "core/support/limits.h"
 
 namespace pinnscope {
 
+#define DECLARATION(id, ...) MethodKind id();
+#define KIND(id, ...) methods::id(),
 namespace methods {
-MethodKind gd(), sgd(), sde(), momentum(), adam(), lbfgs(), flow(), flow_sample(), central(),
-    gauss_newton(), ssbroyden();
+PINNSCOPE_METHODS(DECLARATION)
 }
 
-namespace {
-
-std::span<const MethodKind> kinds() {
-  using namespace methods;
-  // In the order of Method.
-  static const std::array all{gd(),   sgd(),         sde(),     momentum(),     adam(),     lbfgs(),
-                              flow(), flow_sample(), central(), gauss_newton(), ssbroyden()};
-  return all;
+const MethodKind& kind_of(Method method) {
+  static const std::array kinds{PINNSCOPE_METHODS(KIND)};
+  return kinds[static_cast<std::size_t>(method)];
 }
-
-}  // namespace
-
-const MethodKind& kind_of(Method method) { return kinds()[static_cast<std::size_t>(method)]; }
-
-std::span<const std::string> method_names() {
-  static const std::vector<std::string> names = [] {
-    std::vector<std::string> all;
-    for (const MethodKind& kind : kinds()) all.push_back(kind.name);
-    return all;
-  }();
-  return names;
-}
-
-int memory_vectors(Method method) { return kind_of(method).memory_vectors; }
-const std::string& name(Method method) { return kind_of(method).name; }
-const std::string& label(Method method) { return kind_of(method).label; }
+#undef DECLARATION
+#undef KIND
 
 std::unique_ptr<Stepper> make_stepper(Method method, const Objective& objective,
                                       const StepSettings& settings) {
@@ -51,9 +31,9 @@ double stability_threshold(Method method, const StepRule& rule) {
   return threshold == nullptr ? std::numeric_limits<double>::quiet_NaN() : threshold(rule);
 }
 
-Vector preconditioner_of(Method method, const State& state, const StepRule& rule) {
+Preconditioner preconditioner_of(Method method, const State& state, const StepRule& rule) {
   const auto preconditioner = kind_of(method).preconditioner;
-  return preconditioner == nullptr ? Vector() : preconditioner(state, rule);
+  return preconditioner == nullptr ? nullptr : preconditioner(state, rule);
 }
 
 std::string memory_fault(Method method, const Objective& objective, int runs) {
@@ -69,9 +49,7 @@ std::string memory_fault(Method method, const Objective& objective, int runs) {
 }
 
 bool is_stochastic(Method method, const StepRule& rule) {
-  const bool sampled = rule.batch != batch_all || rule.boundary_batch != batch_all;
-  return (sampled && (draws_batches(method) || is_continuous(method))) ||
-         (kind_of(method).injects_noise && rule.noise > 0);
+  return (rule.sampled() && uses_batch(method)) || (kind_of(method).injects_noise && rule.noise > 0);
 }
 
 }  // namespace pinnscope

@@ -2,7 +2,7 @@
 // inverse Hessian B. docs/science.md has its update.
 #include "core/dynamics/quasi_newton.h"
 #include "core/dynamics/stepper_parts.h"
-#include "core/support/symmetric.h"
+#include "core/numerics/symmetric.h"
 
 namespace pinnscope {
 namespace {
@@ -72,14 +72,10 @@ class SelfScaledBroyden final : public QuasiNewtonStepper {
 namespace methods {
 
 MethodKind ssbroyden() {
-  return {
-      .name = "ssbroyden",
-      .label = "SSBroyden",
-      .help =
+  return {.help =
           "A quasi-Newton method with a full matrix: many digits, for a few thousand parameters.",
       .stepper = stepper_of<SelfScaledBroyden>,
       .gradients_per_step = 2,
-      .has_step_size = false,
       .checks_memory = true,
       .matrix_bytes =
           [](const Objective& objective) {

@@ -6,7 +6,7 @@
 
 #include "core/experiment/experiment.h"
 #include "core/model/objective.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 
@@ -63,10 +63,6 @@ void add_regularizer_gradient(const StepRule& rule, const Vector& parameters, Ve
 // About how many operations a step takes, in the units of Objective::point_cost.
 [[nodiscard]] double step_cost(Method method, const Objective& objective,
                                const StepSettings& settings);
-
-// The diagonal by which Adam, with its usual β₂ and ε, divides its step; empty before its first
-// step.
-[[nodiscard]] Vector adam_preconditioner(const State& state);
 
 // On a quadratic, the full-batch method is stable while η × sharpness is below this: 2 for GD and
 // SGD, 2(1 + μ) with momentum, and 2(1 + β₁)/(1 − β₁) for Adam's preconditioned sharpness. NaN if

@@ -1,7 +1,6 @@
 #include "core/experiment/experiment.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/experiment/layout.h"
@@ -17,12 +16,9 @@ bool DataTable::operator==(const DataTable& other) const {
          });
 }
 
-Formulas BoundaryBlock::all_conditions() const {
-  return conditions.empty() ? Formulas{condition} : conditions;
-}
-
-Formulas Problem::all_equations() const {
-  return equations.empty() ? Formulas{equation} : equations;
+std::string formula_for(const ByUnknown& formulas, const std::string& unknown) {
+  const auto found = formulas.find(formulas.contains(unknown) ? unknown : "");
+  return found == formulas.end() ? "" : found->second;
 }
 
 std::vector<std::string> Problem::all_unknowns() const {
@@ -55,46 +51,6 @@ bool Experiment::same_model(const Experiment& other) const {
 bool Experiment::operator==(const Experiment& other) const {
   return same_model(other) && title == other.title && minimizers == other.minimizers &&
          training == other.training;
-}
-
-std::span<const std::string> model_kind_names() {
-  static const std::array<std::string, 2> names{"pinn", "diagonal-linear"};
-  return names;
-}
-
-std::span<const std::string> activation_names() {
-  static const std::array<std::string, 5> names{"tanh", "sigmoid", "sin", "silu", "gelu"};
-  return names;
-}
-
-std::span<const std::string> schedule_names() {
-  static const std::array<std::string, 2> names{"constant", "cosine"};
-  return names;
-}
-
-std::span<const std::string> scaling_names() {
-  static const std::array<std::string, 2> names{"none", "automatic"};
-  return names;
-}
-
-std::span<const std::string> layout_names() {
-  static const std::array<std::string, 3> names{"grid", "random", "sobol"};
-  return names;
-}
-
-std::span<const std::string> precision_names() {
-  static const std::array<std::string, 2> names{"f64", "f32"};
-  return names;
-}
-
-std::span<const std::string> nudged_names() {
-  static const std::array<std::string, 3> names{"all", "idle", "sharpest"};
-  return names;
-}
-
-std::span<const std::string> noise_scaling_names() {
-  static const std::array<std::string, 2> names{"step", "gradient"};
-  return names;
 }
 
 }  // namespace pinnscope

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/experiment/method.h"
-#include "core/support/document.h"
+#include "core/files/document.h"
 
 namespace pinnscope {
 
@@ -38,6 +38,10 @@ struct Interval {
 
 using Formulas = std::vector<std::string>;
 
+// A formula for each of some unknowns. The one under the empty name is for all the others.
+using ByUnknown = std::map<std::string, std::string>;
+[[nodiscard]] std::string formula_for(const ByUnknown& formulas, const std::string& unknown);
+
 // Numbers from a CSV file. They travel with the experiment, so a saved one needs no other file.
 struct DataTable {
   std::vector<std::string> columns;
@@ -46,9 +50,6 @@ struct DataTable {
   bool from_file = false;
   std::vector<std::string> notes{};  // on what the reader left out or assumed
 
-  static constexpr auto released_fields() {
-    return std::tuple(&DataTable::columns, &DataTable::values);
-  }
   [[nodiscard]] std::size_t rows() const {
     return columns.empty() ? 0 : values.size() / columns.size();
   }
@@ -57,19 +58,12 @@ struct DataTable {
 
 struct BoundaryBlock {
   std::vector<std::string> where;  // faces such as "x_min", shapes, or "boundary"
-  std::string condition;           // a formula, or "periodic"
+  Formulas conditions;             // or the one word "periodic"
   double weight = 1;
   int periodic_order = 1;
-  Formulas conditions{};       // several, in place of `condition`
   std::string only{};          // a comparison that keeps some of the points
   std::vector<Formulas> at{};  // listed points, in place of `where`
   DataTable points{};          // or a table of them
-
-  [[nodiscard]] Formulas all_conditions() const;
-  static constexpr auto released_fields() {
-    using B = BoundaryBlock;
-    return std::tuple(&B::where, &B::condition, &B::weight, &B::periodic_order);
-  }
   bool operator==(const BoundaryBlock&) const = default;
 };
 
@@ -92,17 +86,14 @@ struct DataBlock {
 
 struct Problem {
   std::vector<Coordinate> domain;  // x, y, z or x1 … x10, then other names, then t
-  std::string equation;
-  std::string exact;                          // empty if there is none
+  Formulas equations;
+  ByUnknown exact;
   std::map<std::string, std::string> define;  // a number is kept as its digits
   std::vector<BoundaryBlock> boundary;        // empty asks for the default blocks
-  double equation_weight = 1;
+  std::vector<double> equation_weights{1};    // one for all, or one each
   DataTable reference;  // the coordinates, then some of the unknowns
 
   std::vector<std::string> unknowns{};          // empty leaves them to be found in the equations
-  Formulas equations{};                         // several, in place of `equation`
-  std::vector<double> equation_weights{};       // one each, on top of `equation_weight`
-  std::map<std::string, std::string> exacts{};  // by unknown, in place of `exact`
   std::map<std::string, double> infer{};        // first guesses
   std::map<std::string, DataTable> fields{};    // some of the coordinates, then the values
   std::vector<RegionShape> shapes{};
@@ -113,7 +104,10 @@ struct Problem {
   std::map<std::string, std::vector<double>> typical{};  // an unknown's range, or its size
   bool cartesian = false;  // laplace, div and grad are taken even with an angle for a coordinate
 
-  [[nodiscard]] Formulas all_equations() const;
+  // The weight of their term in the loss. Weights that differ go to each residual instead.
+  [[nodiscard]] double shared_weight() const {
+    return equation_weights.size() == 1 ? equation_weights[0] : 1;
+  }
   [[nodiscard]] std::vector<std::string> all_unknowns() const;
   bool operator==(const Problem&) const = default;
 };
@@ -142,15 +136,11 @@ struct Network {
   std::vector<std::int64_t> hidden{10};
   Activation activation = Activation::tanh;
   bool output_bias = true;
-  std::string transform{};                          // of every unknown
-  std::map<std::string, std::string> transforms{};  // or by unknown
+  ByUnknown transform{};
   Formulas features{};
   Fourier fourier{};
   bool normalize = false;
 
-  static constexpr auto released_fields() {
-    return std::tuple(&Network::hidden, &Network::activation, &Network::output_bias);
-  }
   bool operator==(const Network&) const = default;
 };
 
@@ -205,6 +195,8 @@ struct StepRule {
   double epsilon = 1e-8;              // the least that Adam divides by
   StepSchedule schedule = StepSchedule::constant;
   std::int64_t schedule_steps = 0;  // over which the cosine falls; 0 is the whole run
+
+  [[nodiscard]] bool sampled() const { return batch != batch_all || boundary_batch != batch_all; }
   bool operator==(const StepRule&) const = default;
 };
 
@@ -264,13 +256,13 @@ template <class Whole>
 }
 
 // As in files, in the order of each enum.
-[[nodiscard]] std::span<const std::string> model_kind_names();
-[[nodiscard]] std::span<const std::string> activation_names();
-[[nodiscard]] std::span<const std::string> scaling_names();
-[[nodiscard]] std::span<const std::string> schedule_names();
-[[nodiscard]] std::span<const std::string> layout_names();
-[[nodiscard]] std::span<const std::string> precision_names();
-[[nodiscard]] std::span<const std::string> nudged_names();
-[[nodiscard]] std::span<const std::string> noise_scaling_names();
+inline const std::vector<std::string> model_kind_names{"pinn", "diagonal-linear"};
+inline const std::vector<std::string> activation_names{"tanh", "sigmoid", "sin", "silu", "gelu"};
+inline const std::vector<std::string> schedule_names{"constant", "cosine"};
+inline const std::vector<std::string> scaling_names{"none", "automatic"};
+inline const std::vector<std::string> layout_names{"grid", "random", "sobol"};
+inline const std::vector<std::string> precision_names{"f64", "f32"};
+inline const std::vector<std::string> nudged_names{"all", "idle", "sharpest"};
+inline const std::vector<std::string> noise_scaling_names{"step", "gradient"};
 
 }  // namespace pinnscope

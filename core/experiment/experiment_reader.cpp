@@ -21,9 +21,8 @@ namespace {
 bool had_no_defaults(const Experiment& experiment) {
   const Problem& problem = experiment.problem;
   const auto given = [](const auto& named) { return !trimmed(named.second).empty(); };
-  return problem.boundary.empty() && (!problem.exact.empty() || !problem.exacts.empty()) &&
-         (!problem.data.empty() || !trimmed(experiment.network.transform).empty() ||
-          std::ranges::any_of(experiment.network.transforms, given));
+  return problem.boundary.empty() && !problem.exact.empty() &&
+         (!problem.data.empty() || std::ranges::any_of(experiment.network.transform, given));
 }
 
 class Reader {

@@ -133,21 +133,23 @@ ExperimentKey choice_key(std::string path, Choice Part::* member,
 
 // One formula, or a table of them by unknown.
 template <class Part>
-ExperimentKey by_unknown_key(std::string path, std::string Part::* one,
-                             std::map<std::string, std::string> Part::* several, std::string help) {
+ExperimentKey by_unknown_key(std::string path, ByUnknown Part::* member, std::string help) {
   return {std::move(path), std::move(help),
-          [=](FileReading& reading, const Section& section, const std::string& name) {
-            if (section.kind(name) != ValueKind::table)
-              return read_value(section, name, field(one)(reading.experiment));
+          [member](FileReading& reading, const Section& section, const std::string& name) {
+            ByUnknown& formulas = field(member)(reading.experiment);
+            if (section.kind(name) != ValueKind::table) {
+              if (const std::string all = section.text(name).value_or(""); !all.empty())
+                formulas = {{"", all}};
+              return;
+            }
             const Section table = section.table(name);
             for (const std::string& unknown : table.keys())
-              field(several)(reading.experiment)[std::string(trimmed(unknown))] =
-                  table.formula(unknown).value_or("0");
+              formulas[std::string(trimmed(unknown))] = table.formula(unknown).value_or("0");
           },
-          [=](const Experiment& experiment) {
-            const auto& table = field(several)(experiment);
-            return table.empty() ? toml_text(field(one)(experiment))
-                                 : named_literal(table, toml_text);
+          [member](const Experiment& experiment) {
+            const ByUnknown& formulas = field(member)(experiment);
+            return formulas.size() == formulas.count("") ? toml_text(formula_for(formulas, ""))
+                                                         : named_literal(formulas, toml_text);
           }};
 }
 

@@ -7,9 +7,9 @@
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
-#include "core/support/npy.h"
+#include "core/files/npy.h"
 
 namespace pinnscope {
 namespace {
@@ -18,7 +18,7 @@ bool on_grid(const Experiment& experiment) { return experiment.points.layout == 
 bool scattered(const Experiment& experiment) { return !on_grid(experiment); }
 
 ExperimentKey layout_key() {
-  ExperimentKey key = choice_key("points.layout", &Points::layout, layout_names(),
+  ExperimentKey key = choice_key("points.layout", &Points::layout, layout_names,
                                  "How the training points are placed");
   key.read = [choose = key.read](FileReading& reading, const Section& section,
                                  const std::string& name) {
@@ -45,7 +45,7 @@ ExperimentKey points_file_key() {
 }
 
 ExperimentKey activation_key() {
-  ExperimentKey key = choice_key("network.activation", &Network::activation, activation_names(),
+  ExperimentKey key = choice_key("network.activation", &Network::activation, activation_names,
                                  "The function that each hidden neuron applies");
   key.read = [choose = key.read](FileReading& reading, const Section& section,
                                  const std::string& name) {
@@ -137,7 +137,7 @@ ExperimentKey methods_key() {
           .help = "The methods that run side by side",
           .read =
               [](FileReading& reading, const Section& section, const std::string& name) {
-                const auto chosen = section.choices(name, method_names());
+                const auto chosen = section.choices(name, method_names);
                 if (!chosen) return;
                 std::vector<Method>& methods = reading.experiment.training.methods;
                 methods.clear();
@@ -157,17 +157,16 @@ ExperimentKey methods_key() {
                            ? "names a method twice"
                            : "";
               },
-          .choices = method_names()};
+          .choices = method_names};
 }
 
 ExperimentKey polish_method_key() {
-  ExperimentKey key = choice_key("training.polish_method", &Training::polish_method, method_names(),
+  ExperimentKey key = choice_key("training.polish_method", &Training::polish_method, method_names,
                                  "The method of the polish: lbfgs, gauss-newton or ssbroyden");
   key.fault = [](const Experiment& experiment) -> std::string {
     const Method method = experiment.training.polish_method;
-    if (method == Method::lbfgs || method == Method::gauss_newton || method == Method::ssbroyden)
-      return "";
-    return fmt::format("is {}, which needs a step size; use lbfgs, gauss-newton or ssbroyden",
+    if (!has_step_size(method)) return "";
+return fmt::format("is {}, which needs a step size; use lbfgs, gauss-newton or ssbroyden",
                        name(method));
   };
   return key;
@@ -243,7 +242,7 @@ std::vector<ExperimentKey> all_keys() {
   using D = DiagonalModel;
   std::vector<ExperimentKey> keys{
       plain_key("title", &Experiment::title, "The name that plots and lists show"),
-      choice_key("model.kind", &Experiment::kind, model_kind_names(), "What is trained")};
+      choice_key("model.kind", &Experiment::kind, model_kind_names, "What is trained")};
   std::ranges::move(problem_keys(), std::back_inserter(keys));
   keys.insert(
       keys.end(),
@@ -260,7 +259,7 @@ std::vector<ExperimentKey> all_keys() {
        plain_key("points.adaptive", &Points::adaptive, "New points go where the residual is large"),
        number_key("points.test", &Points::test, some_points,
                   "Points at which the error is measured"),
-       choice_key("points.test_layout", &Points::test_layout, layout_names(),
+       choice_key("points.test_layout", &Points::test_layout, layout_names,
                   "How the test points are placed"),
        plain_key("points.seed", &Points::seed, "The seed of random points and Fourier features"),
 
@@ -268,7 +267,7 @@ std::vector<ExperimentKey> all_keys() {
        activation_key(),
        plain_key("network.output_bias", &Network::output_bias, "Whether each output has a bias"),
        by_unknown_key(
-           "network.transform", &Network::transform, &Network::transforms,
+           "network.transform", &Network::transform,
            "The unknown as a formula of the coordinates and net, the network's raw output"),
        plain_key("network.features", &Network::features,
                  "Formulas of the coordinates that replace them as the inputs"),
@@ -304,16 +303,16 @@ std::vector<ExperimentKey> all_keys() {
                   "Independent runs of each method"),
        number_key("training.nudge", &Training::nudge, not_negative,
                   "How far a run starts from the start"),
-       choice_key("training.nudged", &Training::nudged, nudged_names(),
+       choice_key("training.nudged", &Training::nudged, nudged_names,
                   "Which weights the nudge moves"),
        plain_key("training.seed", &Training::seed, "The seed of starts, batches and noise")
            .always(),
-       choice_key("training.precision", &Training::precision, precision_names(),
+       choice_key("training.precision", &Training::precision, precision_names,
                   "Double or single precision"),
        count_key("training.substeps", &StepRule::substeps, limits::substeps, "automatic",
                  "Substeps of a continuous-time method in each step"),
        number_key("training.noise", &StepRule::noise, not_negative, "Injected noise ε"),
-       choice_key("training.noise_scaling", &StepRule::noise_scaling, noise_scaling_names(),
+       choice_key("training.noise_scaling", &StepRule::noise_scaling, noise_scaling_names,
                   "Whether injected noise is added to the step or to the gradient"),
        number_key("training.regularization", &StepRule::regularization, not_negative,
                   "The regularizer's weight δ"),
@@ -335,7 +334,7 @@ std::vector<ExperimentKey> all_keys() {
                   "The decay rate of Adam's mean square"),
        number_key("training.epsilon", &StepRule::epsilon, positive,
                   "The least that Adam divides by"),
-       choice_key("training.schedule", &StepRule::schedule, schedule_names(),
+       choice_key("training.schedule", &StepRule::schedule, schedule_names,
                   "A cosine schedule lowers η to 0"),
        count_key("training.schedule_steps", &StepRule::schedule_steps, limits::steps, "all",
                  "Steps over which the cosine falls"),

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/experiment/experiment.h"
-#include "core/support/table.h"
+#include "core/tables/table.h"
 
 namespace pinnscope {
 

@@ -63,27 +63,26 @@ std::string domain_literal(const Problem& problem) {
   });
 }
 
-void read_one_or_several(const Section& section, Name key, std::string& one, Formulas& several) {
-  if (section.kind(key) != ValueKind::list) return read_value(section, key, one);
-  read_value(section, key, several);
-  if (several.size() == 1) one = std::exchange(several, {})[0];
+// A missing one is blank, which validation then names.
+Formulas one_or_several(const Section& section, Name key) {
+  if (section.kind(key) != ValueKind::list) return {section.text(key).value_or("")};
+  const Formulas several = section.formulas(key).value_or(Formulas());
+  return several.empty() ? Formulas{""} : several;
+}
+
+template <class Value, class Write>
+std::string one_or_list(const std::vector<Value>& values, Write write, auto... per_line) {
+  return values.size() == 1 ? write(values[0]) : list_literal(values, write, per_line...);
 }
 
 void read_equations(FileReading& /*reading*/, const Section& section, Name key, Problem& problem) {
   if (!section.has(key)) section.fail(key, R"(is missing; write it as in equation = "u_xx = 1")");
-  read_one_or_several(section, key, problem.equation, problem.equations);
+  problem.equations = one_or_several(section, key);
 }
 
 void read_weights(FileReading& /*reading*/, const Section& section, Name key, Problem& problem) {
-  if (section.kind(key) != ValueKind::list)
-    return read_value(section, key, problem.equation_weight);
-  problem.equation_weights = section.numbers(key).value_or(std::vector<double>());
-}
-
-std::string weights_literal(const Problem& problem) {
-  if (problem.equation_weights.empty()) return toml_number(problem.equation_weight);
-  return list_literal(problem.equation_weights,
-                      [&](double weight) { return toml_number(problem.equation_weight * weight); });
+  const std::vector<double> weights = section.numbers(key).value_or(std::vector<double>());
+  if (!weights.empty()) problem.equation_weights = weights;
 }
 
 std::string point_literal(const Formulas& point) { return list_literal(point, formula_literal); }
@@ -144,7 +143,7 @@ void read_block(FileReading& reading, const Section& entry, Problem& problem) {
   for (const std::string& part : entry.texts("where").value_or(std::vector<std::string>())) {
     block.where.push_back(spelling_of(spelling_of(part, "_min"), "_max"));
   }
-  read_one_or_several(entry, "condition", block.condition, block.conditions);
+  block.conditions = one_or_several(entry, "condition");
   read_value(entry, "weight", block.weight);
   read_value(entry, "periodic_order", block.periodic_order);
   read_value(entry, "only", block.only);
@@ -156,7 +155,7 @@ void read_block(FileReading& reading, const Section& entry, Problem& problem) {
   if (!entry.has("file")) return;
   block.points = reading.table(entry, "file",
                                {.coordinates = axis_names(problem),
-                                .mentioned = names_mentioned(block.all_conditions(), problem)});
+                                .mentioned = names_mentioned(block.conditions, problem)});
 }
 
 void read_boundary(FileReading& reading, const Section& section, Name key, Problem& problem) {
@@ -172,8 +171,7 @@ std::string block_literal(const BoundaryBlock& block) {
   if (!block.where.empty()) pairs.push_back("where = " + literal_of(block.where));
   if (!block.at.empty()) pairs.push_back("at = " + list_literal(block.at, point_literal));
   if (!block.only.empty()) pairs.push_back("only = " + toml_text(block.only));
-  pairs.push_back("condition = " + (block.conditions.empty() ? toml_text(block.condition)
-                                                             : literal_of(block.conditions)));
+  pairs.push_back("condition = " + one_or_list(block.conditions, toml_text));
   if (block.weight != 1) pairs.push_back("weight = " + toml_number(block.weight));
   if (block.periodic_order != 1) pairs.push_back("periodic_order = " + whole(block.periodic_order));
   if (!block.points.columns.empty()) pairs.push_back("file = " + table_literal(block.points));
@@ -221,12 +219,10 @@ std::vector<ExperimentKey> problem_keys() {
                 "The functions to solve for, in the order of the network's outputs"),
       problem_key("equation", "What holds inside the region, as in u_t = nu*u_xx", read_equations,
                   [](const Problem& problem) {
-                    return problem.equations.empty()
-                               ? toml_text(problem.equation)
-                               : list_literal(problem.equations, toml_text, 1);
-                  })
+                    return one_or_list(problem.equations, toml_text, std::size_t{1});
+})
           .always(),
-      by_unknown_key("problem.exact", &Problem::exact, &Problem::exacts,
+      by_unknown_key("problem.exact", &Problem::exact,
                      "The solution, if it is known: errors are measured against it"),
       named_key(
           "define", &Problem::define, "Constants and formulas with names",
@@ -243,7 +239,7 @@ std::vector<ExperimentKey> problem_keys() {
       named_key("fields", &Problem::fields, "Known functions, each interpolated from a table",
                 read_field, table_literal),
       problem_key("equation_weight", "The weight of the equations in the loss, or one for each",
-                  read_weights, weights_literal),
+                  read_weights, [](const Problem& problem) { return one_or_list(problem.equation_weights, toml_number); }),
       problem_key(
           "shapes", "Disks, boxes, polygons and other shapes, by name", read_shapes,
           [](const Problem& problem) { return inline_table(problem.shapes, shape_literal); }),
@@ -259,7 +255,7 @@ std::vector<ExperimentKey> problem_keys() {
       problem_key(
           "data", "Tables of measurements that the solution has to fit", read_data,
           [](const Problem& problem) { return list_literal(problem.data, data_literal, 1); }),
-      choice_key("problem.scale", &Problem::scale, scaling_names(),
+      choice_key("problem.scale", &Problem::scale, scaling_names,
                  "Automatic scaling makes a problem in physical units train as its dimensionless "
                  "form would")
           .always(),

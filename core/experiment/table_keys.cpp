@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/experiment/key_kinds.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 
 namespace pinnscope {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/experiment/keys.h"
 #include "core/experiment/layout.h"
-#include "core/experiment/method_memory.h"
+#include "core/experiment/method.h"
 #include "core/experiment/problem/compiled_problem.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
@@ -131,7 +131,7 @@ class Validator {
   bool check_sizes(const Problem& problem) {
     std::size_t corners = 0;
     for (const RegionShape& shape : problem.shapes) corners += shape.polygon.size();
-    bool fine =
+    bool fine = holds("problem.equation", problem.equations.empty() ? "is missing" : "") &&
         at_most("problem.boundary", problem.boundary.size(), limits::boundary_blocks, "blocks") &&
         at_most("problem.data", problem.data.size(), limits::data_blocks, "blocks") &&
         at_most("problem.unknowns", problem.all_unknowns().size(), limits::unknowns, "names") &&
@@ -165,12 +165,11 @@ class Validator {
 
   void check_problem() {
     const Problem& problem = experiment_.problem;
-    holds("problem.equation_weight", positive.fault(problem.equation_weight));
     for (const double weight : problem.equation_weights)
       holds("problem.equation_weight", positive.fault(weight));
     const std::size_t weights = problem.equation_weights.size(),
-                      equations = problem.all_equations().size();
-    if (weights > 0 && weights != equations) {
+                      equations = problem.equations.size();
+    if (weights != 1 && weights != equations) {
       fail(
           "problem.equation_weight",
           fmt::format("lists {} weights for {} equations; give one for each, or one number for all",
@@ -308,7 +307,7 @@ class Validator {
     // In vectors of θ's size: what a run remembers, and what the analyses work with.
     double remembered = 1;
     for (const Method method : training.methods)
-      remembered = std::max(remembered, 1.0 + memory_vectors(method));
+      remembered = std::max(remembered, 1.0 + traits_of(method).memory_vectors);
     const double runs = training.members * static_cast<double>(training.methods.size());
     const double for_runs = runs * (8 * parameters * (remembered + 1) + 4200);
     const double for_network = 8 * parameters * 150;

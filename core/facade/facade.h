@@ -3,7 +3,7 @@
 // A call stops through CancelScope, as any other does.
 #pragma once
 
-#include "core/run/setup.h"
+#include "core/training/setup.h"
 #include "core/study/result.h"
 #include "core/support/parallel.h"
 

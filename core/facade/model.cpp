@@ -4,9 +4,10 @@
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/layout.h"
+#include "core/experiment/validate.h"
 #include "core/facade/facade.h"
-#include "core/model/fields.h"
-#include "core/support/files.h"
+#include "core/model/solution.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -19,14 +20,9 @@ const Fields& fields_in(const Setup& setup) {
   return *fields;
 }
 
-Texts coordinates_in(const Setup& setup) {
-  Texts names;
-  for (const Interval& axis : fields_in(setup).domain()) names.push_back(axis.name);
-  return names;
-}
-
 void check_points(const Setup& setup, const Matrix& points) {
-  const Texts names = coordinates_in(setup);
+  fields_in(setup);
+  const Texts names = axis_names(setup.experiment().problem);
   if (points.cols() != std::ssize(names) || points.rows() == 0 || points.rows() > limits::points) {
     throw InputError(
         fmt::format("the points have the shape ({}, {}), but need from 1 to {} rows, and a column "
@@ -77,14 +73,14 @@ Model Model::with_overrides(const Texts& overrides) const {
 Model Model::with_layers(const std::vector<Dense>& layers, const std::string& activation) const {
   fields_in(setup_);
   if (layers.size() < 2) throw InputError("a network needs a hidden layer and an output layer");
-  const auto named = std::ranges::find(activation_names(), activation);
-  if (named == activation_names().end()) {
+  const auto named = std::ranges::find(activation_names, activation);
+  if (named == activation_names.end()) {
     throw InputError(fmt::format("the activation is {}, but must be one of {}",
-                                 toml_text(activation), fmt::join(activation_names(), ", ")));
+                                 toml_text(activation), fmt::join(activation_names, ", ")));
   }
   Experiment experiment = setup_.experiment();
   Network& network = experiment.network;
-  network.activation = static_cast<Activation>(named - activation_names().begin());
+  network.activation = static_cast<Activation>(named - activation_names.begin());
   network.output_bias = layers.back().biases.size() > 0;
   network.hidden.clear();
   for (std::size_t i = 0; i + 1 < layers.size(); ++i)
@@ -99,7 +95,7 @@ Model Model::with_layers(const std::vector<Dense>& layers, const std::string& ac
 Model Model::with_points(std::size_t term, const Matrix& points) const {
   check_points(setup_, points);
   const Matrix rows = points.transpose();
-  const DataTable table{coordinates_in(setup_), {rows.data(), rows.data() + rows.size()}};
+  const DataTable table{axis_names(setup_.experiment().problem), {rows.data(), rows.data() + rows.size()}};
   Experiment experiment = setup_.experiment();
   std::vector<BoundaryBlock>& blocks = experiment.problem.boundary;
   if (term > blocks.size())
@@ -158,7 +154,7 @@ Texts Model::coefficients() const {
 }
 
 std::string Model::activation() const {
-  return activation_names()[static_cast<std::size_t>(setup_.experiment().network.activation)];
+  return activation_names[static_cast<std::size_t>(setup_.experiment().network.activation)];
 }
 
 std::vector<Dense> Model::layers() const {
@@ -190,7 +186,7 @@ bool Model::has_features() const { return !fields_in(setup_).parts().problem.pla
 Matrix Model::values(const Texts& formulas, const Matrix& points, bool masked) const {
   check_points(setup_, points);
   if (formulas.empty()) throw InputError("there is no formula to evaluate");
-  Matrix values = fields_in(setup_).values_of(formulas, parameters(), points);
+  Matrix values = Solution(fields_in(setup_), parameters()).values(formulas, points);
   if (masked) fields_in(setup_).mask(points, values);
   return values;
 }

@@ -1,10 +1,10 @@
 // The commands, each with the functions that the command line calls.
 #include "core/facade/facade.h"
-#include "core/run/advice.h"
-#include "core/run/density_report.h"
-#include "core/run/diagnosis.h"
-#include "core/run/explained_run.h"
-#include "core/run/solve.h"
+#include "core/advice/advice.h"
+#include "core/reports/analysis_report.h"
+#include "core/advice/diagnosis.h"
+#include "core/run/runner.h"
+#include "core/solve/solve.h"
 #include "core/study/study.h"
 
 namespace pinnscope::facade {
@@ -32,7 +32,7 @@ Report run(const Model& model, bool record, const Texts& measures, const Progres
 }
 
 Report solve(const Model& model, double seconds, const Progress& progress) {
-  const Solution solution = pinnscope::solve(model.setup().experiment(), seconds, progress);
+  const SolveReport solution = pinnscope::solve(model.setup().experiment(), seconds, progress);
   const CancelScope shield({});
   return {.json = to_json(solution), .models = {Model(Setup(solution.experiment))}};
 }

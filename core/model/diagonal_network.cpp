@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/support/parallel.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 namespace {

@@ -29,15 +29,14 @@ PointSet without_singular(const TermProgram& program, const PointSet& points) {
 
 }  // namespace
 
-Matrix Fields::values_of(std::span<const std::string> formulas, const Vector& parameters,
-                         const Matrix& points) const {
+std::shared_ptr<const TermProgram> Fields::program_of(std::span<const std::string> formulas) const {
+  if (formulas.size() == 1 && formulas[0] == unknowns()[0]) return parts().first_unknown;
   CompiledProblem problem = parts().problem;
   std::vector<Node> nodes;
   for (const std::string& text : formulas)
     nodes.push_back(
         about_formula(text, [&] { return compile_formula(text, parts().experiment, problem); }));
-  return run(parameters, about_formula(formulas[0], [&] { return compile_term(problem, nodes); }),
-             {points});
+  return about_formula(formulas[0], [&] { return compile_term(problem, nodes); });
 }
 
 Vector Fields::exact_of(const std::string& formula, const Matrix& points) const {
@@ -98,15 +97,6 @@ std::vector<std::string> Fields::residual_names(std::size_t term) const {
   return names;
 }
 
-Vector Fields::values(const Vector& parameters, const Matrix& points) const {
-  return run(parameters, parts().first_unknown, {points});
-}
-
-Vector Fields::exact_values(const Matrix& points) const {
-  const std::optional<Node> exact = parts().problem.exact[0];
-  return exact ? evaluate(parts().problem, *exact, {points}) : Vector();
-}
-
 NamedValues Fields::inferred(const Vector& parameters) const {
   const Vector& units = parts().problem.coefficient_units;
   const Vector values = parameters.tail(units.size()).cwiseProduct(units);
@@ -114,6 +104,16 @@ NamedValues Fields::inferred(const Vector& parameters) const {
   for (const auto& [name, guess] : parts().experiment.problem.infer)
     named.emplace_back(name, values[std::ssize(named)]);
   return named;
+}
+
+std::vector<BlockShape> Fields::blocks() const {
+  std::vector<BlockShape> shapes;
+  for (const Layer& layer : layers_of(parts().experiment)) {
+    shapes.push_back({layer.units, layer.inputs});
+    if (layer.biased) shapes.push_back({1, layer.units});
+  }
+  shapes.resize(shapes.size() + parts().experiment.problem.infer.size());
+  return shapes;
 }
 
 // With output biases, doing nothing is the best constants: an offset in an unknown is no work.

@@ -1,13 +1,15 @@
-// What a PDE's model can say beyond its loss: any formula of its unknowns, anywhere.
+// The loss of a network that is trained to satisfy a PDE, and what is known of that PDE.
 #pragma once
 
 #include <mutex>
-#include "core/model/pinn.h"
+
+#include "core/model/objective.h"
 #include "core/model/pinn_parts.h"
 
 namespace pinnscope {
 
-class Fields : public Pinn {
+// Point sets are matrices with one row per point and one column per coordinate.
+class Fields : public Objective, public std::enable_shared_from_this<Fields> {
  public:
   [[nodiscard]] virtual const PinnParts& parts() const = 0;
   // A term's points, which resampling may have changed.
@@ -24,10 +26,9 @@ class Fields : public Pinn {
   [[nodiscard]] const std::vector<std::string>& unknowns() const {
     return parts().problem.unknowns;
   }
-  // Formulas such as "u" or "sqrt(u^2 + v^2)", a column each. Throws InputError for a bad one.
-  [[nodiscard]] Matrix values_of(std::span<const std::string> formulas, const Vector& parameters,
-                                 const Matrix& points) const;
-  // The same for the exact solution. Empty if that is not given for all that the formula uses.
+  // For formulas such as "u" or "sqrt(u^2 + v^2)". Throws InputError for a bad one.
+  [[nodiscard]] std::shared_ptr<const TermProgram> program_of(std::span<const std::string> formulas) const;
+  // Of the exact solution. Empty if that is not given for all that the formula uses.
   [[nodiscard]] Vector exact_of(const std::string& formula, const Matrix& points) const;
   // The same at test_points(), where a reference may give the truth too.
   [[nodiscard]] Vector truth_of(const std::string& formula) const;
@@ -36,20 +37,15 @@ class Fields : public Pinn {
   // Sets NaN in the rows of `values` whose points lie outside the region.
   void mask(const Matrix& points, Eigen::Ref<Matrix> values) const;
 
-  [[nodiscard]] std::span<const Interval> domain() const final { return parts().problem.domain; }
-  [[nodiscard]] const Matrix& test_points() const final { return parts().test_points; }
+  [[nodiscard]] std::span<const Interval> domain() const { return parts().problem.domain; }
+  [[nodiscard]] const Matrix& test_points() const { return parts().test_points; }
   [[nodiscard]] const Vector& truth() const final { return parts().truth; }
   [[nodiscard]] std::vector<std::string> solution_names() const final;
   [[nodiscard]] std::vector<std::string> residual_names(std::size_t term) const final;
-  [[nodiscard]] Vector values(const Vector& parameters, const Matrix& points) const final;
-  [[nodiscard]] Vector exact_values(const Matrix& points) const final;
   [[nodiscard]] NamedValues inferred(const Vector& parameters) const final;
-  [[nodiscard]] std::span<const std::string> notices() const final {
-    return parts().problem.notices;
-  }
-  [[nodiscard]] std::span<const std::string> warnings() const final { return parts().messages; }
   [[nodiscard]] std::vector<Warning> posing_warnings() const final { return parts().warnings; }
   [[nodiscard]] std::optional<Warning> domain_fault(const Vector& parameters) const final;
+  [[nodiscard]] std::vector<BlockShape> blocks() const final;
   [[nodiscard]] double loss_scale() const final;
   [[nodiscard]] std::int64_t resample_every() const final {
     return parts().experiment.points.resample;
@@ -73,6 +69,10 @@ class Fields : public Pinn {
   mutable std::once_flag held_out_made_;
   mutable std::shared_ptr<const Objective> held_out_;
 };
+
+// For an experiment that passed validate(). Throws InputError if a formula is not finite at one of
+// the points.
+[[nodiscard]] std::shared_ptr<const Fields> make_pinn(const Experiment& experiment, Precision precision);
 
 // Null for a model that solves no PDE.
 [[nodiscard]] inline const Fields* fields_of(const Objective& objective) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/experiment/layout.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 

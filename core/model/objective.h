@@ -36,6 +36,11 @@ using Batch = std::span<const Selection>;
 
 using NamedValues = std::vector<std::pair<std::string, double>>;
 
+// Consecutive entries of θ that form a matrix, one row after another.
+struct BlockShape {
+  Index rows = 1, columns = 1;
+};
+
 class RandomStream;
 
 enum class Curvature : std::uint8_t { hessian, gauss_newton };
@@ -85,6 +90,9 @@ class Objective {
     return 3 * point_cost(term);
   }
 
+  // They cover θ in order.
+  [[nodiscard]] virtual std::vector<BlockShape> blocks() const { return {{1, parameter_count()}}; }
+
   // θ is kept in doubles. A model that works in f32 has it rounded to floats after each update.
   [[nodiscard]] virtual bool single_precision() const { return false; }
 
@@ -118,6 +126,11 @@ class Objective {
   [[nodiscard]] virtual std::int64_t resample_every() const { return 0; }
   [[nodiscard]] virtual std::shared_ptr<const Objective> resampled(
       const RandomStream& /*random*/, std::int64_t /*step*/, const Vector& /*parameters*/) const {
+    return {};
+  }
+
+  // The same loss with each term's weight times its factor, or null if the model has one term.
+  [[nodiscard]] virtual std::shared_ptr<const Objective> reweighted(const Vector& /*factors*/) const {
     return {};
   }
 

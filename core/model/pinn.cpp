@@ -1,11 +1,10 @@
-#include "core/model/pinn.h"
+#include "core/model/fields.h"
 
 #include <bit>
 #include <numeric>
 #include <utility>
 
 #include "core/model/deep_pass.h"
-#include "core/model/fields.h"
 #include "core/model/shallow_path.h"
 
 namespace pinnscope {
@@ -59,7 +58,7 @@ class PinnModel final : public Fields {
     shallow_cost_ = 80 * static_cast<double>(layout_.parts()[0].units) + 40;
   }
 
-  static std::shared_ptr<const Pinn> make(const std::shared_ptr<const PinnParts>& parts) {
+  static std::shared_ptr<const Fields> make(const std::shared_ptr<const PinnParts>& parts) {
     std::vector<std::shared_ptr<const Bound>> bound;
     for (const PointSet& points : parts->points)
       bound.push_back(std::make_shared<Bound>(parts->programs[bound.size()], points));
@@ -81,6 +80,12 @@ class PinnModel final : public Fields {
     parts->experiment.network.hidden = std::move(hidden);
     parts->experiment.network.activation = activation;
     return std::make_shared<PinnModel>(parts, bound_);
+  }
+
+  [[nodiscard]] std::shared_ptr<const Objective> reweighted(const Vector& factors) const override {
+    const auto model = std::make_shared<PinnModel>(parts_, bound_);
+    for (Index i = 0; Term& term : model->terms_) term.weight *= factors[i++];
+    return model;
   }
 
   [[nodiscard]] const PinnParts& parts() const override { return *parts_; }
@@ -524,7 +529,7 @@ class PinnModel final : public Fields {
 
 }  // namespace
 
-std::shared_ptr<const Pinn> make_pinn(const Experiment& experiment, Precision precision) {
+std::shared_ptr<const Fields> make_pinn(const Experiment& experiment, Precision precision) {
   return (precision == Precision::f32 ? PinnModel<float>::make
                                       : PinnModel<double>::make)(prepare_pinn(experiment));
 }

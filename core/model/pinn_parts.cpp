@@ -40,7 +40,6 @@ class Preparer {
           "layout = \"random\" does.");
     }
     std::ranges::move(check_posing(parts_), std::back_inserter(parts_.warnings));
-    for (const Warning& warning : parts_.warnings) parts_.messages.push_back(warning.message);
   }
 
  private:
@@ -158,7 +157,7 @@ class Preparer {
   }
 
   void add_truth() {
-    const bool known = std::ranges::any_of(problem_.exact, &std::optional<Node>::has_value);
+    const bool known = problem_.has_exact();
     if (!known && experiment_.problem.reference.rows() > 0) return add_reference();
     PointSet test{make_test_points(problem_, experiment_.points)};
     if (test.count() == 0)

@@ -18,7 +18,6 @@ struct PinnParts {
   std::shared_ptr<const TermProgram> solution, first_unknown;
 
   std::vector<Warning> warnings;
-  std::vector<std::string> messages;  // theirs
 };
 
 // Throws InputError.

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/experiment/layout.h"
-#include "core/model/pinn.h"
+#include "core/model/fields.h"
 #include "core/model/region.h"
 #include "core/support/parallel.h"
 

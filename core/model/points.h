@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/point_formulas.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 
@@ -16,5 +16,8 @@ namespace pinnscope {
                                  std::int64_t count);
 
 [[nodiscard]] Matrix make_test_points(const CompiledProblem& problem, const Points& points);
+
+// Evenly spaced nodes, ends included, with the last coordinate varying fastest.
+[[nodiscard]] Matrix grid_points(std::span<const Interval> domain, std::span<const std::int64_t> nodes);
 
 }  // namespace pinnscope

@@ -11,8 +11,8 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/measures.h"
-#include "core/support/files.h"
+#include "core/run/quantities.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
 
 namespace pinnscope {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/run/results.h"
+#include "core/reports/json.h"
 
 namespace pinnscope {
 

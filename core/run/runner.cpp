@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/central_flow.h"
+#include "core/dynamics/central_flow.h"
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/explained_run.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -292,7 +291,7 @@ ExplainedRun run_and_explain(const Setup& setup, const RunOptions& options, Atte
 }
 
 std::vector<Warning> ExplainedRun::warnings() const {
-  std::vector<Warning> all = simulation.setup().coded_warnings();
+  std::vector<Warning> all = simulation.setup().warnings();
   if (const auto lost = lost_track(simulation.tracks())) all.push_back(*lost);
   return with_those_of_runs(std::move(all), judgements);
 }

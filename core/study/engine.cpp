@@ -76,7 +76,8 @@ void absorb(StudyResult& whole, StudyResult part, const std::string& name) {
 
 // Without their file and line, which differ where the study is read back from its store.
 std::vector<std::string> placeless_warnings(const Setup& setup) {
-  std::vector<std::string> warnings = setup.warnings();
+  std::vector<std::string> warnings;
+  for (const Warning& warning : setup.warnings()) warnings.push_back(warning.message);
   const std::string& file = setup.experiment().origin.file;
   for (std::string& warning : warnings) {
     const std::size_t place = warning.starts_with("--set: ")    ? 1

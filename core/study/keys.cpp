@@ -1,6 +1,6 @@
 #include "core/study/keys.h"
 #include "core/support/text.h"
-#include "core/support/toml_items.h"
+#include "core/files/document.h"
 
 #include <fmt/ranges.h>
 
@@ -32,8 +32,8 @@ std::vector<StudySetting> all_training_settings(const Training& training) {
   StudySetting nudged = setting("nudged", "Nudged",
                                 "What the nudge moves: every parameter, only the idle neurons as "
                                 "in the paper, or the sharpest direction.",
-                                nudged_names()[static_cast<std::size_t>(training.nudged)]);
-  nudged.choices.assign(nudged_names().begin(), nudged_names().end());
+                                nudged_names[static_cast<std::size_t>(training.nudged)]);
+  nudged.choices.assign(nudged_names.begin(), nudged_names.end());
   return {
       setting("start", "Start", "The name of one of the experiment's minimizers, or random.",
               training.start.parameters.empty()
@@ -59,7 +59,7 @@ std::vector<StudySetting> all_training_settings(const Training& training) {
 
 }  // namespace
 
-bool Keys::allows(const std::string& name, double value, Bounds bounds) const {
+bool Keys::allows(const std::string& name, double value, NumberRange bounds) const {
   if (value >= bounds.least && value <= bounds.greatest) return true;
   fail(name, fmt::format("is {}, but must be from {} to {}", value, bounds.least, bounds.greatest));
   return false;
@@ -79,14 +79,14 @@ void Keys::fail(const std::string& name, const std::string& message) const {
   section_.fail(name, message);
 }
 
-double Keys::number(const Key& key, double fallback, Bounds bounds) {
+double Keys::number(const Key& key, double fallback, NumberRange bounds) {
   const auto found = section_.number(key.name);
   const double value = found && allows(key.name, *found, bounds) ? *found : fallback;
   record(key, fmt::to_string(value));
   return value;
 }
 
-std::size_t Keys::count(const Key& key, std::size_t fallback, Bounds bounds) {
+std::size_t Keys::count(const Key& key, std::size_t fallback, NumberRange bounds) {
   const auto found = section_.integer(key.name);
   const bool valid = found && allows(key.name, static_cast<double>(*found), bounds);
   const std::size_t value = valid ? static_cast<std::size_t>(*found) : fallback;
@@ -143,7 +143,7 @@ std::vector<Variation> Keys::variations(const Key& key) {
 }
 
 std::vector<double> Keys::numbers(const Key& key, const std::vector<double>& fallback,
-                                  Bounds bounds) {
+                                  NumberRange bounds) {
   std::vector<double> values = section_.numbers(key.name).value_or(fallback);
   if (values.empty() || values.size() > longest_list) {
     fail(key.name,
@@ -165,9 +165,9 @@ std::vector<double> Keys::step_sizes(const std::vector<double>& fallback) {
                  fallback, {1e-12, 1e6});
 }
 
-Bounds Keys::range(const Key& key, Bounds fallback, Bounds bounds) {
+NumberRange Keys::range(const Key& key, NumberRange fallback, NumberRange bounds) {
   const std::string first = "least_" + key.name, last = "greatest_" + key.name;
-  const Bounds range{number({first, "Least " + key.label, key.help}, fallback.least, bounds),
+  const NumberRange range{number({first, "Least " + key.label, key.help}, fallback.least, bounds),
                      number({last, "Greatest " + key.label, key.help}, fallback.greatest, bounds)};
   if (range.least < range.greatest) return range;
   fail(given(last) ? last : first,
@@ -187,7 +187,7 @@ std::vector<StudySetting> Keys::training_settings(const Training& training) cons
   std::erase_if(settings, [&](const StudySetting& setting) { return !is_used(setting.key); });
   for (StudySetting& setting : settings) {
     if (setting.key == "training.methods")
-      setting.choices.assign(method_names().begin(), method_names().end());
+      setting.choices.assign(method_names.begin(), method_names.end());
     if (setting.key != "training.start") continue;
     for (const Minimizer& minimizer : experiment_.minimizers)
       setting.choices.push_back(minimizer.name);

@@ -11,7 +11,7 @@ struct Key {
   std::string name, label, help;
 };
 
-struct Bounds {
+struct NumberRange {
   double least = 0, greatest = 0;
 };
 
@@ -27,8 +27,8 @@ class Keys {
   Keys(Section section, const Experiment& experiment)
       : section_(std::move(section)), experiment_(experiment) {}
 
-  [[nodiscard]] double number(const Key& key, double fallback, Bounds bounds);
-  [[nodiscard]] std::size_t count(const Key& key, std::size_t fallback, Bounds bounds);
+  [[nodiscard]] double number(const Key& key, double fallback, NumberRange bounds);
+  [[nodiscard]] std::size_t count(const Key& key, std::size_t fallback, NumberRange bounds);
   [[nodiscard]] bool flag(const Key& key, bool fallback);
   [[nodiscard]] std::size_t choice(const Key& key, const std::vector<std::string>& names);
   [[nodiscard]] std::vector<std::string> choices(const Key& key,
@@ -37,10 +37,10 @@ class Keys {
       const Key& key);  // a table of lists, or "a = 1, 2; b = x, y"
   // Ascending, and without repeats.
   [[nodiscard]] std::vector<double> numbers(const Key& key, const std::vector<double>& fallback,
-                                            Bounds bounds);
+                                            NumberRange bounds);
   [[nodiscard]] std::vector<double> step_sizes(const std::vector<double>& fallback);
   // The keys least_NAME and greatest_NAME, in that order.
-  [[nodiscard]] Bounds range(const Key& key, Bounds fallback, Bounds bounds);
+  [[nodiscard]] NumberRange range(const Key& key, NumberRange fallback, NumberRange bounds);
 
   [[nodiscard]] bool given(const std::string& name) const { return section_.has(name); }
   void fail(const std::string& name, const std::string& message) const;
@@ -63,7 +63,7 @@ class Keys {
   [[nodiscard]] bool ignores(const std::string& key) const;
 
  private:
-  bool allows(const std::string& name, double value, Bounds bounds) const;
+  bool allows(const std::string& name, double value, NumberRange bounds) const;
   void record(const Key& key, std::string value, std::vector<std::string> choices = {});
   [[nodiscard]] bool is_used(const std::string& key) const;
 

@@ -9,8 +9,8 @@
 
 #include "core/study/statistics.h"
 #include "core/study/unit_store.h"
-#include "core/support/files.h"
-#include "core/support/outputs.h"
+#include "core/files/files.h"
+#include "core/files/outputs.h"
 #include "core/support/text.h"
 
 namespace pinnscope {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/study/result.h"
-#include "core/support/quantile.h"
+#include "core/numerics/quantile.h"
 
 namespace pinnscope {
 

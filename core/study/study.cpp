@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "core/study/engine.h"
-#include "core/support/outputs.h"
+#include "core/files/outputs.h"
 #include "core/support/parallel.h"
 #include "core/support/text.h"
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/study/result.h"
-#include "core/support/resources.h"
+#include "core/files/resources.h"
 
 namespace pinnscope {
 

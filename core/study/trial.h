@@ -1,7 +1,7 @@
 // One run inside a study: a track with settings of its own.
 #pragma once
 
-#include "core/run/trainer.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/experiment/experiment_file.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 

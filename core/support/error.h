@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "core/support/bindings.h"
-
 namespace pinnscope {
 
 struct Diagnostic {
@@ -17,11 +15,6 @@ struct Diagnostic {
   int column = 0;       // the character within a formula, from 1; 0 when it is about no character
   // The kind of mistake: "syntax", "unknown-key", "formula", "undefined-name" or "value".
   std::string code = "value";
-
-  static constexpr auto released_fields() {
-    using D = Diagnostic;
-    return std::tuple(&D::file, &D::line, &D::key, &D::message, &D::column);
-  }
 
   // "helmholtz.toml:31: training.step_size is -0.05, but must be above 0"
   [[nodiscard]] std::string text() const;

@@ -17,7 +17,7 @@ int main(int argc, char** argv) try {
     training.step_ratio = ratio;
     const RunReport report = run_experiment(setup.with_training(training));
     const LossRecord& losses = report.simulation.tracks().front().losses;
-    const bool left = losses.peak > leaving_loss(losses.first);
+    const bool left = losses.peak > leaving_loss(losses.first, setup.loss_scale());
     std::cout << ratio << " times the limit: GD " << (left ? "left" : "stayed") << '\n';
   }
 } catch (const std::exception& error) {

@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/setup.h"
+#include "core/training/setup.h"
 #include "core/simd/targets.h"
 #include "core/support/parallel.h"
 

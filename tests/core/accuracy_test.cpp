@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/collapse.h"
+#include "core/judge/collapse.h"
 #include "core/run/runner.h"
-#include "core/run/solve.h"
+#include "core/solve/solve.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -213,7 +213,7 @@ class AccuracyTest : public QObject {
   }
 
   void a_right_answer_is_trusted_with_or_without_its_truth() {
-    const Solution known = solve(posed(sine), ample),
+    const SolveReport known = solve(posed(sine), ample),
                    unknown = solve(posed(sine, {"problem.exact=''"}), ample);
     QVERIFY2(known.assessment.trust == Trust::trusted, to_json(known).c_str());
     VERIFY_NEAR(known.assessment.errors[0].second / known.relative_error, 1, 0.3);
@@ -232,7 +232,7 @@ class AccuracyTest : public QObject {
   }
 
   void a_free_constant_is_left_out_of_the_errors() {
-    const Solution solution = solve(posed(R"toml(domain = { x = [0, 1] }
+    const SolveReport solution = solve(posed(R"toml(domain = { x = [0, 1] }
         equation = "u_xx = 2"
         exact = "100 + x^2"
         boundary = { where = "boundary", condition = "u_x = 2*x" })toml"),
@@ -243,7 +243,7 @@ class AccuracyTest : public QObject {
   }
 
   void an_unknown_that_is_zero_spoils_no_verdict() {
-    const Solution solution = solve(posed(R"toml(unknowns = ["u", "v"]
+    const SolveReport solution = solve(posed(R"toml(unknowns = ["u", "v"]
         domain = { t = [0, 1] }
         equation = ["u_t = v - u", "v_t = -u*v"]
         boundary = { where = "t_min", condition = ["u = 1", "v = 0"] })toml"),
@@ -268,7 +268,7 @@ class AccuracyTest : public QObject {
       const double t = (i++ + 0.5) / count;
       values.insert(values.end(), {t, 2 * t + noise * normal});
     }
-    const Solution solution = solve(experiment, ample);
+    const SolveReport solution = solve(experiment, ample);
     const double standard = noise * std::sqrt(12.0 / count);
     VERIFY_NEAR(solution.inferred[0].second, 2, 3 * standard);
     const ErrorEstimate::Part& slope = solution.estimate->coefficients[0];

@@ -5,8 +5,8 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/model/fields.h"
-#include "core/run/array_export.h"
-#include "core/support/files.h"
+#include "core/reports/array_export.h"
+#include "core/files/files.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -27,7 +27,7 @@ QStringList conditions_of(const Experiment& experiment) {
 }
 
 bool warns(const Experiment& experiment, const std::string& code) {
-  return std::ranges::count(Setup(experiment).coded_warnings(), code, &Warning::code) > 0;
+  return std::ranges::count(Setup(experiment).warnings(), code, &Warning::code) > 0;
 }
 
 double start_loss(const Experiment& experiment) {

@@ -1,13 +1,13 @@
 // Looking ahead, advice and diagnosis, on runs whose fate is known.
-#include "core/run/diagnosis.h"
+#include "core/advice/diagnosis.h"
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/advice.h"
-#include "core/run/look_ahead.h"
-#include "core/run/measures.h"
+#include "core/advice/advice.h"
+#include "core/judge/look_ahead.h"
+#include "core/run/quantities.h"
 #include "core/run/runner.h"
-#include "core/run/symptoms.h"
-#include "core/support/quantile.h"
+#include "core/advice/symptoms.h"
+#include "core/numerics/quantile.h"
 #include "tests/support.h"
 
 namespace pinnscope {

@@ -1,11 +1,11 @@
 // Training at the edge of stability, and the central flow that models it.
 #include <QTemporaryDir>
 
-#include "core/analysis/central_flow.h"
+#include "core/dynamics/central_flow.h"
 #include "core/analysis/curvature_measures.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/explained_run.h"
+#include "core/run/runner.h"
 #include "core/study/study.h"
 #include "tests/support.h"
 
@@ -271,7 +271,7 @@ class EdgeTest : public QObject {
 
   void every_method_describes_itself_truly() {
     const Setup setup = ripple({"training.batch=8"});
-    for (std::size_t index = 0; index < method_names().size(); ++index) {
+    for (std::size_t index = 0; index < method_names.size(); ++index) {
       const auto method = static_cast<Method>(index);
       const MethodKind& kind = kind_of(method);
       QVERIFY(!kind.label.empty() && kind.help.ends_with('.'));

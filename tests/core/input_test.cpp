@@ -8,9 +8,9 @@
 #include "core/experiment/experiment_file.h"
 #include "core/formula/parser.h"
 #include "core/formula/tape.h"
-#include "core/run/setup.h"
-#include "core/support/files.h"
-#include "core/support/table.h"
+#include "core/training/setup.h"
+#include "core/files/files.h"
+#include "core/tables/table.h"
 #include "core/support/text.h"
 #include "tests/support.h"
 

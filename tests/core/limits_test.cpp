@@ -1,5 +1,5 @@
 // The step limits with momentum and away from a minimizer, and the interval of an estimate.
-#include "core/analysis/covariance_interval.h"
+#include "core/analysis/covariance.h"
 #include "core/analysis/random_steps.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/runner.h"

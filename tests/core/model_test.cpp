@@ -4,8 +4,8 @@
 
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
-#include "core/model/fields.h"
-#include "core/run/setup.h"
+#include "core/model/solution.h"
+#include "core/training/setup.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 

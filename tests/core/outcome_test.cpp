@@ -3,7 +3,7 @@
 #include <random>
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/explained_run.h"
+#include "core/run/runner.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -21,7 +21,7 @@ std::string outcome_of(const Setup& setup) {
 
 // The same run with every loss `factor` times as large.
 Experiment in_other_units(Experiment experiment, double factor) {
-  experiment.problem.equation_weight *= factor;
+  experiment.problem.equation_weights[0] *= factor;
   for (BoundaryBlock& block : experiment.problem.boundary) block.weight *= factor;
   experiment.training.step_size /= factor;
   for (Change& change : experiment.training.changes) {
@@ -92,7 +92,7 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
   const auto [low, high] = std::ranges::minmax(course.late());
   const Method method = course.track.method;
   const bool random =
-      (draws_batches(method) || is_continuous(method)) && setup.training().rule.batch != batch_all;
+      uses_batch(method) && setup.training().rule.batch != batch_all;
   switch (outcome) {
     case Outcome::converged:
       return last < 1e-3 * scale && last <= 100 * first + 1e-10 * scale &&
@@ -231,7 +231,7 @@ class OutcomeTest : public QObject {
       nudge = 0)x"}));
     QCOMPARE(outcome_of(setup), "stalled");
     const Minimum minimum = minimize(setup.objective(), setup.centre());
-    QVERIFY(!minimum.converged && minimum.stop == Stop::stalled);
+    QVERIFY(minimum.stop == Stop::stalled);
   }
 
   void only_a_minimizer_is_called_one() {

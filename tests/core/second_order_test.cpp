@@ -4,9 +4,9 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/run/checkpoint.h"
-#include "core/run/solve.h"
+#include "core/solve/solve.h"
 #include "core/support/parallel.h"
-#include "core/support/symmetric.h"
+#include "core/numerics/symmetric.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -140,8 +140,8 @@ class SecondOrderTest : public QObject {
   // The time is only a cap here: it stops by itself long before.
   void solve_needs_no_tuning_and_is_not_steered_by_the_truth() {
     const Overrides small{"network.hidden=[6]", "problem.domain.x=[0, 1000]"};
-    const Solution solution = solve(slope(small), 600);
-    QVERIFY(solution.end == Solution::End::no_gain);
+    const SolveReport solution = solve(slope(small), 600);
+    QVERIFY(solution.end == SolveReport::End::no_gain);
     VERIFY_NEAR(solution.relative_error, 0, 1e-7);
     QCOMPARE(solve(with_overrides(slope(small), Overrides{"problem.exact=5*x"}), 600).parameters,
              solution.parameters);
@@ -159,10 +159,10 @@ class SecondOrderTest : public QObject {
     std::stop_source stop;
     const CancelScope scope(stop.get_token());
     int calls = 0;
-    const Solution solution = solve(slope(), 600, [&](double) {
+    const SolveReport solution = solve(slope(), 600, [&](double) {
       if (++calls == 12) stop.request_stop();
     });
-    QVERIFY(solution.end == Solution::End::interrupted);
+    QVERIFY(solution.end == SolveReport::End::interrupted);
     QCOMPARE(solution.experiment.network.hidden.size(), 2U);  // the file names no network
     QVERIFY(solution.relative_error < 0.05);
   }

@@ -1,5 +1,5 @@
 // Tables as other programs save them.
-#include "core/support/table.h"
+#include "core/tables/table.h"
 
 #include <fmt/ranges.h>
 #include <rapidcheck.h>
@@ -9,8 +9,8 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/problem/interpolant.h"
-#include "core/run/setup.h"
-#include "core/support/files.h"
+#include "core/training/setup.h"
+#include "core/files/files.h"
 #include "core/support/text.h"
 #include "tests/support.h"
 
@@ -367,12 +367,12 @@ class TableTest : public QObject {
     const Experiment experiment = plate(text.toStdString(), lines.toStdString());
     VERIFY_CONTAINS(refusal([&] { Setup{experiment}; }), message);
     const Setup stored(parse_experiment({"", to_toml(experiment)}));
-    QCOMPARE(std::ranges::count(stored.coded_warnings(), "outside-domain", &Warning::code), 1);
+    QCOMPARE(std::ranges::count(stored.warnings(), "outside-domain", &Warning::code), 1);
   }
 
   void a_field_at_cell_centres_covers_the_domain() {
     const Setup setup(plate("x,k\n0.125,1\n0.375,2\n0.625,3\n0.875,4", "fields = { k = 'a.csv' }"));
-    QCOMPARE(std::ranges::count(setup.coded_warnings(), "outside-domain", &Warning::code), 0);
+    QCOMPARE(std::ranges::count(setup.warnings(), "outside-domain", &Warning::code), 0);
   }
 
   void a_grid_with_a_row_missing_keeps_its_slope() {

@@ -4,9 +4,9 @@
 
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/advice.h"
+#include "core/advice/advice.h"
 #include "core/run/runner.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -219,7 +219,7 @@ class TrainingTest : public QObject {
   void the_minimizer_of_one_neuron_and_its_noise_floor_have_the_reference_values() {
     const Setup setup = setup_of("one-neuron", {"training.step_size=0.005"});
     const Minimum minimum = minimize(setup.objective(), setup.centre());
-    QVERIFY(minimum.converged);
+    QVERIFY(minimum.stop == Stop::converged);
     VERIFY_NEAR((minimum.parameters - Eigen::Vector3d(1.8018355, 0.6463798, 1.1194997)).norm(), 0,
                 3e-7);
     const NoiseModel& noise = setup.noise();

@@ -1,7 +1,7 @@
 // Warnings speak in the plain cases and are otherwise silent, and hints never mislead.
 #include "core/experiment/experiment_file.h"
-#include "core/run/advice.h"
-#include "core/run/explained_run.h"
+#include "core/advice/advice.h"
+#include "core/run/runner.h"
 #include "tests/support.h"
 
 namespace pinnscope {
@@ -80,19 +80,19 @@ class WarningTest : public QObject {
     QFETCH(const QStringList, conditions);
     QFETCH(const QStringList, more);
     QFETCH(const QString, codes);
-    QCOMPARE(codes_of(Setup(posed(equation, conditions, more)).coded_warnings()), codes);
+    QCOMPARE(codes_of(Setup(posed(equation, conditions, more)).warnings()), codes);
   }
 
   void no_built_in_experiment_has_a_warning() {
     for (const std::string& name : resource_names("experiments"))
-      QCOMPARE(codes_of(Setup(load_experiment(name)).coded_warnings()), "");
+      QCOMPARE(codes_of(Setup(load_experiment(name)).warnings()), "");
   }
 
   void a_root_that_a_run_walks_into_is_named() {
     const Setup setup(
         posed("u_t = -sqrt(u)", {"t_min: u = -1"},
               {"network.hidden=[1]", "training.start=[0, 0, 0, 0, 1]", "training.step_size=0.05"}));
-    QVERIFY(setup.coded_warnings().empty());
+    QVERIFY(setup.warnings().empty());
     Attempts saving;
     const ExplainedRun run = run_and_explain(setup, {}, saving);
     QCOMPARE(codes_of(run.warnings()), "not-finite");

@@ -2,7 +2,7 @@
 // the fuzzer would hardly reach it.
 #include "tests/fuzz/fuzzer.h"
 #include "ui/session/recipe.h"
-#include "ui/session/session_file.h"
+#include "core/lab/session_file.h"
 
 void pinnscope::read_fuzzed(const std::string& bytes) {
   const std::string recipe = looks_like_session(bytes) ? bytes : read_recipe(bytes, "fuzzed");

@@ -3,7 +3,7 @@
 // Whatever parses is also differentiated, compiled and evaluated.
 #include <sstream>
 
-#include "core/run/setup.h"
+#include "core/training/setup.h"
 #include "tests/fuzz/fuzzer.h"
 
 void pinnscope::read_fuzzed(const std::string& bytes) {
@@ -15,18 +15,18 @@ void pinnscope::read_fuzzed(const std::string& bytes) {
   Experiment experiment;
   Problem& problem = experiment.problem;
   problem.domain = {{"x", "-1", "1"}, {"t", "0", "1"}};
-  problem.equation = next_line("u_xx = f");
-  problem.exact = next_line("sin(x)*t");
-  problem.boundary = {{{"x_min"}, next_line("u = exact")}};
+  problem.equations = {next_line("u_xx = f")};
+  problem.exact[""] = next_line("sin(x)*t");
+  problem.boundary = {{{"x_min"}, {next_line("u = exact")}}};
   problem.define = {{"k", next_line("2")}};
   problem.boundary[0].only = next_line("");
   problem.shapes = {{.name = "hole", .inside = next_line("abs(x) < 0.3")}};
   problem.region = next_line("");
-  experiment.network.transform = next_line("");
+  experiment.network.transform[""] = next_line("");
   if (const std::string second = next_line(""); !second.empty()) {
     problem.unknowns = {"u", "v"};
-    problem.equations = {problem.equation, second};
-    problem.exacts = {{"u", std::exchange(problem.exact, "")}};
+    problem.equations.push_back(second);
+    problem.exact = {{"u", problem.exact[""]}};
     problem.scale = Scaling::automatic;
   }
   experiment.points.grid = {2, 2};

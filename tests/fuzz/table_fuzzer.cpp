@@ -1,6 +1,6 @@
 // A table, as text, .npy or .npz. Whatever is accepted is also used as data and as a field.
-#include "core/run/setup.h"
-#include "core/support/table.h"
+#include "core/training/setup.h"
+#include "core/tables/table.h"
 #include "tests/fuzz/fuzzer.h"
 
 void pinnscope::read_fuzzed(const std::string& bytes) {
@@ -12,7 +12,7 @@ void pinnscope::read_fuzzed(const std::string& bytes) {
                                          .gaps = true});
   require(table.values.size() % table.header.size() == 0, "every row is full");
   Experiment experiment{.problem = {.domain = {{"x", "-1", "1"}, {"t", "0", "1"}},
-                                    .equation = "u_t = k_x",
+                                    .equations = {"u_t = k_x"},
                                     .data = {{{table.header, table.values}}}},
                         .points = {.grid = {2, 2}, .test = 16},
                         .network = {.hidden = {2}}};

@@ -19,7 +19,7 @@
 #include <QXmlStreamReader>
 
 #include "core/support/error.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "tests/ui/sample_figures.h"
 #include "ui/export/data_export.h"
 #include "ui/export/export_dialog.h"

@@ -174,7 +174,7 @@ class FigureViewTest : public QObject {
 
   void methods_differ_without_colour() {
     const Theme theme = Theme::print();
-    for (int one = 0; one < std::ssize(method_names()); ++one) {
+    for (int one = 0; one < std::ssize(method_names); ++one) {
       for (int other = 0; other < one; ++other) {
         const Look first = theme.look(Style::of(static_cast<Method>(one)));
         const Look second = theme.look(Style::of(static_cast<Method>(other)));

@@ -5,7 +5,7 @@
 #include "core/run/runner.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "ui/session/lab_figure.h"
+#include "core/lab/plots/lab_figure.h"
 #include "ui/session/lab_tasks.h"
 
 namespace pinnscope {

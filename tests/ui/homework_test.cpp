@@ -5,11 +5,11 @@
 #include <QTableView>
 #include <QTextBrowser>
 
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "ui/lessons/marks.h"
+#include "core/lab/lessons/marks.h"
 
 using namespace pinnscope;
 using testing::content_of;

@@ -2,8 +2,8 @@
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
 #include "ui/plots/swings.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 
 using namespace pinnscope;
 

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "core/experiment/experiment_file.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
 
 namespace pinnscope {

@@ -2,13 +2,13 @@
 #include <QSignalSpy>
 #include <cmath>
 
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "tests/ui/lab_support.h"
 #include "ui/editors/equation_text.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/lab_files.h"
 #include "ui/session/lab_tasks.h"
-#include "ui/session/sentences.h"
+#include "core/lab/sentences.h"
 #include "ui/widgets/step_scale.h"
 
 using namespace pinnscope;
@@ -154,7 +154,7 @@ class LabTest : public QObject {
         {[&] { lab.set_step_size(not_measured); }, "step size"},
         {[&] { lab.choose_start({.name = "lwo"}); }, "lwo"},
         {[&] { lab.edit([](Experiment& e) { e.training.members = 5000; }); }, "at most 1,000"},
-        {[&] { lab.edit([](Experiment& e) { e.problem.equation = "u_xx = log(x)"; }); }, "finite"}};
+        {[&] { lab.edit([](Experiment& e) { e.problem.equations = {"u_xx = log(x)"}; }); }, "finite"}};
     for (qsizetype count = 0; const auto& [make, cause] : mistakes) {
       make();
       QVERIFY(settles(lab));

@@ -5,15 +5,15 @@
 #include <QScrollArea>
 #include <QScrollBar>
 
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "ui/lessons/lesson_check.h"
+#include "core/lab/lessons/lesson_check.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
-#include "ui/lessons/lesson_text.h"
-#include "ui/lessons/quantities.h"
+#include "core/lab/lessons/lesson_text.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "ui/window/appearance.h"
 
 using namespace pinnscope;

@@ -13,7 +13,7 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/study/study.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/ranges.h"
 #include "ui/session/recipe.h"

@@ -17,7 +17,7 @@
 #include "ui/editors/step_slider.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/plot_list.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"

@@ -16,7 +16,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/export/export_dialog.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/lab_files.h"
 #include "ui/studies/studies_page.h"
 #include "ui/window/appearance.h"
 
@@ -370,7 +370,7 @@ class WindowTest : public QObject {
     QTest::keyClicks(equation, "u_xx - u = f");
     QTest::keyClick(equation, Qt::Key_Return);
     QTRY_VERIFY_WITH_TIMEOUT(!editor->isVisible(), patience);
-    QCOMPARE(driver.lab().experiment().problem.equation, "u_xx - u = f");
+    QCOMPARE(driver.lab().experiment().problem.equations[0], "u_xx - u = f");
     driver.click("Accept");
     QTRY_VERIFY_WITH_TIMEOUT(sentences_in(driver).contains("GD should stay: η is 0.95"), patience);
   }

@@ -1,5 +1,5 @@
 // The threads behind the window, with no widgets, so that the thread sanitizer can follow them.
-#include "ui/session/worker.h"
+#include "core/lab/worker.h"
 
 #include <QSignalSpy>
 #include <cmath>
@@ -7,8 +7,8 @@
 
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
-#include "ui/session/curves.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/curves.h"
+#include "core/lab/plots/plot_list.h"
 
 using namespace pinnscope;
 

@@ -3,7 +3,7 @@
 
 #include <QWidget>
 
-#include "core/run/diagnosis.h"
+#include "core/advice/diagnosis.h"
 
 namespace pinnscope {
 

@@ -68,7 +68,7 @@ QStringList equation_lines(const Experiment& experiment) {
                 .arg(experiment.diagonal.depth)};
   }
   QStringList lines;
-  for (const std::string& equation : experiment.problem.all_equations())
+  for (const std::string& equation : experiment.problem.equations)
     lines << equation_text(QString::fromStdString(equation));
   return lines;
 }

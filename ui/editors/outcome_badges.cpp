@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "ui/session/lab.h"
-#include "ui/session/sentences.h"
+#include "core/lab/sentences.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

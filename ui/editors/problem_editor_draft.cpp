@@ -36,25 +36,24 @@ Experiment starter(std::string title, Problem problem) {
 std::vector<Experiment> starter_problems() {
   const Coordinate x{"x", "-1", "1"};
   return {
-      starter("One dimension", {.domain = {x}, .equation = "u_xx = f", .exact = "sin(2*x)"}),
+      starter("One dimension", {.domain = {x}, .equations = {"u_xx = f"}, .exact = {{"", "sin(2*x)"}}}),
       starter("Two dimensions", {.domain = {x, {"y", "-1", "1"}},
-                                 .equation = "u_xx + u_yy = f",
-                                 .exact = "sin(x) * cos(y)"}),
+                                 .equations = {"u_xx + u_yy = f"},
+                                 .exact = {{"", "sin(x) * cos(y)"}}}),
       starter("Space and time",
               {.domain = {x, {"t", "0", "1"}},
-               .equation = "u_t = nu*u_xx",
+               .equations = {"u_t = nu*u_xx"},
                .define = {{"nu", "0.2"}},
-               .boundary = {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}}),
+               .boundary = {{{"x_min", "x_max"}, {"u = 0"}}, {{"t_min"}, {"u = cos(pi*x/2)"}}}}),
       starter("Two unknowns", {.domain = {{"t", "0", "5"}},
-                               .boundary = {{.where = {"t_min"}, .conditions = {"u = 1", "v = 0"}}},
-                               .unknowns = {"u", "v"},
-                               .equations = {"u_t = v", "v_t = -u"}})};
+                               .equations = {"u_t = v", "v_t = -u"},
+ .boundary = {{{"t_min"}, {"u = 1", "v = 0"}}}, .unknowns = {"u", "v"}})};
 }
 
 void drop_outdated(Experiment& draft, const Experiment& base) {
   const Problem& now = draft.problem;
   const Problem& before = base.problem;
-  if (now.domain != before.domain || now.equation != before.equation ||
+  if (now.domain != before.domain || 
       now.equations != before.equations || now.shapes != before.shapes ||
       now.region != before.region || now.define != before.define ||
       now.boundary != before.boundary) {
@@ -92,11 +91,10 @@ std::vector<std::string> part_names(const Problem& problem) {
 BoundaryBlock condition_on(std::vector<std::string> where, const Problem& problem) {
   BoundaryBlock block{std::move(where)};
   for (const std::string& name : problem.all_unknowns()) {
-    const char* value = problem.exact.empty() ? "0" : "exact";
-    block.conditions.push_back(problem.exacts.contains(name) ? fmt::format("{0} = exact({0})", name)
+    const char* value = problem.exact.contains("") ? "exact" : "0";
+    block.conditions.push_back(problem.exact.contains(name) ? fmt::format("{0} = exact({0})", name)
                                                              : fmt::format("{} = {}", name, value));
   }
-  if (block.conditions.size() == 1) block.condition = std::exchange(block.conditions, {})[0];
   return block;
 }
 
@@ -116,10 +114,9 @@ BoundaryBlock next_condition(const Problem& problem) {
   if (problem.boundary.empty() && !problem.region.empty()) block.where = {"boundary"};
   if (block.where.empty() && std::ranges::count(parts, "t_min") > 0) {
     block.where = {"t_min"};
-    if (!is_free("t_min") && block.conditions.empty())
-      block.condition =
-          problem.all_unknowns()[0] + (problem.exact.empty() ? "_t = 0" : "_t = exact_t");
-  }
+    if (!is_free("t_min") && block.conditions.size() == 1)
+ block.conditions = {problem.all_unknowns()[0] + (problem.exact.empty() ? "_t = 0" : "_t = exact_t")};
+}
   return block;
 }
 

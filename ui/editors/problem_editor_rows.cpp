@@ -223,7 +223,7 @@ ConditionRow::ConditionRow(const BoundaryBlock& given, const Edited& edited)
                 new FormulaField(tr("Condition"),
                                  tr("Such as u = 0, u_n = 1 (the outward derivative), u_n + 2*u = "
                                     "0, u = exact, or periodic. Put ; between several."),
-                                 joined(given.all_conditions(), "; ")),
+                                 joined(given.conditions, "; ")),
                 0, edited);
   parts_button = add(
       described(new QPushButton, tr("Parts"),
@@ -299,13 +299,8 @@ void ConditionRow::offer_parts(const std::vector<std::string>& parts) {
 
 BoundaryBlock ConditionRow::value() const {
   BoundaryBlock result{.where = block.where,
-                       .periodic_order = block.periodic_order,
-                       .conditions = split_list(condition->value(), ';'),
-                       .only = only->value()};
-  if (result.conditions.size() < 2) {
-    result.condition = result.conditions.empty() ? "" : result.conditions[0];
-    result.conditions.clear();
-  }
+                       .conditions = split_list(condition->value(), ';'), .periodic_order = block.periodic_order, .only = only->value()};
+  if (result.conditions.empty()) result.conditions = {""};
   if (placed_ == Placed::at_points) result.at = split_points(at->value());
   if (placed_ == Placed::by_table) result.points = table->table();
   return result;

@@ -50,7 +50,7 @@ void ProblemForm::check() {
   read_network();
   // The old title would mislabel a new equation.
   if (!title_->isModified())
-    title_->setText(draft.problem.all_equations() == shown_.problem.all_equations()
+    title_->setText(draft.problem.equations == shown_.problem.equations
                         ? to_qt(shown_.title)
                         : tr("Your own PDE"));
   draft.title = title_->text().toStdString();
@@ -139,8 +139,7 @@ void ProblemForm::spot_list(const std::string& key, const Spot& spot, std::size_
 }
 
 void ProblemForm::read_by_unknown(const std::string& key, const QString& subject,
-                                  UnknownFields& fields, std::string& one,
-                                  std::map<std::string, std::string>& several) {
+                                  UnknownFields& fields, ByUnknown& formulas) {
   std::vector<std::string> unknowns = draft.problem.all_unknowns();
   unknowns.resize(std::min(unknowns.size(), limits::unknowns));
   const auto texts = fields.texts_for(unknowns);
@@ -150,9 +149,8 @@ void ProblemForm::read_by_unknown(const std::string& key, const QString& subject
   // What is typed keeps the form that the file had, if it can.
   const auto same = [&](const auto& entry) { return entry.second == texts.begin()->second; };
   const bool shared = texts.size() == unknowns.size() && std::ranges::all_of(texts, same) &&
-                      (unknowns.size() == 1 ? several.empty() : !one.empty());
-  one = shared ? texts.begin()->second : "";
-  several = shared ? std::map<std::string, std::string>() : texts;
+                      (formulas.contains("") || (unknowns.size() == 1 && formulas.empty()));
+  formulas = shared ? ByUnknown{{"", texts.begin()->second}} : texts;
 }
 
 void ProblemForm::read_domain() {
@@ -185,16 +183,14 @@ void ProblemForm::read_equations() {
   }
   spots_["problem.equation_weight"] = {equations_->footer, nullptr, tr("A weight")};
   spots_["problem.unknowns"] = {equations_->footer, unknowns_, tr("The list of unknowns")};
-  problem.equation = texts.size() == 1 ? texts[0] : "";
-  problem.equations = texts.size() == 1 ? Formulas() : texts;
-  const bool alike = std::ranges::count(weights, weights[0]) == std::ssize(weights) &&
-                     problem.equation_weights != weights;
-  problem.equation_weight = alike ? weights[0] : 1;
-  problem.equation_weights = alike ? std::vector<double>() : weights;
+  problem.equations = texts;
+  // Equal weights are one, unless the file listed them.
+  if (std::ranges::count(weights, weights[0]) == std::ssize(weights) && problem.equation_weights != weights)
+    weights.resize(1);
+  problem.equation_weights = weights;
   problem.unknowns = split_list(unknowns_->text().replace(' ', ',').toStdString(), ',');
   unknowns_->setPlaceholderText(to_qt(fmt::format("{}", fmt::join(problem.all_unknowns(), ", "))));
-  read_by_unknown("problem.exact", tr("The exact solution"), *exact_, problem.exact,
-                  problem.exacts);
+  read_by_unknown("problem.exact", tr("The exact solution"), *exact_, problem.exact);
 }
 
 void ProblemForm::read_define() {
@@ -254,7 +250,7 @@ void ProblemForm::read_boundary() {
     const std::string key = fmt::format("problem.boundary[{}]", problem.boundary.size());
     colour(*row->swatch, problem.boundary.size());
     row->offer_parts(part_names(problem));
-    const Formulas conditions = row->value().all_conditions();
+    const Formulas conditions = row->value().conditions;
     const auto read = [this, conditions](const std::string& path) {
       return with_key(draft, "problem.boundary", block_with(path, conditions))
           .problem.boundary.back()
@@ -275,7 +271,7 @@ void ProblemForm::read_boundary() {
   const auto is_typed = [](const auto& row) { return !row.second->value().empty(); };
   const bool by_default = problem.boundary.empty() && !problem.no_boundary && data_->rows.empty() &&
                           std::ranges::none_of(transform_->rows, is_typed);
-  if (by_default && problem.exact.empty() && problem.exacts.empty())
+  if (by_default && problem.exact.empty())
     fail(
         {boundary_->footer, nullptr, tr("The problem")},
         tr("needs a condition, or else an exact solution. Click a part in the drawing to add one"));
@@ -364,8 +360,7 @@ void ProblemForm::read_network() {
       counts_in("network.fourier.count", {inputs_row_, fourier_count_, tr("The count")}, true,
                 {0})[0],
       number_in(spots_["network.fourier.scale"] = {inputs_row_, fourier_scale_, tr("The scale")})};
-  read_by_unknown("network.transform", tr("The transform"), *transform_, network.transform,
-                  network.transforms);
+  read_by_unknown("network.transform", tr("The transform"), *transform_, network.transform);
 }
 
 }  // namespace pinnscope

@@ -43,7 +43,7 @@ class ProblemForm : public QWidget {
   void spot_list(const std::string& key, const Spot& spot, std::size_t count,
                  bool always_indexed = false);
   void read_by_unknown(const std::string& key, const QString& subject, UnknownFields& fields,
-                       std::string& one, std::map<std::string, std::string>& several);
+                       ByUnknown& formulas);
 
   void read_domain();
   void read_equations();

@@ -21,10 +21,10 @@ QString joined(const Range& values, std::string_view between = ", ") {
 
 Coordinate usual_range(const std::string& name) { return {name, name == "t" ? "0" : "-1", "1"}; }
 
-std::map<std::string, std::string> by_unknown(const Problem& problem, const std::string& one,
-                                              std::map<std::string, std::string> several) {
-  for (const std::string& name : problem.all_unknowns()) several.try_emplace(name, one);
-  return several;
+ByUnknown by_unknown(const Problem& problem, const ByUnknown& formulas) {
+  ByUnknown each;
+  for (const std::string& name : problem.all_unknowns()) each[name] = formula_for(formulas, name);
+  return each;
 }
 
 }  // namespace
@@ -171,15 +171,14 @@ void ProblemForm::show_experiment(const Experiment& experiment) {
   shown_ = experiment;
   title_->setText(to_qt(experiment.title));
   std::vector<std::pair<std::string, double>> equations;
-  for (const std::string& text : problem.all_equations()) {
+  for (const std::string& text : problem.equations) {
     const std::size_t i = equations.size();
     equations.emplace_back(
-        text, problem.equation_weight *
-                  (i < problem.equation_weights.size() ? problem.equation_weights[i] : 1));
+        text, problem.equation_weights[std::min(i, problem.equation_weights.size() - 1)]);
   }
   equations_->set(equations);
   unknowns_->setText(joined(problem.unknowns));
-  exact_->set_texts(by_unknown(problem, problem.exact, problem.exacts));
+  exact_->set_texts(by_unknown(problem, problem.exact));
   domain_->set(problem.domain);
   shapes_->set(problem.shapes);
   region_->setText(to_qt(problem.region));
@@ -213,7 +212,7 @@ void ProblemForm::show_experiment(const Experiment& experiment) {
   fourier_count_->setText(network.fourier.count == 0 ? QString()
                                                      : QString::number(network.fourier.count));
   fourier_scale_->setText(to_qt(toml_number(network.fourier.scale)));
-  transform_->set_texts(by_unknown(problem, network.transform, network.transforms));
+  transform_->set_texts(by_unknown(problem, network.transform));
   dimensions_ = problem.domain.size();
   guessed_.clear();
   check();

@@ -11,7 +11,7 @@
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/editors/problem_editor_sliders.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/widgets/controls.h"
@@ -47,12 +47,10 @@ void fit_to_text(QComboBox& list) {
 
 QString statement(const Experiment& experiment) {
   QString text = "<big>" + equation_lines(experiment).join("<br>") + "</big>";
-  std::map<std::string, std::string> exacts = experiment.problem.exacts;
-  if (!experiment.problem.exact.empty())
-    exacts[experiment.problem.all_unknowns().front()] = experiment.problem.exact;
-  for (const auto& [unknown, formula] : exacts)
-    text +=
-        "<br>" + QObject::tr("exact: ") + equation_text(to_qt(unknown) + " = " + to_qt(formula));
+  for (const auto& [name, formula] : experiment.problem.exact) {
+    const std::string unknown = name.empty() ? experiment.problem.all_unknowns().front() : name;
+    text += "<br>" + QObject::tr("exact: ") + equation_text(to_qt(unknown) + " = " + to_qt(formula));
+  }
   return text;
 }
 
@@ -68,7 +66,7 @@ QString model_summary(const Lab& lab) {
                .arg(
                    widths.join(" + "),
                    to_qt(
-                       activation_names()[static_cast<std::size_t>(experiment.network.activation)]),
+                       activation_names[static_cast<std::size_t>(experiment.network.activation)]),
                    to_qt(count_text(experiment.parameter_count())));
   }
   for (const std::string& notice : lab.scene().moment().setup.notices()) lines << to_qt(notice);
@@ -123,7 +121,7 @@ QComboBox* nudge_list(Lab& lab) {
                 QObject::tr("Exactly at a minimizer nothing moves, so each run is nudged. "
                             "The paper nudges only idle neurons, which can freeze a run."));
   QObject::connect(list, &QComboBox::activated, &lab, [&lab](int index) {
-    if (index >= std::ssize(nudged_names())) return;
+    if (index >= std::ssize(nudged_names)) return;
     const auto nudged =
         std::array{Nudged::sharpest, Nudged::all, Nudged::idle}.at(static_cast<std::size_t>(index));
     lab.edit([nudged](Experiment& experiment) {
@@ -145,7 +143,7 @@ QComboBox* nudge_list(Lab& lab) {
     if (!training.offset.empty()) entries.emplace_back(QObject::tr("as dragged"), "");
     set_entries(*list, entries,
                 training.offset.empty()
-                    ? to_qt(nudged_names()[static_cast<std::size_t>(training.nudged)])
+                    ? to_qt(nudged_names[static_cast<std::size_t>(training.nudged)])
                     : "");
   });
   return list;

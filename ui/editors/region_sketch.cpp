@@ -37,7 +37,7 @@ std::vector<bool> cells_inside(const CompiledProblem& problem) {
 // Only the geometry, so that a half-typed equation does not take the drawing away.
 void add_geometry(const Experiment& draft, RegionSketch& sketch) {
   Experiment bare{.problem = {.domain = draft.problem.domain,
-                              .equation = "unknown",
+                              .equations = {"unknown"},
                               .define = draft.problem.define,
                               .unknowns = {"unknown"},
                               .shapes = draft.problem.shapes,

@@ -9,7 +9,7 @@
 
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/widgets/controls.h"

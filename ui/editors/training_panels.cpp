@@ -137,7 +137,7 @@ QWidget* training_panel(Lab& lab) {
   auto* group = new QWidget;
   group->setObjectName("Methods");
   auto* boxes = new FlowLayout(group, {8, 3});
-  for (int index = 0; index < std::ssize(method_names()); ++index)
+  for (int index = 0; index < std::ssize(method_names); ++index)
     boxes->addWidget(method_box(lab, static_cast<Method>(index)));
   form->addRow(group);
 
@@ -161,7 +161,7 @@ QWidget* more_settings_panel(Lab& lab) {
       [&lab](double value) { lab.set_steps(narrowed<std::int64_t>(value)); },
       "Where the run ends. Play goes on past it.");
   rows.number("Seed", &Training::seed, "Picks the random start, nudge, batches and noise.");
-  rows.choice("Precision", &Training::precision, precision_names(),
+  rows.choice("Precision", &Training::precision, precision_names,
               "Double or single precision. Rounding can make an unstable run look stable.");
   rows.number("Nudge size", &Training::nudge,
               "The largest change of u along the sharpest direction, or else the standard "
@@ -171,7 +171,7 @@ QWidget* more_settings_panel(Lab& lab) {
               Kind::whole_or_all);
   rows.number("Injected noise ε", &StepRule::noise,
               "The variance of Gaussian noise that is added to each step of SGD and the SDE.");
-  rows.choice("Noise scaling", &StepRule::noise_scaling, noise_scaling_names(),
+  rows.choice("Noise scaling", &StepRule::noise_scaling, noise_scaling_names,
               "\"step\" adds √ε·g to each step, and \"gradient\" adds η√ε·g.");
   rows.number("Regularizer δ", &StepRule::regularization, "The loss gains δ·|θ|^(2s).");
   rows.number("Its power s", &StepRule::regularization_power, "s in the regularizer δ·|θ|^(2s).");
@@ -180,7 +180,7 @@ QWidget* more_settings_panel(Lab& lab) {
   rows.number("Adam's β₁", &StepRule::beta1, "The decay rate of Adam's mean gradient.");
   rows.number("Adam's β₂", &StepRule::beta2, "The decay rate of Adam's mean squared gradient.");
   rows.number("Adam's ε", &StepRule::epsilon, "The least by which Adam divides a step.");
-  rows.choice("Schedule", &StepRule::schedule, schedule_names(),
+  rows.choice("Schedule", &StepRule::schedule, schedule_names,
               "A cosine takes the step size down to a thousandth over the run.");
   rows.number("Warm-up steps", &StepRule::warmup,
               "The step size rises from 0 over this many steps.");
@@ -193,9 +193,9 @@ QWidget* more_settings_panel(Lab& lab) {
               "The integrator's steps for each step size. 0 picks enough to keep it accurate.");
   rows.number("Polish iterations", &Training::polish,
               "Iterations of a method without a step size, after the last step.");
-  rows.choice("Polish with", &Training::polish_method, method_names(),
+  rows.choice("Polish with", &Training::polish_method, method_names,
               "L-BFGS, or for more digits SSBroyden or Gauss–Newton.",
-              [](Method method) { return !kind_of(method).has_step_size; });
+              [](Method method) { return !has_step_size(method); });
   return panel;
 }
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/support/document.h"
+#include "core/files/document.h"
 #include "core/support/text.h"
 #include "ui/plots/series_painter.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/figure/figure.h"
-#include "core/support/companion_file.h"
+#include "core/files/companion_file.h"
 
 namespace pinnscope {
 

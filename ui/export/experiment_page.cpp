@@ -9,8 +9,8 @@
 #include "core/support/text.h"
 #include "ui/export/figure_export.h"
 #include "ui/export/web_page.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

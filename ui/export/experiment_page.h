@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/support/parallel.h"
-#include "ui/session/scene.h"
+#include "core/lab/scene.h"
 
 namespace pinnscope {
 

@@ -11,10 +11,10 @@
 #include <algorithm>
 
 #include "core/support/error.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/text.h"
 #include "ui/export/page.h"
-#include "ui/session/lab_figure.h"
+#include "core/lab/plots/lab_figure.h"
 #include "ui/session/recipe.h"
 
 namespace pinnscope {

@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/support/files.h"
-#include "core/support/outputs.h"
+#include "core/files/files.h"
+#include "core/files/outputs.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
 #include "ui/export/experiment_page.h"
 #include "ui/export/gif_writer.h"
 #include "ui/session/lab.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -48,7 +48,7 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
   const LabView usual = is_page_name(file) ? arranged({}, arrangements().front()) : LabView{};
   session.view = showing(session.view.value_or(usual), options.panels);
   if (is_page_name(file)) {
-    for (const Warning& warning : Setup(session.experiment).coded_warnings()) {
+    for (const Warning& warning : Setup(session.experiment).warnings()) {
       if (listener.warn) listener.warn(warning.message);
     }
 

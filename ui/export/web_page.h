@@ -5,8 +5,8 @@
 #include <QJsonObject>
 #include <vector>
 
-#include "ui/session/offline_run.h"
-#include "ui/session/sentences.h"
+#include "core/lab/offline_run.h"
+#include "core/lab/sentences.h"
 #include "ui/widgets/step_track.h"
 
 namespace pinnscope {

@@ -11,7 +11,7 @@
 
 #include "ui/lessons/column_parts.h"
 #include "ui/lessons/lesson_player.h"
-#include "ui/lessons/lesson_text.h"
+#include "core/lab/lessons/lesson_text.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

@@ -5,7 +5,7 @@
 #include <deque>
 #include <functional>
 
-#include "ui/lessons/lesson.h"
+#include "core/lab/lessons/lesson.h"
 #include "ui/plots/theme.h"
 
 class QGridLayout;

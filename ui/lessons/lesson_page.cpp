@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "ui/export/web_page.h"
-#include "ui/lessons/answers.h"
-#include "ui/lessons/quantities.h"
-#include "ui/lessons/review_text.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/lessons/answers.h"
+#include "core/lab/lessons/run_numbers.h"
+#include "core/lab/lessons/review_text.h"
+#include "core/lab/plots/plot_list.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/support/parallel.h"
-#include "ui/lessons/lesson.h"
+#include "core/lab/lessons/lesson.h"
 
 namespace pinnscope {
 

@@ -15,8 +15,8 @@
 #include "ui/lessons/column_parts.h"
 #include "ui/lessons/lesson_list.h"
 #include "ui/lessons/lesson_player.h"
-#include "ui/lessons/lesson_text.h"
-#include "ui/lessons/review_text.h"
+#include "core/lab/lessons/lesson_text.h"
+#include "core/lab/lessons/review_text.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/experiment/experiment_file.h"
-#include "ui/lessons/quantities.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "ui/session/lab.h"
 
 namespace pinnscope {

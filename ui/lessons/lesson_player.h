@@ -3,8 +3,8 @@
 
 #include <QObject>
 
-#include "ui/lessons/answers.h"
-#include "ui/lessons/review.h"
+#include "core/lab/lessons/answers.h"
+#include "core/lab/lessons/review.h"
 
 namespace pinnscope {
 

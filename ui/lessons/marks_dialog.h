@@ -3,7 +3,7 @@
 
 #include <QDialog>
 
-#include "ui/lessons/marks.h"
+#include "core/lab/lessons/marks.h"
 
 namespace pinnscope {
 

@@ -4,7 +4,7 @@
 #include <QObject>
 #include <QTimer>
 
-#include "ui/session/lab_document.h"
+#include "core/lab/lab_document.h"
 #include "ui/session/playback.h"
 #include "ui/session/scene_updater.h"
 

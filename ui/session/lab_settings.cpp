@@ -6,8 +6,8 @@
 
 #include "core/support/limits.h"
 #include "core/support/number_text.h"
-#include "ui/session/edits.h"
-#include "ui/session/inspect.h"
+#include "core/lab/edits.h"
+#include "core/lab/inspect.h"
 #include "ui/session/lab.h"
 
 namespace pinnscope {
@@ -77,7 +77,7 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
                                          first->history.last_step(), std::move(session->previous));
     run->take_recording().apply_to(first->history);
     first->view = session->view.value_or(view);
-    first->warnings = setup.coded_warnings();
+    first->warnings = setup.warnings();
     // The window's thread will ask for it.
     static_cast<void>(setup.rounding_loss());
     first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());

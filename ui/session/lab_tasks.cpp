@@ -5,12 +5,12 @@
 #include <cmath>
 
 #include "core/analysis/minimize.h"
-#include "core/run/advice.h"
-#include "core/run/solve.h"
+#include "core/advice/advice.h"
+#include "core/solve/solve.h"
 #include "core/support/number_text.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -63,7 +63,7 @@ void LabTasks::find_minimizer() {
             emit informed(QString::fromStdString(
                 fmt::format("{} {} a loss of {} in {} iterations. The lab now starts there, at "
                             "0.95 × GD's limit. Raise that past 1 to see GD leave.",
-                            minimum.algorithm, minimum.interrupted ? "was stopped at" : "reached",
+                            minimum.algorithm, minimum.stop == Stop::interrupted ? "was stopped at" : "reached",
                             number_text(minimum.loss, 3), count_text(minimum.iterations))));
           };
         });
@@ -75,7 +75,7 @@ void LabTasks::solve() {
   begin(tr("Solving"), [this, asked = lab_.experiment()](const Progress& progress) {
     Experiment fresh = asked;
     fresh.training.start = {};
-    Solution solution = pinnscope::solve(fresh, usual_solving_seconds, progress);
+    SolveReport solution = pinnscope::solve(fresh, usual_solving_seconds, progress);
     const bool small = is_small(Setup(solution.experiment).objective());
     return [this, asked, solution = std::move(solution), small] {
       if (!lab_.experiment().same_model(asked)) return;

@@ -3,7 +3,7 @@
 
 #include <QObject>
 
-#include "core/run/diagnosis.h"
+#include "core/advice/diagnosis.h"
 #include "ui/session/latest_job.h"
 
 namespace pinnscope {

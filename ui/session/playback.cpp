@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/support/limits.h"
-#include "ui/session/session_file.h"
+#include "core/lab/session_file.h"
 
 namespace pinnscope {
 

@@ -4,7 +4,7 @@
 #include <QObject>
 #include <chrono>
 
-#include "ui/session/worker.h"
+#include "core/lab/worker.h"
 
 namespace pinnscope {
 

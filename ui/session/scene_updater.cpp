@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "ui/session/inspect.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/inspect.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "ui/session/latest_job.h"
-#include "ui/session/scene.h"
+#include "core/lab/scene.h"
 
 namespace pinnscope {
 

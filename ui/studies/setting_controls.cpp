@@ -8,7 +8,7 @@
 #include <QRegularExpression>
 #include <algorithm>
 
-#include "core/support/toml_items.h"
+#include "core/files/document.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
 

@@ -15,7 +15,7 @@
 #include <cmath>
 
 #include "core/experiment/experiment_file.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/text.h"
 #include "ui/export/export_dialog.h"
 #include "ui/plots/figure_view.h"

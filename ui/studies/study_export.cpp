@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "core/study/study.h"
-#include "core/support/files.h"
-#include "core/support/outputs.h"
+#include "core/files/files.h"
+#include "core/files/outputs.h"
 #include "core/support/text.h"
 #include "ui/export/report.h"
 

@@ -5,7 +5,7 @@
 
 class QWidget;
 
-#include "core/support/companion_file.h"
+#include "core/files/companion_file.h"
 
 namespace pinnscope {
 

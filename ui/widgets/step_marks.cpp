@@ -8,7 +8,7 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"
-#include "ui/session/scene.h"
+#include "core/lab/scene.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

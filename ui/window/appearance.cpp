@@ -9,7 +9,7 @@
 
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "ui/session/plot_list.h"
+#include "core/lab/plots/plot_list.h"
 #include "ui/window/control_style.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"

@@ -6,7 +6,7 @@
 
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
-#include "ui/editors/named_controls.h"
+#include "core/lab/lessons/named_controls.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

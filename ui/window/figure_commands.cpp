@@ -5,7 +5,7 @@
 #include <QStatusBar>
 #include <QToolBar>
 
-#include "core/support/outputs.h"
+#include "core/files/outputs.h"
 #include "ui/export/data_export.h"
 #include "ui/export/experiment_page.h"
 #include "ui/export/export_dialog.h"
@@ -13,10 +13,10 @@
 #include "ui/lessons/lesson_page.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
-#include "ui/session/lab_figure.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/lab_files.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"

@@ -10,13 +10,13 @@
 #include <QStatusBar>
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/array_export.h"
-#include "core/support/files.h"
+#include "core/reports/array_export.h"
+#include "core/files/files.h"
 #include "core/support/limits.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/lab_files.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"

@@ -8,7 +8,7 @@
 #include <QRegularExpression>
 #include <QSettings>
 
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "ui/lessons/lesson_list.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"

@@ -20,7 +20,7 @@
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"

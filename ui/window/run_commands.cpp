@@ -7,9 +7,9 @@
 #include <QToolBar>
 
 #include "ui/editors/lab_panels.h"
-#include "ui/session/edits.h"
+#include "core/lab/edits.h"
 #include "ui/session/lab.h"
-#include "ui/session/lab_files.h"
+#include "core/lab/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"

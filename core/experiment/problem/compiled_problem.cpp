@@ -7,7 +7,7 @@
 #include "core/experiment/layout.h"
 #include "core/experiment/problem/stages.h"
 #include "core/support/limits.h"
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -91,22 +91,22 @@ void compile_inputs(const Experiment& experiment, Names& names, CompiledProblem&
   });
 }
 
-void check_named_unknowns(const std::string& key, const std::map<std::string, std::string>& table,
+void check_named_unknowns(const std::string& key, const ByUnknown& table,
                           Names& names, const CompiledProblem& compiled) {
   for (const auto& entry : table) {
     names.attempt(fmt::format("{}.{}", key, entry.first), [&] {
-      if (std::ranges::count(compiled.unknowns, entry.first) == 0)
+      if (!entry.first.empty() && std::ranges::count(compiled.unknowns, entry.first) == 0)
         throw Error(fmt::format("is no unknown; they are {}", listed(compiled.unknowns)));
     });
   }
 }
 
 void compile_transforms(const Network& network, Names& names, CompiledProblem& compiled) {
-  check_named_unknowns("network.transform", network.transforms, names, compiled);
+  check_named_unknowns("network.transform", network.transform, names, compiled);
   Algebra& algebra = compiled.algebra;
   for (int index = 0; const std::string& unknown : compiled.unknowns) {
-    const bool own = network.transforms.contains(unknown);
-    const std::string& text = own ? network.transforms.at(unknown) : network.transform;
+    const bool own = network.transform.contains(unknown);
+    const std::string text = formula_for(network.transform, unknown);
     Node& transform = compiled.transforms.emplace_back(algebra.symbol({Kind::output, index++}));
     compiled.transformed.push_back(!trimmed(text).empty());
     if (!compiled.transformed.back()) continue;
@@ -175,7 +175,7 @@ CompiledProblem compile_problem(const Experiment& experiment) {
   compile_fields(problem, names, compiled);
   names.check_own_names();
   compile_domain(experiment, names, compiled);
-  check_named_unknowns("problem.exact", problem.exacts, names, compiled);
+  check_named_unknowns("problem.exact", problem.exact, names, compiled);
   for (int index = 0; index < std::ssize(compiled.unknowns); ++index) {
     compiled.exact.emplace_back();
     names.attempt("problem.exact", [&] { compiled.exact.back() = names.exact(index); });

@@ -83,6 +83,9 @@ struct CompiledProblem {
   std::string angle_fault;           // of a Cartesian operator that problem.cartesian lets pass
   std::vector<Diagnostic> mistakes;  // if there are any, the rest is incomplete
 
+  [[nodiscard]] bool has_exact() const {  // of any unknown
+    return std::ranges::any_of(exact, [](const auto& each) { return each.has_value(); });
+  }
   [[nodiscard]] int axes() const { return static_cast<int>(domain.size()); }
   [[nodiscard]] Node unknown(int index) {
     return algebra.symbol({FormulaSymbol::Kind::unknown, index});

@@ -159,8 +159,8 @@ double Names::constant(const std::string& text) {
 
 std::optional<Node> Names::exact(int unknown) {
   const std::string& name = compiled_.unknowns[static_cast<std::size_t>(unknown)];
-  const bool by_name = problem_.exacts.contains(name);
-  const std::string& text = by_name ? problem_.exacts.at(name) : problem_.exact;
+  const bool by_name = problem_.exact.contains(name);
+  const std::string text = formula_for(problem_.exact, name);
   if (trimmed(text).empty()) return {};
   return shared(by_name ? "problem.exact." + name : "problem.exact", "exact", [&] {
     if (!by_name && compiled_.unknowns.size() > 1)
@@ -222,7 +222,7 @@ Node Names::resolve(const std::string& name) {
   if (name != "f")
     throw Error(fmt::format("uses {}, which is not defined{}", name, hint_for(name)), 0,
                 "undefined-name");
-  if (trimmed(problem_.exact).empty() && problem_.exacts.empty())
+  if (problem_.exact.empty())
     throw Error("uses f, so define f, or give exact to manufacture it from", 0, "undefined-name");
   return algebra_.symbol({Kind::source});
 }

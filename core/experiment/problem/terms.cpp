@@ -55,7 +55,7 @@ class TermCompiler {
   // With r = r₀ + c·f, the f for which the exact solution gives r = 0 is −r₀/c.
   Node manufactured(Node residual) {
     if (!algebra_.uses(residual, Kind::source)) return residual;
-    if (std::ranges::none_of(compiled_.exact, &std::optional<Node>::has_value))
+    if (!compiled_.has_exact())
       throw AlreadyReported();
     const Node coefficient = algebra_.slope(residual, {Kind::source});
     if (algebra_.uses(coefficient, Kind::source) || algebra_.constant(coefficient) == 0.0)
@@ -73,9 +73,9 @@ class TermCompiler {
   }
 
   void add_equations() {
-    const Formulas texts = problem_.all_equations();
+    const Formulas& texts = problem_.equations;
     TermFormulas term{texts.size() == 1 ? "equation" : "equations", "problem.equation",
-                      problem_.equation_weight};
+                      problem_.shared_weight()};
     for (std::size_t i = 0; i < texts.size(); ++i) {
       const std::string key = key_of(term.key, i, texts.size());
       names_.attempt(key, [&] {
@@ -84,7 +84,7 @@ class TermCompiler {
           throw Error("uses a normal derivative, which exists only in a boundary condition");
         term.residuals.push_back(
             {std::string(trimmed(texts[i])), key, residual,
-             i < problem_.equation_weights.size() ? problem_.equation_weights[i] : 1});
+             problem_.equation_weights.size() == texts.size() ? problem_.equation_weights[i] / term.weight : 1});
       });
     }
     if (texts.size() > 1) source_.reset();
@@ -235,11 +235,11 @@ class TermCompiler {
           throw Error("may use only the coordinates, and on a boundary its normal");
       });
     }
-    if (lowered(trimmed(block.condition)) == "periodic" && block.conditions.empty()) {
+    if (block.conditions.size() == 1 && lowered(trimmed(block.conditions[0])) == "periodic") {
       names_.attempt(key + ".condition", [&] { add_periodic(term, block.periodic_order, where); });
       return;
     }
-    add_conditions(block.all_conditions(), columns, term);
+    add_conditions(block.conditions, columns, term);
     term.name = fmt::format("{} {}", joined_names(term), where);
     compiled_.terms.push_back(std::move(term));
   }
@@ -301,7 +301,7 @@ class TermCompiler {
 
   // The model drops those that a transform or data makes needless.
   void add_default_blocks() {
-    if (std::ranges::none_of(compiled_.exact, &std::optional<Node>::has_value)) {
+    if (!compiled_.has_exact()) {
       if (!problem_.data.empty() || std::ranges::count(compiled_.transformed, true) > 0) return;
       throw Error(
           R"(is missing: give at least one boundary block, or problem.exact, or write boundary = "none")");

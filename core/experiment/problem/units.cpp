@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/support/random.h"
+#include "core/numerics/random.h"
 
 namespace pinnscope {
 namespace {

@@ -56,7 +56,7 @@ std::optional<Axes> split_subscript(std::string_view subscript, const Problem& p
 }
 
 std::vector<std::string> find_unknowns(const Problem& problem) {
-  Formulas formulas = problem.all_equations();
+  Formulas formulas = problem.equations;
   for (const auto& [name, text] : problem.define) formulas.push_back(text);
   std::vector<std::string> found;
   for (const std::string& text : formulas) {

@@ -11,7 +11,7 @@ namespace {
 
 struct CriticalStepOptions {
   bool sharp;
-  Bounds ratios;
+  NumberRange ratios;
   std::size_t count;
 };
 

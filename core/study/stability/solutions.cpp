@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/model/fields.h"
+#include "core/model/solution.h"
 #include "core/model/region.h"
 #include "core/study/trial.h"
 
@@ -44,7 +44,7 @@ Solutions::Solutions(const Setup& setup) : setup_(setup) {
     throw InputError(
         "the domain's diagonal, along which this study draws the solution, misses the region");
   positions_.assign(line_.col(0).begin(), line_.col(0).end());
-  true_profile_ = pinn->exact_values(line_);
+  true_profile_ = pinn->exact_of(pinn->unknowns()[0], line_);
   if (true_profile_.size() == 0) true_profile_ = profile(setup.centre());
   axis_ = domain.front().name + (domain.size() > 1 ? ", along the domain's diagonal" : "");
   quantity_ = pinn->unknowns().front();
@@ -57,7 +57,7 @@ std::vector<std::string> Solutions::notices() const {
 
 Vector Solutions::profile(const Vector& parameters) const {
   const Objective& objective = setup_.precise_objective();
-  return line_.size() > 0 ? fields_of(objective)->values(parameters, line_)
+  return line_.size() > 0 ? Solution(*fields_of(objective), parameters).values(fields_of(objective)->unknowns()[0], line_)
                           : objective.solution(parameters);
 }
 

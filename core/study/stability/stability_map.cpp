@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/analysis/minimize.h"
-#include "core/run/outcome.h"
+#include "core/judge/outcome.h"
 #include "core/study/stability/stability_plan.h"
 
 namespace pinnscope {
@@ -15,9 +15,9 @@ namespace {
 struct StabilityMapOptions {
   bool over_sharpness;
   bool sharp = false;
-  Bounds batches;
+  NumberRange batches;
   double split = 0;
-  Bounds ratios;
+  NumberRange ratios;
   std::size_t rows = 0, columns = 0;
 };
 
@@ -340,7 +340,7 @@ Prepare read_stability_map(Keys& keys) {
   }
   options.ratios =
       keys.range({"ratio", "step ratio", "An end of the columns, as a multiple of GD's limit."},
-                 options.over_sharpness ? Bounds{0.8, 1.25} : Bounds{0.35, 1.35}, {1e-6, 1000});
+                 options.over_sharpness ? NumberRange{0.8, 1.25} : NumberRange{0.35, 1.35}, {1e-6, 1000});
   options.rows = keys.count({"rows", "Rows", "How many, spaced geometrically."},
                             options.over_sharpness ? 10 : 8, {2, 200});
   options.columns = keys.count({"columns", "Columns", "How many step sizes."}, 41, {2, 1000});

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/analysis/minimize.h"
-#include "core/run/outcome.h"
+#include "core/judge/outcome.h"
 
 namespace pinnscope {
 

@@ -1,6 +1,6 @@
 #include "core/study/theory/mirror_point.h"
 
-#include "core/analysis/linear_algebra.h"
+#include "core/numerics/linear_algebra.h"
 #include "core/study/statistics.h"
 #include "core/support/parallel.h"
 

@@ -11,7 +11,7 @@ namespace {
 
 struct MomentsOptions {
   double time;
-  Bounds sizes;
+  NumberRange sizes;
   std::size_t count;
 };
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/analysis/central_flow.h"
+#include "core/dynamics/central_flow.h"
 #include "core/analysis/curvature_measures.h"
 #include "core/study/drawing.h"
 #include "core/study/trial.h"

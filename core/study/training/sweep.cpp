@@ -8,7 +8,7 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/measures.h"
+#include "core/run/quantities.h"
 #include "core/study/drawing.h"
 #include "core/support/text.h"
 

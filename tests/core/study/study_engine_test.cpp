@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "core/experiment/experiment_file.h"
-#include "core/run/simulation.h"
+#include "core/training/simulation.h"
 #include "core/study/drawing.h"
 #include "core/study/study.h"
 #include "core/study/unit_store.h"
-#include "core/support/files.h"
+#include "core/files/files.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {

@@ -1,0 +1,95 @@
+// Tells the kinds of file apart by what is in them.
+#include "core/lab/lab_files.h"
+
+#include "core/experiment/experiment_file.h"
+#include "core/files/files.h"
+#include "core/support/limits.h"
+#include "core/support/text.h"
+#include "core/lab/edits.h"
+#include "ui/session/recipe.h"
+
+namespace pinnscope {
+namespace {
+
+Session overridden(Session session, std::span<const std::string> overrides) {
+  if (overrides.empty()) return session;
+  // The saved run is no longer a run of this experiment.
+  session.experiment = with_overrides(session.experiment, overrides);
+  session.tracks.clear();
+  session.previous.clear();
+  session.rows.clear();
+  session.history = {};
+  return session;
+}
+
+Opened open_text(const Source& source, const std::string& name,
+                 std::span<const std::string> overrides) {
+  if (looks_like_session(source.text)) {
+    return overridden(decode_session(source.text, source.name), overrides);
+  }
+  Document document(source);
+  const Section root = document.root();
+  if (root.has("study")) return StudyToOpen{source, {overrides.begin(), overrides.end()}};
+  if (root.has("lesson") || root.has("step")) {
+    return LessonToOpen{source, {overrides.begin(), overrides.end()}};
+  }
+  Session session{.experiment = parse_experiment(source, overrides), .source = name};
+  session.speed = session.experiment.minimizers.empty() ? unlimited_speed : usual_speed;
+  return session;
+}
+
+}  // namespace
+
+std::filesystem::path path_of(const std::string& name) {
+  return std::u8string(name.begin(), name.end());
+}
+
+Opened open_anything(const std::string& name, std::span<const std::string> overrides) {
+  if (name.empty()) {
+    return overridden({.experiment = opening_example(), .source = opening_name}, overrides);
+  }
+  const std::filesystem::path path = path_of(name);
+  std::error_code ignored;
+  const char* folder = is_resource("studies", name)   ? "studies"
+                       : is_resource("lessons", name) ? "lessons"
+                                                      : "experiments";
+  if (!std::filesystem::is_regular_file(path, ignored) || means_built_in(folder, name, path)) {
+    return open_text(load_source(folder, name), name, overrides);
+  }
+
+  const std::string bytes = read_file(path, limits::binary_file_bytes);
+  if (is_picture_name(name)) {
+    Opened opened = open_text({name, read_recipe(bytes, name), {}}, {}, overrides);
+    if (auto* session = std::get_if<Session>(&opened)) session->speed = unlimited_speed;
+    return opened;
+  }
+  if (looks_like_checkpoint(bytes)) {
+    auto [experiment, tracks, rows] = decode_checkpoint(bytes, name);
+    return overridden({.experiment = std::move(experiment),
+                       .speed = unlimited_speed,
+                       .tracks = std::move(tracks),
+                       .rows = std::move(rows)},
+                      overrides);
+  }
+  if (looks_like_session(bytes)) return overridden(decode_session(bytes, name), overrides);
+  return open_text(load_source("experiments", name), name, overrides);
+}
+
+std::string command_arguments(const Experiment& experiment, const std::string& source) {
+  std::string name = source.empty() ? opening_name : source;
+  Experiment base;
+  try {
+    base = load_experiment(name);
+  } catch (const InputError&) {
+    // The file has gone or changed, and overrides can turn any experiment into any other.
+    name = opening_name;
+    base = load_experiment(name);
+  }
+  std::string arguments = shell_word(name);
+  for (const std::string& assignment : overrides_between(base, experiment)) {
+    arguments += " --set " + shell_word(assignment);
+  }
+  return arguments;
+}
+
+}  // namespace pinnscope

@@ -1,0 +1,34 @@
+// The kinds of file that the lab opens, and the command line that stands for it.
+#pragma once
+
+#include <variant>
+
+#include "core/lab/session_file.h"
+
+namespace pinnscope {
+
+struct StudyToOpen {
+  Source source;
+  std::vector<std::string> overrides;
+};
+
+struct LessonToOpen {
+  Source source;
+  std::vector<std::string> overrides;
+};
+
+using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
+
+// A built-in experiment, study or lesson, or the path of one, or of a session, checkpoint or
+// exported picture. An empty name is the opening example. Throws InputError.
+[[nodiscard]] Opened open_anything(const std::string& name,
+                                   std::span<const std::string> overrides = {});
+
+// "poisson-1d --set …", quoted for a shell: the arguments that give this experiment.
+[[nodiscard]] std::string command_arguments(const Experiment& experiment,
+                                            const std::string& source);
+
+// From UTF-8, on any system.
+[[nodiscard]] std::filesystem::path path_of(const std::string& name);
+
+}  // namespace pinnscope

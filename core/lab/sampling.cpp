@@ -1,0 +1,255 @@
+// The schedule of measurements, and one sample.
+#include "core/lab/sampling.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/dynamics/central_flow.h"
+#include "core/analysis/covariance.h"
+#include "core/dynamics/method_kind.h"
+#include "core/model/diagonal_network.h"
+#include "core/support/parallel.h"
+
+namespace pinnscope {
+namespace {
+
+// In the units of Objective::point_cost, of which a core does about 10⁷ in a millisecond.
+constexpr double tiny_model = 5e6;
+constexpr double small_model = 1e8;
+constexpr double frame_work = 1e8;
+constexpr double unnoticed_work = 1e6;
+
+constexpr std::int64_t dense_steps = 400;
+
+std::int64_t at_least(double stride) {
+  return static_cast<std::int64_t>(std::ceil(std::clamp(stride, 1.0, 1e12)));
+}
+
+// Each run of `stride` steps has one at which the measuring falls due.
+bool due(std::int64_t stride, std::int64_t step, std::int64_t previous_sample) {
+  for (const std::int64_t first : {step / stride * stride - stride, step / stride * stride}) {
+    const std::int64_t when = first + jitter(first, stride);
+    if (when > previous_sample && when <= step) return true;
+  }
+  return false;
+}
+
+std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Plane* plane,
+                                Extras extras, Vector& direction) {
+  const Objective& objective = setup.objective();
+  const Vector& parameters = track.state.parameters;
+  const auto exactly = [](double value) { return Spread{value, value, value}; };
+  std::vector<Spread> values(reading::first_term);
+  double loss = 0;
+  for (const double term : objective.term_losses(parameters)) {
+    loss += term;
+    values.push_back(exactly(term));
+  }
+  for (const auto& [name, value] : objective.inferred(parameters)) values.push_back(exactly(value));
+  values[reading::loss] = {loss, std::fmin(loss, track.least_lately),
+                           std::fmax(loss, track.peak_lately)};
+  if (extras.covariance) {
+    const auto [size, low, high] =
+        covariance_interval(objective, parameters, setup.settings(track.changes_applied));
+    values[reading::covariance] = {size.norm, low, high};
+  }
+  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, setup.training().rule);
+  if (extras.sharpness && track.member < members_with_sharpness &&
+      (kind_of(track.method).preconditioner == nullptr || preconditioner)) {
+    Mode mode = quick_mode(setup.analysis_objective(), parameters, direction, preconditioner);
+    values[reading::sharpness] = exactly(mode.sharpness);
+    direction = std::move(mode.direction);
+  }
+  // Over many test points it can cost far more than the loss, and is then as rare as the sharpness.
+  const double error_cost =
+      2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count());
+  if ((extras.sharpness || error_cost <= std::max(objective.full_cost(), unnoticed_work)) &&
+      track.member < members_with_sharpness)
+    values[reading::error] = exactly(objective.relative_error(parameters));
+  const StepSettings settings = setup.settings(track.changes_applied);
+  if (track.method == Method::central && !track.polished) {
+    const Oscillation predicted = predicted_oscillation(objective, track.state, settings);
+    values[reading::predicted_loss] = exactly(predicted.mean_loss);
+    values[reading::oscillation] = exactly(predicted.size);
+  } else if (track.method == Method::gd &&
+             std::ranges::count(setup.training().methods, Method::central) > 0) {
+    // A quarter of the second difference of θ, in which a steady drift cancels.
+    State next = track.state;
+    const auto stepper = make_stepper(Method::gd, objective, settings);
+    stepper->advance(next, {0, 0});
+    const Vector between = next.parameters;
+    stepper->advance(next, {0, 0});
+    values[reading::oscillation] = exactly((next.parameters - 2 * between + parameters).norm() / 4);
+  }
+  if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
+    values[reading::test_loss] = exactly(network->test_loss(parameters));
+  }
+  if (plane != nullptr && track.member == 0) {
+    values[reading::along] = exactly(plane->directions.col(0).dot(parameters - plane->centre));
+    values[reading::across] = exactly(plane->directions.col(1).dot(parameters - plane->centre));
+  }
+  return values;
+}
+
+// Over the members of one method; a member that has stopped has no readings.
+std::vector<Spread> summarise(std::span<const std::vector<Spread>> members) {
+  const auto column = [&](std::size_t reading, double Spread::* part) {
+    std::vector<double> values;
+    for (const std::vector<Spread>& member : members) {
+      if (!member.empty()) values.push_back(member[reading].*part);
+    }
+    return values;
+  };
+  std::vector<Spread> spreads(std::ranges::max(members, {}, &std::vector<Spread>::size).size());
+  for (std::size_t reading = 0; reading < spreads.size(); ++reading) {
+    spreads[reading] = {spread_of(column(reading, &Spread::middle)).middle,
+                        spread_of(column(reading, &Spread::low)).low,
+                        spread_of(column(reading, &Spread::high)).high};
+  }
+  if (!spreads.empty() && members.size() > 1) {
+    const double highest = std::ranges::max(column(reading::loss, &Spread::high));
+    spreads[reading::highest_loss] = {highest, highest, highest};
+  }
+  return spreads;
+}
+
+}  // namespace
+
+bool is_small(const Objective& objective) {
+  return objective.full_cost() <= small_model && objective.parameter_count() <= 2000;
+}
+
+bool is_tiny(const Objective& objective) {
+  return objective.full_cost() <= tiny_model && objective.parameter_count() <= 100;
+}
+
+std::shared_ptr<const Plane> plane_of(const Setup& setup) {
+  const Objective& objective = setup.precise_objective();
+  if (!is_small(objective) || objective.parameter_count() < 2) return nullptr;
+  return std::make_shared<const Plane>(
+      Plane{setup.centre(), top_spectrum(objective, setup.centre(), 2).vectors});
+}
+
+Schedule::Schedule(const Setup& setup) {
+  const Objective& objective = setup.objective();
+  const Training& training = setup.training();
+  const StepSettings settings = setup.settings();
+  double step_work = 0;
+  for (const Method method : training.methods) {
+    step_work += training.members * step_cost(method, objective, settings);
+  }
+  // A run from a given point is there to be watched step by step; one from random weights, to
+  // train.
+  small_ = is_small(objective);
+  follows_changes_ = is_tiny(objective) || (small_ && !training.start.random());
+  const double allowed = std::max(step_work / 10, follows_changes_ ? frame_work : unnoticed_work);
+  const double share = static_cast<double>(training.methods.size()) / allowed;
+  // What cannot be measured at every step is measured at two in a row.
+  const auto paired = [](double stride) { return at_least(stride <= 1 ? 1 : 2 * stride); };
+  least_stride_ = paired(share * training.members * objective.full_cost());
+  covariance_stride_ = paired(share * training.members * covariance_size_cost(objective, settings));
+  const double sharpness_share =
+      share * std::min(training.members, members_with_sharpness) * quick_mode_cost(objective);
+  sharpness_stride_ = small_ ? paired(sharpness_share)
+                             : at_least(sharpness_share / (training.start.random() ? 3.5 : 20));
+  slice_ = at_least(frame_work / 4 / step_work);
+  dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_share <= 15;
+}
+
+std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> changes) const {
+  const auto later = follows_changes_ ? std::ranges::upper_bound(changes, sample, {}, &Change::step)
+                                      : changes.begin();
+  const std::int64_t since = sample - (later == changes.begin() ? 0 : std::prev(later)->step);
+  std::int64_t stride = 1;
+  for (std::int64_t reach = 1; reach * dense_steps <= since; reach *= 2) stride = 2 * reach + 1;
+  stride = std::max(stride, least_stride_);
+  const std::int64_t next =
+      sample + (stride == 1 ? 1 : stride + jitter(sample, std::max<std::int64_t>(stride / 2, 3)));
+  // A change brings the next sample forward, and never puts it off.
+  if (!follows_changes_ || later == changes.end()) return next;
+  return std::min(next, later->step + least_stride_);
+}
+
+Extras Schedule::extras_at(std::int64_t step, std::int64_t previous_sample) const {
+  const bool first = previous_sample == 0 && !small_;  // a small model has them at step 0
+  return {.covariance = due(covariance_stride_, step, previous_sample),
+          .sharpness = first || (dense_sharpness_ && step == previous_sample + 1) ||
+                       due(sharpness_stride_, step, previous_sample)};
+}
+
+std::optional<Extras> Schedule::extras_before(std::int64_t step,
+                                              std::int64_t previous_sample) const {
+  Extras extras = extras_at(step, previous_sample);
+  extras.sharpness &= small_;
+  if (step > previous_sample + 1) return extras;
+  extras.covariance &= covariance_stride_ > 1;
+  extras.sharpness &= sharpness_stride_ > 1 && !dense_sharpness_;
+  return extras.covariance || extras.sharpness ? std::optional(extras) : std::nullopt;
+}
+
+std::span<const Track> members_of(const Setup& setup, std::span<const Track> tracks,
+                                  std::size_t method) {
+  const auto members = static_cast<std::size_t>(setup.training().members);
+  return tracks.subspan(method * members, members);
+}
+
+Sample take_sample(const Setup& setup, std::span<const Track> tracks, std::int64_t step,
+                   const Plane* plane, Extras extras, std::span<Vector> directions) {
+  std::vector<std::vector<Spread>> readings(tracks.size());
+  std::size_t changes = 0;
+  for (const Track& track : tracks) changes = std::max(changes, track.changes_applied);
+  parallel_for(tracks.size(), [&](std::size_t index) {
+    Vector none;
+    if (!tracks[index].diverged)
+      readings[index] = readings_of(setup, tracks[index], plane, extras,
+                                    directions.empty() ? none : directions[index]);
+  });
+
+  Sample sample{.step = step};
+  sample.step_size = setup.settings(changes).step_size_at(std::max<std::int64_t>(step - 1, 0));
+  const auto members = static_cast<std::size_t>(setup.training().members);
+  for (std::size_t first = 0; first < tracks.size(); first += members) {
+    sample.methods.push_back(summarise(std::span(readings).subspan(first, members)));
+  }
+  return sample;
+}
+
+void add_step_before(Sample& sample, const Sample& before) {
+  for (std::size_t method = 0; method < sample.methods.size(); ++method) {
+    for (std::size_t reading = 0; reading < sample.methods[method].size(); ++reading) {
+      Spread& spread = sample.methods[method][reading];
+      const Spread earlier = before.at(method, reading);
+      spread = {spread.middle, std::fmin(spread.low, earlier.low),
+                std::fmax(spread.high, earlier.high), earlier.middle};
+    }
+  }
+}
+
+History history_of(const Setup& setup, std::span<const Row> rows) {
+  struct Columns {
+    std::vector<double> losses, norms;
+  };
+  std::map<std::int64_t, std::map<Method, Columns>> steps;
+  for (const Row& row : rows) {
+    Columns& columns = steps[row.step][row.method];
+    columns.losses.push_back(row.measurement.loss);
+    columns.norms.push_back(row.measurement.covariance_norm);
+  }
+  History history;
+  const std::vector<Change>& changes = setup.training().changes;
+  for (auto& [step, methods] : steps) {
+    const auto applied = std::ranges::lower_bound(changes, step, {}, &Change::step);
+    const StepSettings settings =
+        setup.settings(static_cast<std::size_t>(applied - changes.begin()));
+    Sample sample{step, settings.step_size_at(std::max<std::int64_t>(step - 1, 0)), {}};
+    for (const Method method : setup.training().methods) {
+      sample.methods.push_back(
+          {spread_of(methods[method].losses), spread_of(methods[method].norms)});
+    }
+    history.add(std::move(sample));
+  }
+  return history;
+}
+
+}  // namespace pinnscope

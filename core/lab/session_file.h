@@ -1,0 +1,49 @@
+// Everything in the lab, to and from files.
+#pragma once
+
+#include "core/run/checkpoint.h"
+#include "core/lab/scene.h"
+
+namespace pinnscope {
+
+inline constexpr int session_format = 2;
+inline constexpr const char* session_ending = ".pinnscope";
+
+// In steps per second.
+inline constexpr int usual_speed = 30;
+inline constexpr int unlimited_speed = 0;
+
+struct Controls {
+  int speed = usual_speed;
+  bool step_size_locked = false;  // another minimizer keeps η, and not its ratio to the limit
+  bool auto_kick = true;          // dragging past a limit kicks a converged run
+  std::optional<double> target_loss;
+  bool operator==(const Controls&) const = default;
+};
+
+// What is left unset stays as the lab has it.
+struct Session {
+  Experiment experiment;
+  std::string source;  // the built-in name or the experiment file that it came from, if any
+  std::optional<LabView> view;
+  std::optional<Controls> controls;
+  std::optional<int> speed;
+  std::optional<std::vector<Pin>> pins;
+  std::string filling_panel;
+  std::string answers;  // to lessons, as an answer file has them; may be empty
+
+  // A run to go on from.
+  std::vector<Track> tracks;
+  std::vector<Vector> previous;  // as in Moment
+  History history;
+  std::vector<Row> rows;  // a checkpoint has these in place of a history
+};
+
+[[nodiscard]] std::string encode_session(const Session& session);
+
+[[nodiscard]] bool looks_like_session(std::string_view text);
+
+// Throws InputError, naming `name`.
+[[nodiscard]] Session decode_session(std::string_view text, const std::string& name);
+
+}  // namespace pinnscope
