@@ -37,16 +37,16 @@ double median_of(std::span<const RunResult> results, double Measurement::* quant
   for (const RunResult& result : results) {
     const double value = result.measurement.*quantity;
     known |= !std::isnan(value);
-    if (!std::isnan(value) || result.verdict.outcome == Outcome::diverged)
+    if (!std::isnan(value) || result.judgement.outcome == Outcome::diverged)
       values.push_back(std::isnan(value) ? INFINITY : value);
   }
   return known ? median(std::move(values)) : NAN;
 }
 
 std::string outcomes_of(std::span<const RunResult> results) {
-  if (results.size() == 1) return name(results[0].verdict.outcome);
+  if (results.size() == 1) return name(results[0].judgement.outcome);
   std::map<Outcome, int> counts;
-  for (const RunResult& result : results) ++counts[result.verdict.outcome];
+  for (const RunResult& result : results) ++counts[result.judgement.outcome];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [outcome, count] : counts)
@@ -83,7 +83,7 @@ void print_by_name(const Simulation& simulation) {
   print_table(table);
 }
 
-void print_results(const Setup& setup, const ExplainedRun& report) {
+void print_results(const Setup& setup, const RunReport& report) {
   const std::span<const RunResult> results = report.results;
   const auto members = static_cast<std::size_t>(setup.training().members);
   print_output(fmt::format("Step size {}{}\n\n", brief(setup.step_size()),
@@ -104,12 +104,11 @@ void print_results(const Setup& setup, const ExplainedRun& report) {
   print_table(table);
   print_by_name(report.simulation);
   std::set<std::pair<Method, Outcome>> seen;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const RunResult& result = results[i];
-    if (!seen.emplace(result.method, result.verdict.outcome).second) continue;
+  for (const RunResult& result : results) {
+    if (!seen.emplace(result.method, result.judgement.outcome).second) continue;
     print_output(fmt::format("{}{}, {}: {}.\n", label(result.method),
                              members > 1 ? fmt::format(" (member {})", result.member) : "",
-                             name(result.verdict.outcome), report.judgements[i].reason));
+                             name(result.judgement.outcome), result.judgement.reason));
   }
 }
 
@@ -140,11 +139,10 @@ void run_command(const RunCommandOptions& options) {
   ProgressBar bar("training");
   warn_of_few_substeps(setup);
   Attempts attempt;
-  const ExplainedRun report = run_and_explain(setup,
+  const RunReport report = run_experiment(setup,
                                               {.record = !options.csv.empty(),
                                                .checkpoint = options.checkpoint,
-                                               .progress = [&](double share) { bar.show(share); }},
-                                              attempt, options.measures);
+                                               .progress = [&](double share) { bar.show(share); }, .measures = options.measures, .saving = &attempt});
   bar.clear();
 
   const CancelScope shield({});
@@ -156,7 +154,7 @@ void run_command(const RunCommandOptions& options) {
     print_note("warning: " + warning.message);
   const Vector& trained = report.simulation.tracks().front().state.parameters;
   if (!options.csv.empty())
-    attempt([&] { write_file(options.csv, to_csv(report.rows, report.columns)); });
+    attempt([&] { write_file(options.csv, to_csv(report)); });
   if (!options.weights.empty())
     attempt([&] {
       write_file(options.weights, weights_npy(trained, setup.experiment().problem.scale));

@@ -64,7 +64,7 @@ class Diagnoser {
     const WatchedRun watched = watch();
     const Judgement judgement = judgement_of(setup_, watched.track);
     diagnosis_ = {.method = watched.track.method,
-                  .outcome = judgement.verdict.outcome,
+                  .outcome = judgement.outcome,
                   .loss = setup_.objective().loss(watched.track.state.parameters),
                   .held_out_loss = score(setup_, watched.track),
                   .findings = symptoms_of(setup_, watched),

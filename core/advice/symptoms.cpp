@@ -15,9 +15,25 @@
 #include "core/support/number_text.h"
 #include "core/numerics/quantile.h"
 #include "core/support/text.h"
+#include "core/judge/thresholds.h"
 
 namespace pinnscope {
 namespace {
+
+// Losses, over that of doing nothing.
+constexpr double worth_a_step = 1e-3;   // below this, a longer step has little left to gain
+constexpr double worth_points = 1e-8;   // likewise, more points
+constexpr double unmet_term = 0.02;     // over a tenth of its residual is left
+// One loss over another.
+constexpr double overfitted = 3;        // fresh points scatter by less
+constexpr double spike = 5;             // over the median of the levels before it
+constexpr double calmer_if_noisy = 1.3;  // enough, where the judge has blamed the noise too
+constexpr int fewest_spikes = 3;        // fewer are no pattern
+// Steps, over their limit.
+constexpr double timid_step = 0.05, safe_step = 0.3, near_limit = 0.8;
+constexpr double most_adaptive_factor = 30;  // Adam's limit moves with its step
+constexpr double agitating_step = 0.02;      // itself, for Adam: twenty times the usual
+constexpr double holds_sharpness = 0.9;      // one term's part of it
 
 using Finding = Diagnosis::Finding;
 using Test = std::optional<Finding>;
@@ -53,7 +69,7 @@ class Examination {
     if (outcome() == Outcome::diverged) return all;
     add(trivial_solution());
     add(overfitted_points());
-    if (loss_ <= std::max(1e-10 * scale_, setup_.rounding_loss())) return all;
+    if (loss_ <= std::max(threshold::negligible_loss * scale_, setup_.rounding_loss())) return all;
     mode_ = quick_mode(objective_, track_.state.parameters);
     for (const auto test : {&Examination::step_too_small, &Examination::unbalanced_terms,
                             &Examination::edge, &Examination::spikes, &Examination::noise_floor})
@@ -66,7 +82,7 @@ class Examination {
   }
 
  private:
-  [[nodiscard]] Outcome outcome() const { return judgement_.verdict.outcome; }
+  [[nodiscard]] Outcome outcome() const { return judgement_.outcome; }
   [[nodiscard]] bool stochastic() const { return is_stochastic(track_.method, settings_.rule); }
 
   // Of the full batch, where the run ended.
@@ -138,7 +154,7 @@ class Examination {
     if ((outcome() != Outcome::diverged && outcome() != Outcome::lost &&
          outcome() != Outcome::growing) ||
         !has_step_size(track_.method) || judgement_.warning ||
-        (outcome() == Outcome::lost && track_.losses.peak < 2 * track_.losses.first))
+        (outcome() == Outcome::lost && track_.losses.peak < threshold::clearly * track_.losses.first))
       return {};
     const double limit =
         stability_threshold(track_.method, settings_.rule) / setup_.mode().sharpness;
@@ -156,7 +172,7 @@ class Examination {
         collapse_of(setup_, run_.track.state.parameters, std::fmax(loss_, held_out_));
     if (!collapse) return {};
     // An agitated run has to calm down, and a calm one has to get out.
-    const bool agitated = spikes_in(run_.levels).count > 0 || settings_.step_size > 0.02;
+    const bool agitated = spikes_in(run_.levels).count > 0 || settings_.step_size > agitating_step;
     return Finding{
         "trivial-solution",
         "The run has fallen to a trivial solution: " + *collapse + ".",
@@ -165,7 +181,7 @@ class Examination {
   }
 
   [[nodiscard]] Test overfitted_points() const {
-    if (!(held_out_ > 3 * loss_ && held_out_ > 1e-8 * scale_)) return {};
+    if (!(held_out_ > overfitted * loss_ && held_out_ > worth_points * scale_)) return {};
     return Finding{"overfitted-points",
                    fmt::format("The network fits its own points but not those between them: the "
                                "loss is {} on them, and {} on fresh ones.",
@@ -174,14 +190,14 @@ class Examination {
   }
 
   [[nodiscard]] Test step_too_small() const {
-    if (!has_step_size(track_.method) || run_.levels.size() < 8 || loss_ < 1e-3 * scale_) return {};
+    if (!has_step_size(track_.method) || run_.levels.size() < threshold::fewest_steps || loss_ < worth_a_step * scale_) return {};
     const double limit = this->limit();
     const double share = settings_.step_size / limit;
-    if (!(share > 0 && share < 0.05)) return {};
+    if (!(share > 0 && share < timid_step)) return {};
     // With batches the limit of the full batch says little, so the larger step is put to the test.
     const LookAhead ahead = look(std::array{settings_.step_size, 5 * settings_.step_size});
     if (!(ahead.forks[1].loss < ahead.forks[0].loss)) return {};
-    const double factor = std::min(0.3 / share, kind_.preconditioner != nullptr ? 30.0 : 1e12);
+    const double factor = std::min(safe_step / share, kind_.preconditioner != nullptr ? most_adaptive_factor : 1e12);
     return Finding{
         "step-too-small",
         fmt::format("The step size of {} is {}% of the {}limit at the end, {}, and the loss is "
@@ -199,8 +215,8 @@ class Examination {
                               losses = objective_.term_losses(track_.state.parameters);
     const auto holder = static_cast<std::size_t>(std::ranges::max_element(parts) - parts.begin()),
                unmet = static_cast<std::size_t>(std::ranges::max_element(losses) - losses.begin());
-    if (holder == unmet || !(parts[holder] > 0.9 * mode_.sharpness) ||
-        losses[unmet] < 0.02 * scale_ || losses[unmet] < 2 * losses[holder])
+    if (holder == unmet || !(parts[holder] > holds_sharpness * mode_.sharpness) ||
+        losses[unmet] < unmet_term * scale_ || losses[unmet] < threshold::clearly * losses[holder])
       return {};
     // Less weight on the equation leaves room for a longer step, unless the method rescales it
     // anyway.
@@ -220,7 +236,7 @@ class Examination {
 
   [[nodiscard]] Test spikes() const {
     const Spikes found = spikes_in(run_.levels);
-    if (found.count < 3) return {};
+    if (found.count < fewest_spikes) return {};
     return Finding{
         "spikes",
         fmt::format("The loss leapt and recovered {} times, typically to {} times its level.",
@@ -232,7 +248,7 @@ class Examination {
     if (!stochastic()) return {};
     const LookAhead ahead = look(std::array{settings_.step_size, settings_.step_size / 10});
     const double kept = ahead.forks[0].loss, calmer = ahead.forks[1].loss;
-    if (!(kept > (outcome() == Outcome::noisy ? 1.3 : 2) * calmer)) return {};
+    if (!(kept > (outcome() == Outcome::noisy ? calmer_if_noisy : threshold::clearly) * calmer)) return {};
     return Finding{"noise-floor",
                    fmt::format("Noise stops the descent: {} more steps leave the loss at {}, but "
                                "at a tenth of the step size it falls to {}.",
@@ -244,7 +260,7 @@ class Examination {
     if (outcome() != Outcome::edge && (outcome() != Outcome::oscillating || stochastic()))
       return {};
     const double ratio = settings_.step_size_at(track_.state.step) / limit();
-    if (outcome() == Outcome::oscillating && !(ratio > 0.8)) return {};
+    if (outcome() == Outcome::oscillating && !(ratio > near_limit)) return {};
     const std::string evidence =
         judgement_.reason +
         (outcome() == Outcome::edge
@@ -296,9 +312,9 @@ Spikes spikes_in(std::span<const double> levels) {
   for (std::size_t i = memory; i < levels.size(); ++i) {
     const auto before = levels.subspan(i - memory, memory);
     const double level = median({before.begin(), before.end()});
-    if (!(levels[i] > 5 * level && level > 0)) continue;
+    if (!(levels[i] > spike * level && level > 0)) continue;
     double peak = 0;
-    for (; i < levels.size() && levels[i] > 2 * level; ++i) peak = std::max(peak, levels[i]);
+    for (; i < levels.size() && levels[i] > threshold::clearly * level; ++i) peak = std::max(peak, levels[i]);
     if (i < levels.size()) heights.push_back(peak / level);
   }
   return {static_cast<int>(heights.size()), median(heights)};

@@ -16,12 +16,11 @@ Report analyze(const Model& model, bool density, const Progress& progress) {
 }
 
 Report run(const Model& model, bool record, const Texts& measures, const Progress& progress) {
-  Attempts saving;
   record = record || !measures.empty();
-  const ExplainedRun run =
-      run_and_explain(model.setup(), {.record = record, .progress = progress}, saving, measures);
+  const RunReport run =
+      run_experiment(model.setup(), {.record = record, .progress = progress, .measures = measures});
   const CancelScope shield({});
-  Report report{to_json(run), record ? to_csv(run.rows, run.columns) : ""};
+  Report report{to_json(run), record ? to_csv(run) : ""};
 
   for (const Track& track : run.simulation.tracks()) {
     const Vector& end = track.state.parameters;

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/dynamics/central_flow.h"
+#include "core/judge/thresholds.h"
 #include "core/analysis/minimize.h"
 #include "core/dynamics/method_kind.h"
 #include "core/judge/trend.h"
@@ -19,18 +19,12 @@
 namespace pinnscope {
 namespace {
 
-constexpr double far_from_truth = 0.1;  // the error, over the truth's variation
+using namespace threshold;
 
-constexpr double far_above_nothing = 1e4;  // a loss, over that of doing nothing
-
-struct Ruling {
-  Outcome outcome;
-  std::string reason;
-};
-using Rule = std::optional<Ruling>;
+using Rule = std::optional<Judgement>;
 
 template <class... Numbers>
-Ruling found(Outcome outcome, std::string_view format, const Numbers&... numbers) {
+Judgement found(Outcome outcome, std::string_view format, const Numbers&... numbers) {
   return {outcome, fmt::format(fmt::runtime(format), numbers...)};
 }
 
@@ -63,7 +57,7 @@ class Judge {
     typical_ = median({late_.begin(), late_.end()});
   }
 
-  Ruling finding() {
+  Judgement finding() {
     for (const auto test :
          {&Judge::frozen, &Judge::leaping, &Judge::too_early, &Judge::growing, &Judge::lost,
           &Judge::catapulted, &Judge::burst, &Judge::solved, &Judge::edge, &Judge::descending,
@@ -78,9 +72,6 @@ class Judge {
  private:
   // ---- The method ----
 
-  [[nodiscard]] bool sampled() const {
-    return settings_.rule.sampled();
-  }
   [[nodiscard]] bool stochastic() const { return is_stochastic(method_, settings_.rule); }
 
   [[nodiscard]] bool has_step_limit() const {
@@ -115,7 +106,7 @@ class Judge {
     Vector here, there;
     objective_.gradient(track_.state.parameters, {}, here);
     objective_.gradient(next.parameters, {}, there);
-    return here.dot(there) < -0.5 * here.squaredNorm() && step_size() * here.squaredNorm() > blur();
+    return here.dot(there) < -reversal * here.squaredNorm() && step_size() * here.squaredNorm() > blur();
   }
 
   // ---- The losses ----
@@ -128,10 +119,10 @@ class Judge {
     return stretch_.first_step == 0 ? "since the start"
                                     : "since step " + count_text(stretch_.first_step);
   }
-  [[nodiscard]] double negligible() const { return std::max(1e-10 * scale_, rounding_); }
+  [[nodiscard]] double negligible() const { return std::max(negligible_loss * scale_, rounding_); }
   // Changes of the loss that rounding can make.
   [[nodiscard]] double blur() const {
-    return rounding_ + (objective_.single_precision() ? 1e-4 : 1e-9) * typical_;
+    return rounding_ + (objective_.single_precision() ? single_blur : double_blur) * typical_;
   }
 
   // Of the batch losses in the last 1/`parts` of the stretch, and the loss now.
@@ -152,7 +143,7 @@ class Judge {
       std::ranges::rotate(recent, recent.begin() + track_.losses.count % std::ssize(recent));
     recent.push_back(now_);
     recent.erase(recent.begin(),
-                 recent.end() - std::min(std::ssize(recent), stretch_.count / parts + 1));
+                 recent.end() - std::min<std::int64_t>(std::ssize(recent), stretch_.count / parts + 1));
     return recent;
   }
 
@@ -161,20 +152,20 @@ class Judge {
   }
 
   // The least change over half of the stretch that is worth a word, as a logarithm.
-  [[nodiscard]] double notable() const { return !stochastic() && swinging() ? 0.1 : 0.005; }
+  [[nodiscard]] double notable() const { return !stochastic() && swinging() ? notable_in_swings : notable_change; }
   [[nodiscard]] Trend trend() const { return {late_, !stochastic()}; }
   [[nodiscard]] Trend last_trend() const { return {last_part(levels_, 8), !stochastic()}; }
 
   [[nodiscard]] bool falling() const {
     const Trend last = last_trend();
-    const bool has_ended = last.change - 4 * last.error > -notable() / 4;
+    const bool has_ended = last.change - certain * last.error > -notable() / 4;
     return trend().falls_by(notable()) && !has_ended && now_ < start_ && now_ < late_.front();
   }
 
   // ---- The words ----
 
   Rule frozen() {
-    const bool still = peak() <= rounding_ || peak() - least() <= rounding_ + 1e-13 * now_;
+    const bool still = peak() <= rounding_ || peak() - least() <= rounding_ + last_digits * now_;
     if (!still || !is_stationary(objective_, track_.state.parameters, scale_) || !past_limit())
       return {};
     return found(Outcome::frozen,
@@ -185,15 +176,15 @@ class Judge {
 
   // The last steps count, however calm those before them were.
   Rule leaping() {
-    const double before = stretch_.count < 8 ? start_ : std::max(start_, typical_);
-    if (!(now_ > 100 * before && now_ > rounding_ && 2 * now_ >= peak(2))) return {};
+    const double before = stretch_.count < fewest_steps ? start_ : std::max(start_, typical_);
+    if (!(now_ > leap * before && now_ > rounding_ && 2 * now_ >= peak(2))) return {};
 
     return found(Outcome::growing, "the loss has risen {} {}", change_text(start_, now_), since());
   }
 
   Rule too_early() {
-    if (stretch_.count >= (stochastic() ? 20 : 8) || at_rest()) return {};
-    if (!stochastic() && now_ <= negligible() && now_ < 1e-6 * start_) return settled();
+    if (stretch_.count >= (stochastic() ? fewest_noisy_steps : fewest_steps) || at_rest()) return {};
+    if (!stochastic() && now_ <= negligible() && now_ < sudden_fall * start_) return settled();
     return found(Outcome::undecided, "only {} {} been taken {}", stretch_.count,
                  stretch_.count == 1 ? "step has" : "steps have", since());
   }
@@ -201,10 +192,10 @@ class Judge {
   Rule growing() {
     // Noise lifts a run to its floor too, but that rise ends.
     const bool rising = stochastic()
-                            ? trend().rises_by(1) && now_ > 2 * start_ && now_ > 2 * late_.front()
+                            ? trend().rises_by(noisy_rise) && now_ > clearly * start_ && now_ > clearly * late_.front()
                             : last_trend().rises_by(notable() / 4) && now_ > late_.front();
     const double highest = std::ranges::max(late_);
-    if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / 3 : highest))
+    if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / noisy_scatter : highest))
       return {};
     return found(Outcome::growing, "the loss rose {} in the last {} steps",
                  change_text(late_.front(), now_), late_steps());
@@ -219,8 +210,8 @@ class Judge {
   Rule lost() {
     // One batch may have twice the mean loss by chance, where that is high to begin with.
     const bool thrown =
-        (start_ < scale_ / 4 ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
-    if (std::min(now_, typical_) < scale_ / 2 || falling()) return {};
+        (start_ < well_down * scale_ ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
+    if (std::min(now_, typical_) < learnt_nothing * scale_ || falling()) return {};
     if (!thrown) return far_off();
     return found(Outcome::lost, "it was thrown off, to a loss of {}; doing nothing has {}",
                  brief_text(now_), brief_text(scale_));
@@ -233,11 +224,11 @@ class Judge {
       return {};
     const double high =
         from_centre && !stochastic() ? start_ + rounding_ : leaving_loss(start_, scale_);
-    if (peak() <= high || peak(8) > peak() / 4) return {};
+    if (peak() <= high || peak(8) > came_down * peak()) return {};
     const double before = from_centre
                               ? setup_.mode().sharpness
                               : quick_mode(setup_.analysis_objective(), stretch_.start).sharpness;
-    if (!(sharpness() < 0.98 * before) || past_limit()) return {};
+    if (!(sharpness() < flatter * before) || past_limit()) return {};
     return found(Outcome::catapulted,
                  "the loss rose to {} and fell to {}, and the sharpness went {}",
                  brief_text(peak()), brief_text(now_), change_text(before, sharpness()));
@@ -247,8 +238,8 @@ class Judge {
     const double from = std::max(stretch_.rise_from, rounding_), to = stretch_.rise_to;
     // A few points in a row may all have a tiny loss by chance.
     const bool tiny_batch =
-        draws_batches(method_) && settings_.rule.batch != batch_all && settings_.rule.batch < 4;
-    if (to < 1000 * from || tiny_batch || peak(4) > to / 100 ||
+        draws_batches(method_) && settings_.rule.batch != batch_all && settings_.rule.batch < tiny_batch_size;
+    if (to < Stretch::burst * from || tiny_batch || peak(4) > to / leap ||
         now_ > std::max(start_, negligible()))
       return {};
     // On the long way down from a random start, where the run is going matters more.
@@ -259,19 +250,19 @@ class Judge {
 
   Rule solved() {
     const double level = std::max(now_, levels_.back());
-    if (level <= negligible() && now_ <= 100 * start_ + rounding_) {
-      if (now_ <= rounding_ || now_ < 1e-3 * start_ || !past_limit()) return settled();
+    if (level <= negligible() && now_ <= leap * start_ + rounding_) {
+      if (now_ <= rounding_ || now_ < sure_fall * start_ || !past_limit()) return settled();
       return found(Outcome::undecided, "the loss is {}, still too small to show whether it grows",
                    brief_text(now_));
     }
     // Back at the minimizer that it was nudged from, only flat directions still creep.
-    if (setup_.training().start.random() || level > 1e-4 * scale_ ||
-        now_ > 1e-2 * track_.losses.first || !falling())
+    if (setup_.training().start.random() || level > small_loss * scale_ ||
+        now_ > real_fall * track_.losses.first || !falling())
       return {};
     return objective_.loss(setup_.centre()) <= negligible() ? Rule(settled()) : Rule();
   }
 
-  [[nodiscard]] Ruling still_falling() const {
+  [[nodiscard]] Judgement still_falling() const {
     return found(Outcome::descending, "the loss fell {} {}, and is still falling",
                  change_text(start_, now_), since());
   }
@@ -280,13 +271,13 @@ class Judge {
   Rule edge() {
     const Trend last = last_trend();
     const auto middle = late_.begin() + std::ssize(late_) / 2;
-    if (stochastic() || !ranks_fall(late_) || last.change - 4 * last.error > -0.001) return {};
+    if (stochastic() || !ranks_fall(late_) || last.change - certain * last.error > -edge_fall) return {};
     const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
-    if (later > 0.997 * earlier || later >= start_) return {};
+    if (later > (1 - edge_half_fall) * earlier || later >= start_) return {};
     const std::string fall =
         fmt::format("loss fell {} in the last {} steps", change_text(earlier, later), late_steps());
-    if (kind_of(method_).models == Method::gd) {
-      const Oscillation oscillation = predicted_oscillation(objective_, track_.state, settings_);
+    if (predicts_oscillation(method_)) {
+      const Oscillation oscillation = kind_of(method_).oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};
       return found(Outcome::edge,
                    "an oscillation of {} in θ holds the sharpness at 2/η, and lifts GD's mean loss "
@@ -304,7 +295,7 @@ class Judge {
         quick_mode(setup_.analysis_objective(), (track_.state.parameters + next.parameters) / 2, {},
                    preconditioner_of(method_, next, settings_.rule))
             .sharpness;
-    if (!(ratio > (swung ? 0.85 : 0.99))) return {};
+    if (!(ratio > (swung ? edge_with_swings : edge_without))) return {};
     return found(Outcome::edge,
                  "it oscillates with its {}sharpness at {} × {}/η, while the mean {}",
                  kind_of(method_).preconditioner == nullptr ? "" : "preconditioned ",
@@ -319,7 +310,7 @@ class Judge {
     quiet.rule.batch = quiet.rule.boundary_batch = batch_all;
     quiet.rule.noise = 0;
     const auto thirds = static_cast<std::size_t>(
-        std::clamp(1e9 / step_cost(method_, objective_, quiet), 4.0, 20.0));
+        std::clamp(copy_work / step_cost(method_, objective_, quiet), 4.0, 20.0));
     const std::unique_ptr<Stepper> stepper = make_stepper(method_, objective_, quiet);
     State state = track_.state;
     std::vector<double> losses(3 * thirds);
@@ -330,7 +321,7 @@ class Judge {
   // Batch losses scatter whatever the run does, so the copy tells what the noise is to blame for.
   Rule held_by_noise() {
     if (!stochastic()) return {};
-    if (std::ranges::max(late_) > 100 * std::ranges::min(late_)) {
+    if (std::ranges::max(late_) > leap * std::ranges::min(late_)) {
       return swings(late_, typical_ / 2) && !is_continuous(method_) ? Rule(going_up_and_down())
                                                                     : Rule();
     }
@@ -341,8 +332,8 @@ class Judge {
       return std::ranges::max(part) - std::ranges::min(part);
     };
     // A method with memory rings on its way down.
-    const bool dies_away = !track_.state.memory.empty() && range(late) < range(early) / 2;
-    if (has_diverged(quiet.back()) || quiet.back() > 1.5 * std::ranges::max(early) ||
+    const bool dies_away = !track_.state.memory.empty() && range(late) < range(early) / clearly;
+    if (has_diverged(quiet.back()) || quiet.back() > quiet_rise * std::ranges::max(early) ||
         (swings(late, blur()) && !dies_away)) {
       return going_up_and_down();
     }
@@ -357,7 +348,7 @@ class Judge {
     const Trend seen = trend();
     const double bottom = now_ * std::exp(-2 * (relief + std::max(drift, 0.0)));
     if (range(quiet) > blur() &&
-        (drift > std::max(-seen.change, 0.0) + 4 * seen.error + notable() || relief > std::log(2) ||
+        (drift > std::max(-seen.change, 0.0) + certain * seen.error + notable() || relief > std::log(clearly) ||
          loss_within_reach(objective_, track_.state.parameters, bottom) >= bottom)) {
       return found(
           Outcome::noisy,
@@ -368,7 +359,7 @@ class Judge {
     return drift > notable() && now_ < start_ ? still_falling() : settled();
   }
 
-  [[nodiscard]] Ruling going_up_and_down() const {
+  [[nodiscard]] Judgement going_up_and_down() const {
     // A cycle is told by its end, without the way into it.
     const std::size_t parts = stochastic() || !swings(last_steps(8), blur()) ? 2 : 8;
     const std::int64_t earlier =
@@ -376,7 +367,7 @@ class Judge {
     const int digits = digits_to_tell(least(parts), peak(parts));
     return found(Outcome::oscillating,
                  "the {}loss went up and down between {} and {} in the last {} steps",
-                 sampled() && draws_batches(method_) ? "batch " : "",
+                 settings_.rule.sampled() && draws_batches(method_) ? "batch " : "",
                  number_text(least(parts), digits), number_text(peak(parts), digits),
                  count_text(stretch_.count - earlier * stretch_.block_length));
   }
@@ -397,7 +388,7 @@ class Judge {
 
   Rule level() {
     const double low = least(8), high = peak(8);
-    return at_rest() || high - low <= 0.01 * high + rounding_ ? Rule(settled()) : Rule();
+    return at_rest() || high - low <= level_range * high + rounding_ ? Rule(settled()) : Rule();
   }
 
   [[nodiscard]] std::string distance_note() const {
@@ -408,20 +399,20 @@ class Judge {
   }
 
   // For a run that has nowhere further to go.
-  [[nodiscard]] Ruling settled() const {
+  [[nodiscard]] Judgement settled() const {
     if (Rule result = far_off()) return *result;
     if (const std::string note = distance_note(); !note.empty())
       return found(Outcome::stalled, "the loss has settled at {}{}", brief_text(now_), note);
     const double earlier = std::max(start_, track_.losses.first);
-    const bool small = now_ <= 1e-4 * scale_, fell = now_ < 1e-2 * earlier;
-    if (now_ > 2 * start_ + negligible())
+    const bool small = now_ <= small_loss * scale_, fell = now_ < real_fall * earlier;
+    if (now_ > clearly * start_ + negligible())
       return found(Outcome::stalled, "the loss rose {} {}, and has settled there",
                    change_text(start_, now_), since());
-    if (small && fell && start_ > 2 * now_ + rounding_)
+    if (small && fell && start_ > clearly * now_ + rounding_)
       return found(Outcome::converged, "the loss fell {} {}", change_text(start_, now_), since());
     const bool stationary =
         now_ <= negligible() || is_stationary(objective_, track_.state.parameters, scale_);
-    const bool accurate = objective_.error_over_variation(track_.state.parameters) < 0.01;
+    const bool accurate = objective_.error_over_variation(track_.state.parameters) < near_truth;
     if ((small && fell) || (stationary && (small || accurate)))
       return found(Outcome::converged, "the loss stays down, at {}", brief_text(now_));
     if (stationary) {
@@ -450,9 +441,9 @@ class Judge {
 
 // The flow takes the loss for a parabola across the oscillation, which it can check by itself.
 std::optional<Warning> oscillation_too_large(const Setup& setup, const Track& track) {
-  if (track.method != Method::central || track.polished) return {};
+  if (!predicts_oscillation(track.method) || track.polished) return {};
   const Oscillation oscillation =
-      predicted_oscillation(setup.objective(), track.state, setup.settings(track.changes_applied));
+      kind_of(track.method).oscillation(setup.objective(), track.state, setup.settings(track.changes_applied));
   if (std::abs(oscillation.probed_loss - oscillation.mean_loss) <=
       tracking_tolerance * oscillation.mean_loss + setup.rounding_loss())
     return {};
@@ -464,7 +455,7 @@ std::optional<Warning> oscillation_too_large(const Setup& setup, const Track& tr
 }
 
 Judgement of_divergence(const Setup& setup, const Track& track, double loss) {
-  Judgement judgement{{track.diverged ? Status::diverged : Status::finished, Outcome::diverged}};
+  Judgement judgement{Outcome::diverged, "", track.diverged ? Status::diverged : Status::finished};
   const std::string step = count_text(track.state.step);
   // A slope that is not finite shows only after the step, in θ itself.
   const bool sound = track.state.parameters.allFinite();
@@ -490,18 +481,16 @@ Judgement judgement_of(const Setup& setup, const Track& track) {
                             training.changes[track.changes_applied].step <= track.state.step &&
                             track.state.step < training.steps;
   if (track.stretch.count == 0 || just_changed) {
-    return {{Status::finished, Outcome::undecided},
+    return {Outcome::undecided,
             track.state.step == 0 ? "no step has been taken"
                                   : "no step has been taken since the change"};
   }
-  auto [outcome, reason] = Judge(setup, track, loss).finding();
-  const bool never_moved = outcome == Outcome::frozen && track.losses.peak <= setup.rounding_loss();
-  return {{never_moved ? Status::frozen : Status::finished, outcome},
-          std::move(reason),
-          oscillation_too_large(setup, track)};
+  Judgement judgement = Judge(setup, track, loss).finding();
+  if (judgement.outcome == Outcome::frozen && track.losses.peak <= setup.rounding_loss())
+    judgement.status = Status::frozen;
+  judgement.warning = oscillation_too_large(setup, track);
+  return judgement;
 }
-
-Verdict judge(const Setup& setup, const Track& track) { return judgement_of(setup, track).verdict; }
 
 std::vector<Warning> with_those_of_runs(std::vector<Warning> warnings,
                                         std::span<const Judgement> judgements) {
@@ -515,9 +504,9 @@ std::vector<Warning> with_those_of_runs(std::vector<Warning> warnings,
 
 std::optional<Warning> lost_track(std::span<const Track> tracks) {
   for (const Track& flow : tracks) {
-    if (flow.method != Method::central) continue;
+    if (!predicts_oscillation(flow.method)) continue;
     const auto gd = std::ranges::find_if(tracks, [&](const Track& track) {
-      return track.method == Method::gd && track.member == flow.member;
+      return track.method == modelled(flow.method) && track.member == flow.member;
     });
     if (gd == tracks.end() || gd->polished) continue;
     if (gd->diverged != flow.diverged) {
@@ -530,7 +519,7 @@ std::optional<Warning> lost_track(std::span<const Track> tracks) {
     if (gd->diverged || gd->state.step != flow.state.step || recent.size() < LossRecord::window)
       continue;
     const double mean = std::accumulate(recent.begin(), recent.end(), 0.0) / LossRecord::window;
-    const double predicted = recent_predicted_loss(flow.state, LossRecord::window);
+    const double predicted = kind_of(flow.method).recent_prediction(flow.state, LossRecord::window);
     if (!(std::abs(predicted - mean) > tracking_tolerance * mean + 1e-10 * gd->losses.peak))
       continue;
     return Warning{"lost-track",

@@ -6,10 +6,14 @@
 namespace pinnscope {
 
 struct Judgement {
-  Verdict verdict;
+  Outcome outcome = Outcome::undecided;
   std::string reason;              // a clause: "the loss fell from 0.46 to 0.12 …"
+  Status status = Status::finished;
   std::optional<Warning> warning;  // if a formula stopped the run
 };
+
+// A prediction of the mean loss that is off by more than this share has lost track.
+inline constexpr double tracking_tolerance = 0.25;
 
 // Valid at any step. It may compute a sharpness or the limits, or take a few steps on a copy.
 [[nodiscard]] Judgement judgement_of(const Setup& setup, const Track& track);

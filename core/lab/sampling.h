@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "core/reports/json.h"
+#include "core/run/runner.h"
 #include "core/lab/history.h"
 
 namespace pinnscope {

@@ -112,12 +112,12 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
       std::span(scene.judgements.value).subspan(method * members.size(), members.size());
 
   std::map<Outcome, int> counts;
-  for (const Judgement& judgement : judgements) ++counts[judgement.verdict.outcome];
+  for (const Judgement& judgement : judgements) ++counts[judgement.outcome];
   std::vector<std::pair<Outcome, int>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater{}, &std::pair<Outcome, int>::second);
   sentence.outcome = ranked.front().first;
   const auto example = std::ranges::find(
-      judgements, *sentence.outcome, [](const Judgement& each) { return each.verdict.outcome; });
+      judgements, *sentence.outcome, [](const Judgement& each) { return each.outcome; });
   sentence.reason =
       members.size() == 1
           ? example->reason

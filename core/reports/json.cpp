@@ -1,4 +1,3 @@
-#include "core/reports/json.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +17,8 @@ namespace pinnscope {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr int results_format = 1;
 
 std::string text_of(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -61,48 +62,17 @@ Json json_of(std::span<const Warning> warnings) {
   return list;
 }
 
-Json json_of(const Setup& setup, std::span<const RunResult> results, bool interrupted) {
-  Json json{{"format", results_format},
-            {"title", setup.experiment().title},
-            {"step_size", setup.step_size()},
-            {"interrupted", interrupted},
-            {"warnings", json_of(setup.warnings())},
-            {"runs", Json::array()}};
-  for (const RunResult& result : results) {
-    Json run{{"method", name(result.method)},
-             {"member", result.member},
-             {"steps", result.steps},
-             {"status", name(result.verdict.status)},
-             {"outcome", name(result.verdict.outcome)}};
-    add_measurement(result.measurement, run);
-    json["runs"].push_back(std::move(run));
-  }
-  return json;
-}
-
 }  // namespace
 
-std::vector<RunResult> results_of(const Simulation& simulation) {
-  std::vector<RunResult> results(simulation.tracks().size());
-  parallel_for(results.size(), [&](std::size_t i) {
-    const Track& track = simulation.tracks()[i];
-    results[i] = {track.method, track.member, track.state.step, judge(simulation.setup(), track),
-                  measure(simulation.setup(), track)};
-  });
-  return results;
-}
-
-std::string to_csv(std::span<const Row> rows) { return to_csv(rows, {}); }
-
-std::string to_csv(std::span<const Row> rows, const Columns& columns) {
-  const bool estimates = std::ranges::any_of(
+std::string to_csv(const RunReport& report) {
+  const std::vector<Row>& rows = report.rows;
+const bool estimates = std::ranges::any_of(
       rows, [](const Row& row) { return row.measurement.covariance_estimated; });
   std::string text = fmt::format("step,time,method,member,loss,covariance_norm,relative_error{}",
                                  estimates ? ",covariance_estimated" : "");
-  for (const std::string& name : columns.names) text += "," + csv_text(name);
+  for (const std::string& name : report.columns) text += "," + csv_text(name);
   text += '\n';
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Row& row = rows[i];
+  for (const Row& row : rows) {
     const Measurement& measured = row.measurement;
     fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{}{}", row.step,
                    csv_number(row.time), name(row.method), row.member, csv_number(measured.loss),
@@ -110,36 +80,38 @@ std::string to_csv(std::span<const Row> rows, const Columns& columns) {
                    !estimates                      ? ""
                    : measured.covariance_estimated ? ",1"
                                                    : ",0");
-    for (std::size_t k = 0; k < columns.names.size(); ++k)
-      text += "," + csv_number(columns.rows[i][k]);
+    for (const double value : row.columns) text += "," + csv_number(value);
     text += '\n';
   }
   return text;
 }
 
-std::string to_json(const Setup& setup, std::span<const RunResult> results, bool interrupted) {
-  return text_of(json_of(setup, results, interrupted));
-}
-
-std::string to_json(const ExplainedRun& run) {
-  Json json = json_of(run.simulation.setup(), run.results, run.interrupted);
-  json["warnings"] = json_of(run.warnings());
-  for (std::size_t i = 0; i < run.results.size(); ++i) {
-    Json& entry = json["runs"][i];
-    entry["reason"] = run.judgements[i].reason;
-    entry["held_out_loss"] = run.held_out_losses[i];
-    const Objective& objective = run.simulation.setup().objective();
-    const Vector& parameters = run.simulation.tracks()[i].state.parameters;
-    add_by_name(objective.relative_errors(parameters), objective.inferred(parameters), entry);
+std::string to_json(const RunReport& report) {
+  const Setup& setup = report.simulation.setup();
+  const Objective& objective = setup.objective();
+  Json json{{"format", results_format},
+            {"title", setup.experiment().title},
+            {"step_size", setup.step_size()},
+            {"interrupted", report.interrupted},
+            {"warnings", json_of(report.warnings())},
+            {"runs", Json::array()}};
+  for (std::size_t i = 0; const RunResult& result : report.results) {
+    const Vector& parameters = report.simulation.tracks()[i++].state.parameters;
+    Json run{{"method", name(result.method)},
+             {"member", result.member},
+             {"steps", result.steps},
+             {"status", name(result.judgement.status)},
+             {"outcome", name(result.judgement.outcome)}};
+    add_measurement(result.measurement, run);
+    run["reason"] = result.judgement.reason;
+    run["held_out_loss"] = result.held_out_loss;
+    add_by_name(objective.relative_errors(parameters), objective.inferred(parameters), run);
     if (objective.residuals_per_point(0) > 1)
-      entry["equations"] = json_of(objective.residual_losses(parameters, 0));
-    if (run.results[i].method == Method::central) entry["predicted_loss"] = run.predicted_losses[i];
+      run["equations"] = json_of(objective.residual_losses(parameters, 0));
+    if (predicts_oscillation(result.method)) run["predicted_loss"] = result.predicted_loss;
+    json["runs"].push_back(std::move(run));
   }
   return text_of(json);
-}
-
-std::string to_json(const AnalysisReport& report, std::optional<double> target_loss) {
-  return to_json(report, target_loss, {});
 }
 
 std::string to_json(const AnalysisReport& report, std::optional<double> target_loss,

@@ -11,7 +11,6 @@
 
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/run/quantities.h"
 #include "core/files/files.h"
 #include "core/support/limits.h"
 
@@ -19,8 +18,12 @@ namespace pinnscope {
 namespace {
 
 constexpr std::string_view magic = "pinnscope checkpoint\n";
-constexpr std::uint64_t checkpoint_format = 2;
+constexpr std::uint64_t checkpoint_format = 3;
 constexpr std::size_t field_bytes = 8;
+
+using NamedSection = std::pair<std::string_view, Vector OwnLoss::*>;
+constexpr std::array own_sections{NamedSection{"drawn_at", &OwnLoss::drawn_at},
+                                  NamedSection{"weights", &OwnLoss::weights}};
 
 class Writer {
  public:
@@ -39,6 +42,19 @@ class Writer {
   void list(const List& items, std::size_t /*fields_per_item*/, const Each& each) {
     field(items.size());
     for (const auto& item : items) each(item);
+  }
+
+  // By its place among the names that the saved experiment lists.
+  void method(Method method, std::span<const Method> listed) {
+    field(std::ranges::find(listed, method) - listed.begin());
+  }
+  void sections(const OwnLoss& own) {
+    const auto each = [this](const auto& item) { field(item); };
+    field(std::size(own_sections));
+    for (const auto& [name, member] : own_sections) {
+      list(name, 1, each);
+      list(own.*member, 1, each);
+    }
   }
 
   std::string bytes{magic};
@@ -81,6 +97,21 @@ class Reader {
     for (auto& item : items) each(item);
   }
 
+  void method(Method& method, std::span<const Method> listed) {
+    const std::uint64_t place = word();
+    require(place < listed.size());
+    method = listed[place];
+  }
+  void sections(OwnLoss& own) {
+    const auto each = [this](auto& item) { field(item); };
+    for (std::uint64_t count = word(); count > 0; --count) {
+      std::string name;
+      list(name, 1, each);
+      const auto* const section = std::ranges::find(own_sections, name, &NamedSection::first);
+      require(section != own_sections.end());
+      list(own.*section->second, 1, each);
+    }
+  }
   [[nodiscard]] std::size_t left() const { return rest_.size(); }
 
  private:
@@ -92,40 +123,47 @@ class Reader {
 template <class Archive, class Saved>
 void transfer(Archive& archive, Saved& checkpoint, std::uint64_t format) {
   const auto fields = [&](auto&... values) { (archive.field(values), ...); };
-  const auto numbers = [&](auto& values) { archive.list(values, 1, fields); };
-  archive.list(checkpoint.tracks, 18, [&](auto& track) {
-    auto& losses = track.losses;
-    fields(track.method, track.member, track.state.step, track.changes_applied, track.diverged,
-           track.polished, track.least_lately, track.peak_lately);
-    fields(losses.count, losses.first, losses.peak, losses.least, losses.burst,
-           losses.earlier_level, losses.later_level);
-    numbers(losses.recent);
-    numbers(track.state.parameters);
-    archive.list(track.state.memory, 1, numbers);
+  const auto items = [&](auto& list) { archive.list(list, 1, fields); };
+  using enum Method;  // which had these numbers before format 3
+  const std::vector<Method> methods =
+      format >= 3 ? checkpoint.experiment.training.methods
+                  : std::vector{gd, sgd, sde, momentum, adam, lbfgs, flow, flow_sample, central, gauss_newton, ssbroyden};
+  archive.list(checkpoint.tracks, 14, [&](auto& track) {
+    archive.method(track.method, methods);
+    fields(track.member, track.state.step, track.changes_applied, track.diverged, track.polished,
+           track.least_lately, track.peak_lately, track.losses.count, track.losses.first, track.losses.peak);
+    if (double unused = 0; format < 3) fields(unused, unused, unused, unused);
+    items(track.losses.recent);
+    items(track.state.parameters);
+    archive.list(track.state.memory, 1, items);
     if (format == 1) return;
-    if (checkpoint.experiment.points.resample > 0) numbers(track.resampled_at);
+    if (format == 2 && checkpoint.experiment.points.resample > 0) items(track.own.drawn_at);
+    if (format >= 3) archive.sections(track.own);
+
     auto& stretch = track.stretch;
     fields(stretch.first_step, stretch.first_loss, stretch.count, stretch.block_length,
            stretch.rise_from, stretch.rise_to, stretch.quietest, stretch.group_peak);
-    numbers(stretch.start);
+    items(stretch.start);
     archive.list(stretch.blocks, 3,
                  [&](auto& block) { fields(block.sum, block.least, block.peak); });
   });
   archive.list(checkpoint.rows, 8, [&](auto& row) {
     auto& measured = row.measurement;
-    fields(row.step, row.time, row.method, row.member, measured.loss, measured.covariance_norm,
-           measured.relative_error, measured.covariance_estimated);
+    fields(row.step, row.time);
+    archive.method(row.method, methods);
+    fields(row.member, measured.loss, measured.covariance_norm, measured.relative_error,
+           measured.covariance_estimated);
   });
 }
 
 // They follow only where something was measured.
 template <class Archive, class Saved>
-void transfer_columns(Archive& archive, Saved& columns) {
+void transfer_columns(Archive& archive, Saved& checkpoint) {
   const auto items = [&](auto& list) {
     archive.list(list, 1, [&](auto& item) { archive.field(item); });
   };
-  archive.list(columns.names, 1, items);
-  archive.list(columns.rows, 1, items);
+  archive.list(checkpoint.columns, 1, items);
+  archive.list(checkpoint.rows, 1, [&](auto& row) { items(row.columns); });
 }
 
 std::uint64_t checksum(std::string_view bytes) {
@@ -171,8 +209,8 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
   };
   return track.method == training.methods[index / members] &&
          std::cmp_equal(track.member, index % members) && track.state.parameters.size() == size &&
-         (track.resampled_at.size() == 0 ||
-          (track.resampled_at.size() == size && track.state.step > 0)) &&
+         (track.own.drawn_at.size() == 0 ||
+          (track.own.drawn_at.size() == size && track.state.step > 0)) &&
          std::ranges::all_of(track.state.memory, sized) && track.state.step >= 0 &&
          track.state.step <= limits::steps && track.changes_applied <= training.changes.size() &&
          losses.count >= 0 && losses.count <= 4 * limits::steps &&
@@ -184,17 +222,13 @@ bool fits(const Track& track, std::size_t index, const Experiment& experiment) {
 }  // namespace
 
 std::string encode_checkpoint(const Checkpoint& checkpoint) {
-  return encode_checkpoint(checkpoint, {});
-}
-
-std::string encode_checkpoint(const Checkpoint& checkpoint, const Columns& columns) {
   Writer writer;
   const std::string experiment = to_toml(checkpoint.experiment);
   writer.field(checkpoint_format);
   writer.field(experiment.size());
   writer.bytes += experiment;
   transfer(writer, checkpoint, checkpoint_format);
-  if (!columns.names.empty()) transfer_columns(writer, columns);
+  if (!checkpoint.columns.empty()) transfer_columns(writer, checkpoint);
   writer.field(checksum(writer.bytes));
   return std::move(writer.bytes);
 }
@@ -202,11 +236,6 @@ std::string encode_checkpoint(const Checkpoint& checkpoint, const Columns& colum
 bool looks_like_checkpoint(std::string_view bytes) { return bytes.starts_with(magic); }
 
 Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
-  Columns ignored;
-  return decode_checkpoint(bytes, name, ignored);
-}
-
-Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name, Columns& columns) {
   if (!looks_like_checkpoint(bytes)) throw InputError(name, "is not a pinnscope checkpoint");
   Reader reader(bytes.substr(magic.size()), name);
   const std::uint64_t format = reader.word();
@@ -219,14 +248,10 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name, Co
   reader.require(Reader(bytes.substr(sealed), name).word() == checksum(bytes.substr(0, sealed)));
   Checkpoint checkpoint{parse_experiment({name, std::string(reader.take(reader.word()))})};
   transfer(reader, checkpoint, format);
-  if (format > 1 && reader.left() > field_bytes) {
-    transfer_columns(reader, columns);
-    reader.require(columns.rows.size() == checkpoint.rows.size());
-    for (const std::vector<double>& row : columns.rows)
-      reader.require(row.size() == columns.names.size());
-  }
-  const Training& training = checkpoint.experiment.training;
-  reader.require(reader.left() == field_bytes &&
+  const std::size_t rows = checkpoint.rows.size();
+  if (format > 1 && reader.left() > field_bytes) transfer_columns(reader, checkpoint);
+const Training& training = checkpoint.experiment.training;
+  reader.require(reader.left() == field_bytes && checkpoint.rows.size() == rows &&
                  checkpoint.tracks.size() ==
                      training.methods.size() * static_cast<std::size_t>(training.members));
   for (std::size_t i = 0; i < checkpoint.tracks.size(); ++i)
@@ -235,7 +260,7 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name, Co
     if (format == 1) recover_stretch(track, training);
   }
   for (const Row& row : checkpoint.rows) {
-    reader.require(row.member >= 0 && row.member < training.members &&
+    reader.require(row.columns.size() == checkpoint.columns.size() && row.member >= 0 && row.member < training.members &&
                    std::ranges::count(training.methods, row.method) > 0);
   }
   return checkpoint;

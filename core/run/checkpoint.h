@@ -4,14 +4,24 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/reports/json.h"
+#include "core/training/simulation.h"
 
 namespace pinnscope {
+
+struct Row {
+  std::int64_t step = 0;
+  double time = 0;
+  Method method = Method::gd;
+  int member = 0;
+  Measurement measurement;
+  std::vector<double> columns;  // what was measured on request
+};
 
 struct Checkpoint {
   Experiment experiment;
   std::vector<Track> tracks;
   std::vector<Row> rows;  // recorded so far; may be empty
+  std::vector<std::string> columns;  // the names of theirs
 };
 
 [[nodiscard]] std::string encode_checkpoint(const Checkpoint& checkpoint);

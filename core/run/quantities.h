@@ -1,16 +1,92 @@
-// What can be measured along a run, by name: for `run --measure` and for sweeps.
+// What can be measured of a run: for `run --measure`, sweeps, the window's curves and lessons.
 #pragma once
 
-#include "core/run/checkpoint.h"
+#include "core/dynamics/method_kind.h"
+#include "core/training/simulation.h"
 
 namespace pinnscope {
+
+inline constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
+
+// A value, and the band around it.
+struct Spread {
+  double middle = not_measured, low = not_measured, high = not_measured;
+  double before = not_measured;  // the value one step earlier, where that step has no sample
+};
+inline Spread exactly(double value) { return {value, value, value}; }
+
+// Through the start, spanned by its two sharpest directions.
+struct Plane {
+  Vector centre;
+  Matrix directions;  // two columns
+};
+
+// How often the window measures a quantity.
+enum class Pace : std::uint8_t { always, with_covariance, with_sharpness, never };
+
+// A track that is being measured.
+struct Probe {
+  const Setup& setup;
+  const Track& track;
+  const Plane* plane = nullptr;
+  // Given by the window, for a quick estimate of the sharpness that starts here and is left here.
+  Vector* direction = nullptr;
+  const Vector& parameters = track.state.parameters;
+  StepSettings settings = setup.settings(track.changes_applied);
+  // Kept, since several quantities need them.
+  std::optional<std::vector<double>> term_losses;
+  std::optional<Oscillation> oscillation;
+};
+
+// The name of a quantity and of its function, what lessons call it, the title of a plot that has no
+// code of its own, its pace, and about how many gradients it costs if `--measure` takes it, else 0.
+#define PINNSCOPE_QUANTITIES(QUANTITY) \
+  QUANTITY(loss, "loss", "", always, 0) \
+  QUANTITY(covariance_norm, "noise", "", with_covariance, 0) \
+  QUANTITY(relative_error, "error", "", always, 0) \
+  QUANTITY(sharpness, "", "Sharpness, not preconditioned", never, 40) \
+  QUANTITY(preconditioned_sharpness, "sharpness", "", with_sharpness, 40) \
+  QUANTITY(batch_sharpness, "", "Batch sharpness", never, 50) \
+  QUANTITY(gradient_norm, "", "Gradient norm", never, 1) \
+  QUANTITY(held_out_loss, "", "Held-out loss", never, 4) \
+  QUANTITY(predicted_loss, "", "", always, 0) \
+  QUANTITY(oscillation, "", "", always, 0) \
+  QUANTITY(test_loss, "", "", always, 0) \
+  QUANTITY(along, "", "", always, 0) \
+  QUANTITY(across, "", "", always, 0) \
+  QUANTITY(highest_loss, "", "", always, 0)
+
+#define DECLARATION(name, ...) Spread name(Probe& probe);
+#define IDENTIFIER(name, ...) name,
+namespace quantity {
+PINNSCOPE_QUANTITIES(DECLARATION)
+}
+// Where each stands in a method's readings. After them come each term's loss, each inferred
+// coefficient and each term's gradient norm.
+namespace reading {
+enum Place : std::uint8_t { PINNSCOPE_QUANTITIES(IDENTIFIER) first_term };
+}
+#undef DECLARATION
+#undef IDENTIFIER
+
+struct Quantity {
+  std::string name, in_lessons, title;
+  Pace pace;
+  double gradients;
+  Spread (*measure)(Probe&);
+};
+[[nodiscard]] std::span<const Quantity> quantities();
+
+// Of all readings, by their place: "loss", …, "loss[equation]", ….
+[[nodiscard]] std::vector<std::string> reading_names(const Setup& setup);
+[[nodiscard]] Spread read(Probe& probe, std::size_t place);
 
 // The experiment's loss on points that no run of it trains on; NaN if the model has no others.
 [[nodiscard]] double held_out_loss(const Setup& setup, const Vector& parameters);
 
 [[nodiscard]] std::span<const std::string> measure_names();
 
-// Safe to share between threads. Every value is over all points.
+// The readings that were asked for by name, each over all points. Safe to share between threads.
 class Measures {
  public:
   // Throws InputError for a name that is unknown. A run of the central flow adds its predictions.
@@ -23,21 +99,9 @@ class Measures {
 
  private:
   Setup setup_;
-
-  std::vector<std::size_t> chosen_;
+  std::vector<std::size_t> places_;
   std::vector<std::string> columns_;
   double cost_ = 0;
 };
-
-// The measured columns that go with a list of rows.
-struct Columns {
-  std::vector<std::string> names;
-  std::vector<std::vector<double>> rows;  // empty if there are no names
-};
-
-[[nodiscard]] std::string to_csv(std::span<const Row> rows, const Columns& columns);
-[[nodiscard]] std::string encode_checkpoint(const Checkpoint& checkpoint, const Columns& columns);
-[[nodiscard]] Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name,
-                                           Columns& columns);
 
 }  // namespace pinnscope

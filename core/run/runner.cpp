@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/dynamics/central_flow.h"
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
@@ -46,37 +45,19 @@ void check_same_run(const Checkpoint& checkpoint, const Experiment& wanted,
   }
 }
 
-// After a stop request, judging and measuring get half a second, since a large network needs many.
-class Grace {
- private:
-  std::stop_source over_;
-  std::jthread timer_{[this](const std::stop_token& done) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, done, std::chrono::milliseconds(500),
-                                           [] { return false; });
-    over_.request_stop();
-  }};
-  CancelScope scope_{over_.get_token()};
-};
-
 // Fills in what is missing, the cheapest first. What a stop request cuts off stays NaN or
 // undecided.
-void assess(ExplainedRun& report) {
+void assess(RunReport& report) {
   const Setup& setup = report.simulation.setup();
   const std::vector<Track>& tracks = report.simulation.tracks();
-  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-  for (std::size_t i = report.results.size(); i < tracks.size(); ++i) {
-    const Track& track = tracks[i];
-    const Verdict verdict = track.diverged ? Verdict{Status::diverged, Outcome::diverged}
-                                           : Verdict{Status::finished, Outcome::undecided};
+  for (const Track& track : std::span(tracks).subspan(report.results.size())) {
     report.results.push_back(
-        {track.method, track.member, track.state.step, verdict, {unknown, unknown, unknown}});
-    report.judgements.push_back({verdict, "it was stopped before it could be judged"});
-    report.held_out_losses.push_back(unknown);
-    report.predicted_losses.push_back(unknown);
+        {track.method, track.member, track.state.step,
+         {track.diverged ? Outcome::diverged : Outcome::undecided,
+          "it was stopped before it could be judged",
+          track.diverged ? Status::diverged : Status::finished}});
   }
-  if (report.interrupted) {
+if (report.interrupted) {
     parallel_for(tracks.size(), [&](std::size_t i) {
       report.results[i].measurement.loss = setup.objective().loss(tracks[i].state.parameters);
     });
@@ -84,33 +65,22 @@ void assess(ExplainedRun& report) {
   parallel_for(tracks.size(),
                [&](std::size_t i) { report.results[i].measurement = measure(setup, tracks[i]); });
   parallel_for(tracks.size(), [&](std::size_t i) {
-    report.judgements[i] = judgement_of(setup, tracks[i]);
-    report.results[i].verdict = report.judgements[i].verdict;
+    report.results[i].judgement = judgement_of(setup, tracks[i]);
   });
-
   parallel_for(tracks.size(), [&](std::size_t i) {
-    const Track& track = tracks[i];
-    report.held_out_losses[i] = held_out_loss(setup, track.state.parameters);
-    if (track.method != Method::central || track.diverged || track.polished) return;
-    report.predicted_losses[i] =
-        predicted_oscillation(setup.objective(), track.state, setup.settings(track.changes_applied))
-            .mean_loss;
+    Probe probe{setup, tracks[i]};
+    report.results[i].held_out_loss = quantity::held_out_loss(probe).middle;
+    if (!tracks[i].diverged) report.results[i].predicted_loss = quantity::predicted_loss(probe).middle;
   });
 }
 
-struct MeasuredRow : Row {
-  std::vector<double> columns;
-};
-
 class Runner {
  public:
-  Runner(const Setup& setup, const RunOptions& options, Attempts& saving,
-         std::span<const std::string> measures)
-      : setup_(setup),
+  Runner(const Setup& setup, const RunOptions& options, Attempts& saving) : setup_(setup),
         saving_(saving),
         training_(setup.training()),
         options_(options),
-        measures_(setup, measures),
+        measures_(setup, options.measures),
         record_(options.record),
         stride_(training_.record_every > 0
                     ? training_.record_every
@@ -119,8 +89,8 @@ class Runner {
     check_row_memory();
   }
 
-  ExplainedRun run() {
-    ExplainedRun report{{.simulation = begin()}};
+  RunReport run() {
+    RunReport report{.simulation = begin()};
     Simulation& simulation = report.simulation;
     report.resumed_at = simulation.step();
     std::vector<std::vector<double>> last(rows_.size(), unmeasured());
@@ -136,7 +106,8 @@ class Runner {
       report.interrupted = true;
       save(simulation);
       try {
-        const Grace grace;
+        // Judging and measuring get half a second, since a large network needs many.
+        const CancelScope grace({}, Clock::now() + std::chrono::milliseconds(500));
         assess(report);
       } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the rest stays unknown
       }
@@ -145,25 +116,24 @@ class Runner {
       // The last row is the result, also where polishing has moved θ since that step was recorded.
       const RunResult& result = report.results[i];
       if (!rows_[i].empty() && rows_[i].back().step == result.steps) rows_[i].pop_back();
-      rows_[i].push_back({{result.steps, setup_.time_at(result.steps), result.method, result.member,
-                           result.measurement},
-                          last[i]});
+      rows_[i].push_back({result.steps, setup_.time_at(result.steps), result.method, result.member, result.measurement, last[i]});
     }
-    report.rows = joined_rows(report.columns);
+    report.rows = joined_rows();
+    report.columns = columns();
     return report;
   }
 
  private:
   [[nodiscard]] std::vector<double> unmeasured() const {
     std::vector<double> values(measures_.columns().size(),
-                               std::numeric_limits<double>::quiet_NaN());
+                               not_measured);
     return values;
   }
 
   void check_row_memory() const {
     // With its copies, and its text.
     const auto bytes_per_row =
-        static_cast<double>(3 * sizeof(MeasuredRow) + 200 + 50 * measures_.columns().size());
+        static_cast<double>(3 * sizeof(Row) + 200 + 50 * measures_.columns().size());
     const std::int64_t per_run = training_.steps / stride_ + 2;
     const double rows = static_cast<double>(per_run) * static_cast<double>(rows_.size());
     if (!record_ || rows * bytes_per_row <= limits::memory()) return;
@@ -177,23 +147,19 @@ class Runner {
     if (path.empty()) return Simulation(setup_);
     check_writable(path);
     if (!std::filesystem::exists(path)) return Simulation(setup_);
-    Columns columns;
-    Checkpoint checkpoint =
-        decode_checkpoint(read_file(path, limits::binary_file_bytes), path.string(), columns);
-    check_same_run(checkpoint, setup_.experiment(), path.string());
+    Checkpoint checkpoint = load_checkpoint(path);
+check_same_run(checkpoint, setup_.experiment(), path.string());
     record_ |= !checkpoint.rows.empty();
-    if (!columns.rows.empty() && columns.names != measures_.columns()) {
+    if (!checkpoint.rows.empty() && !checkpoint.columns.empty() && checkpoint.columns != measures_.columns()) {
       throw InputError(path.string(),
                        fmt::format("has measured {}; give the same --measure as before to go on",
-                                   listed(columns.names)));
+                                   listed(checkpoint.columns)));
     }
-    columns.rows.resize(checkpoint.rows.size(), unmeasured());
-    for (std::size_t i = 0; i < checkpoint.rows.size(); ++i) {
-      const Row& row = checkpoint.rows[i];
-      const auto method =
+    for (Row& row : checkpoint.rows) {
+      row.columns.resize(measures_.columns().size(), not_measured);
+const auto method =
           std::ranges::find(training_.methods, row.method) - training_.methods.begin();
-      rows_[static_cast<std::size_t>(method * training_.members + row.member)].push_back(
-          {row, columns.rows[i]});
+      rows_[static_cast<std::size_t>(method * training_.members + row.member)].push_back(row);
     }
     return {setup_, std::move(checkpoint.tracks)};
   }
@@ -230,40 +196,37 @@ class Runner {
     }
   }
 
-  void record_until(std::int64_t until, Track& track, std::vector<MeasuredRow>& rows) const {
+  void record_until(std::int64_t until, Track& track, std::vector<Row>& rows) const {
     while (!track.diverged && track.state.step < until) {
       const std::int64_t step = track.state.step;
       if (step % stride_ == 0 && (rows.empty() || rows.back().step < step)) {
         rows.push_back(
-            {{step, setup_.time_at(step), track.method, track.member, measure(setup_, track)},
-             measures_.of(track)});
+            {step, setup_.time_at(step), track.method, track.member, measure(setup_, track), measures_.of(track)});
       }
       advance_track(setup_, track, std::min(until, (step / stride_ + 1) * stride_));
     }
   }
 
-  [[nodiscard]] std::vector<Row> joined_rows(Columns& columns) const {
-    std::vector<MeasuredRow> all;
+  [[nodiscard]] std::vector<Row> joined_rows() const {
+    std::vector<Row> all;
     for (const auto& rows : rows_) all.insert(all.end(), rows.begin(), rows.end());
     std::ranges::stable_sort(all, {}, &Row::step);
-    if (record_) columns.names = measures_.columns();
-    for (MeasuredRow& row : all) {
-      if (!columns.names.empty()) columns.rows.push_back(std::move(row.columns));
-    }
-    return {all.begin(), all.end()};
+    return all;
   }
 
-  void save(const Simulation& simulation) const {
+  [[nodiscard]] std::vector<std::string> columns() const {
+    return record_ ? measures_.columns() : std::vector<std::string>();
+  }
+
+void save(const Simulation& simulation) const {
     const std::filesystem::path& path = options_.checkpoint;
     if (path.empty()) return;
     saving_([&] {
       // Two runs that began together have both found no file.
       if (std::filesystem::is_regular_file(path))
         check_same_experiment(load_checkpoint(path).experiment, setup_.experiment(), path.string());
-      Columns columns;
-      const Checkpoint checkpoint{setup_.experiment(), simulation.tracks(), joined_rows(columns)};
-      write_file(path, encode_checkpoint(checkpoint, columns));
-    });
+      write_file(path, encode_checkpoint({setup_.experiment(), simulation.tracks(), joined_rows(), columns()}));
+});
   }
 
   const Setup& setup_;
@@ -273,27 +236,23 @@ class Runner {
   Measures measures_;
   bool record_;
   std::int64_t stride_;
-  std::vector<std::vector<MeasuredRow>> rows_;  // of each track
+  std::vector<std::vector<Row>> rows_;  // of each track
 };
 
 }  // namespace
 
 RunReport run_experiment(const Setup& setup, const RunOptions& options) {
   Attempts saving;
-  RunReport report = run_and_explain(setup, options, saving);
+  RunReport report = Runner(setup, options, options.saving != nullptr ? *options.saving : saving).run();
   saving.finish();
   return report;
 }
 
-ExplainedRun run_and_explain(const Setup& setup, const RunOptions& options, Attempts& saving,
-                             std::span<const std::string> measures) {
-  return Runner(setup, options, saving, measures).run();
-}
-
-std::vector<Warning> ExplainedRun::warnings() const {
+std::vector<Warning> RunReport::warnings() const {
   std::vector<Warning> all = simulation.setup().warnings();
   if (const auto lost = lost_track(simulation.tracks())) all.push_back(*lost);
-  return with_those_of_runs(std::move(all), judgements);
+  for (const RunResult& result : results) all = with_those_of_runs(std::move(all), {&result.judgement, 1});
+  return all;
 }
 
 }  // namespace pinnscope

@@ -21,7 +21,7 @@
 namespace pinnscope {
 namespace {
 
-thread_local const std::stop_token* current_token = nullptr;
+thread_local const CancelScope* current_scope = nullptr;
 
 // The steps of a deep network follow each other faster than a sleeping thread wakes, so spin first.
 template <class Value>
@@ -48,10 +48,10 @@ int usable_cores() {
 class Job {
  public:
   Job(std::size_t count, const std::function<void(std::size_t)>& task)
-      : count_(count), task_(task), token_(current_token) {}
+      : count_(count), task_(task), scope_(current_scope) {}
 
   void work() {
-    const std::stop_token* const own_token = std::exchange(current_token, token_);
+    const CancelScope* const own_scope = std::exchange(current_scope, scope_);
     const FlushDenormals flush;
     for (std::size_t index = next_++; index < count_; index = next_++) {
       try {
@@ -61,7 +61,7 @@ class Job {
       }
       if (++done_ == count_) done_.notify_all();
     }
-    current_token = own_token;
+    current_scope = own_scope;
   }
 
   void wait() {
@@ -72,7 +72,7 @@ class Job {
  private:
   std::size_t count_;
   const std::function<void(std::size_t)>& task_;
-  const std::stop_token* token_;
+  const CancelScope* scope_;
   std::atomic<std::size_t> next_ = 0, done_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
@@ -153,13 +153,17 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
   for (std::size_t index = 0; index < count; ++index) task(index);
 }
 
-CancelScope::CancelScope(std::stop_token token)
-    : token_(std::move(token)), outer_(std::exchange(current_token, &token_)) {}
+CancelScope::CancelScope(std::stop_token token, Time deadline)
+    : token_(std::move(token)), deadline_(deadline), outer_(std::exchange(current_scope, this)) {}
 
-CancelScope::~CancelScope() { current_token = outer_; }
+bool CancelScope::cancelled() const {
+  return token_.stop_requested() || (deadline_ != Time::max() && Time::clock::now() > deadline_);
+}
+
+CancelScope::~CancelScope() { current_scope = outer_; }
 
 void throw_if_cancelled() {
-  if (current_token != nullptr && current_token->stop_requested()) throw Cancelled();
+  if (current_scope != nullptr && current_scope->cancelled()) throw Cancelled();
 }
 
 #ifdef PINNSCOPE_X86

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <stop_token>
+#include <chrono>
 
 namespace pinnscope {
 
@@ -25,14 +26,18 @@ struct Cancelled : std::exception {
 // A scope with a default token shields the code inside it from an outer one.
 class CancelScope {
  public:
-  explicit CancelScope(std::stop_token token);
+  using Time = std::chrono::steady_clock::time_point;
+  explicit CancelScope(std::stop_token token, Time deadline = Time::max());
   ~CancelScope();
   CancelScope(const CancelScope&) = delete;
   CancelScope& operator=(const CancelScope&) = delete;
 
+  [[nodiscard]] bool cancelled() const;
+
  private:
   std::stop_token token_;
-  const std::stop_token* outer_;
+  Time deadline_;
+  const CancelScope* outer_;
 };
 
 void throw_if_cancelled();

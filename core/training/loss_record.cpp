@@ -34,7 +34,7 @@ void Stretch::add(double loss) {
   block = {block.sum + loss, std::min(block.least, loss), std::max(block.peak, loss)};
   group_peak = std::max(group_peak, loss);
   if (++count % 2 != 0) return;
-  if (group_peak > 1000 * quietest && group_peak > rise_to) {
+  if (group_peak > burst * quietest && group_peak > rise_to) {
     rise_from = quietest;
     rise_to = group_peak;
   }

@@ -26,6 +26,8 @@ struct LossRecord {
 struct Stretch {
   static constexpr std::size_t most_blocks = 64;  // when they are full, each two become one
 
+  static constexpr double burst = 1000;  // a rise that no batch makes by chance
+
   struct Block {
     double sum = 0, least = 0, peak = 0;
     bool operator==(const Block&) const = default;

@@ -33,8 +33,6 @@ struct Track {
   
   OwnLoss own{};
 };
-  std::pair<std::int64_t, std::shared_ptr<const Objective>> resampled{};  // with its first step
-};
 
 [[nodiscard]] Track start_track(const Setup& setup, Method method, int member);
 

@@ -101,12 +101,12 @@ class EdgeTest : public QObject {
   void the_central_flow_predicts_the_mean_loss_of_gd() {
     const Setup setup = ripple({"training.methods=['gd', 'central']", "training.steps=1600"});
     Attempts saving;
-    const ExplainedRun run = run_and_explain(setup, {}, saving);
+    const RunReport run = run_and_explain(setup, {}, saving);
     const Track &gd = run.simulation.tracks()[0], &flow = run.simulation.tracks()[1];
     const double mean = Eigen::Map<const Vector>(gd.losses.recent.data(), 200).mean();
     VERIFY_NEAR(recent_predicted_loss(flow.state, 200), mean, 0.1 * mean);
     VERIFY_NEAR(sharpest_mode(setup.objective(), flow.state.parameters).sharpness, 2 / 0.01, 0.1);
-    for (const RunResult& result : run.results) QCOMPARE(name(result.verdict.outcome), "edge");
+    for (const RunResult& result : run.results) QCOMPARE(name(result.judgement.outcome), "edge");
   }
 
   void below_the_edge_nothing_oscillates() {
@@ -118,7 +118,7 @@ class EdgeTest : public QObject {
     QCOMPARE(oscillation.modes, 0);
     VERIFY_NEAR(oscillation.mean_loss, run.results[0].measurement.loss,
                 1e-3 * oscillation.mean_loss);
-    QVERIFY(run.results[0].verdict.outcome != Outcome::edge);
+    QVERIFY(run.results[0].judgement.outcome != Outcome::edge);
   }
 
   void losing_track_is_said() {
@@ -185,10 +185,10 @@ class EdgeTest : public QObject {
           {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString()}, saving,
           measures);
     };
-    const ExplainedRun whole = run(50, "whole", names);
+    const RunReport whole = run(50, "whole", names);
     static_cast<void>(run(25, "broken", names));
     VERIFY_CONTAINS(refusal([&] { return run(50, "broken", {"terms"}); }), "same --measure");
-    const ExplainedRun resumed = run(50, "broken", names);
+    const RunReport resumed = run(50, "broken", names);
     QCOMPARE(resumed.resumed_at, 25);
     QCOMPARE(to_csv(resumed.rows, resumed.columns), to_csv(whole.rows, whole.columns));
 

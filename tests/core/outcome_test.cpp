@@ -16,7 +16,7 @@ Setup setup_of(const std::string& name, const Overrides& overrides) {
 }
 
 std::string outcome_of(const Setup& setup) {
-  return name(run_experiment(setup).results.front().verdict.outcome);
+  return name(run_experiment(setup).results.front().judgement.outcome);
 }
 
 // The same run with every loss `factor` times as large.
@@ -149,7 +149,7 @@ class OutcomeTest : public QObject {
       const Setup setup(experiment);
       const Course course(setup);
       const Judgement judgement = judgement_of(setup, course.track);
-      const Outcome outcome = judgement.verdict.outcome;
+      const Outcome outcome = judgement.outcome;
       const std::string told = to_toml(experiment) + name(outcome) + ": " + judgement.reason;
       ++counts[outcome];
       QVERIFY2(fits(outcome, setup, course), told.c_str());
@@ -214,7 +214,7 @@ class OutcomeTest : public QObject {
     const Setup setup(parse_experiment(
         {"", "[problem]\ndomain = { x = [0, 1] }\nequation = 'u_x = 2*x'\nexact = 'x^2'"}));
     for (const RunResult& run : run_experiment(setup).results)
-      QCOMPARE(name(run.verdict.outcome), "descending");
+      QCOMPARE(name(run.judgement.outcome), "descending");
   }
 
   // The loss is met exactly by u = 1000, which misses all that varies by only 0.07% of u.

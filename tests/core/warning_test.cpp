@@ -94,7 +94,7 @@ class WarningTest : public QObject {
               {"network.hidden=[1]", "training.start=[0, 0, 0, 0, 1]", "training.step_size=0.05"}));
     QVERIFY(setup.warnings().empty());
     Attempts saving;
-    const ExplainedRun run = run_and_explain(setup, {}, saving);
+    const RunReport run = run_and_explain(setup, {}, saving);
     QCOMPARE(codes_of(run.warnings()), "not-finite");
     VERIFY_CONTAINS(QString::fromStdString(run.warnings()[0].message),
                     "problem.equation takes sqrt of -");

@@ -139,7 +139,7 @@ MethodValues method_values(const Scene& scene, std::size_t method) {
   if (scene.current(scene.judgements)) {
     found.outcomes.emplace();
     for (std::size_t member = 0; member < members.size(); ++member) {
-      ++(*found.outcomes)[scene.judgements.value[method * members.size() + member].verdict.outcome];
+      ++(*found.outcomes)[scene.judgements.value[method * members.size() + member].outcome];
     }
   }
   return found;

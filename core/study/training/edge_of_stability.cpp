@@ -9,6 +9,7 @@
 #include "core/analysis/curvature_measures.h"
 #include "core/study/drawing.h"
 #include "core/study/trial.h"
+#include "core/judge/judge.h"
 
 namespace pinnscope {
 namespace {
