@@ -23,14 +23,15 @@ add_custom_command(
   VERBATIM)
 
 sources_in(core_sources .)
+list(FILTER core_sources EXCLUDE REGEX "/core/(\\./)?lab/")
 add_library(pinnscope_core STATIC ${core_sources} embedded_resources.cpp)
 add_library(pinnscope::core ALIAS pinnscope_core)
 set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
 compile_by_folder(pinnscope_core ALONE "/simd/|/(document|linear_algebra)[.]cpp")
-trace_for_fuzzing(experiment/*.cpp formula/*.cpp support/document.cpp support/text.cpp
-                  support/*table.cpp
-                  experiment/problem/*.cpp model/region.cpp model/term_program.cpp run/checkpoint.cpp)
+trace_for_fuzzing(experiment/*.cpp experiment/problem/*.cpp formula/*.cpp files/document.cpp
+                  tables/*.cpp support/text.cpp model/region.cpp model/term_program.cpp
+                  run/checkpoint.cpp lab/session_file.cpp)
 if(PINNSCOPE_SANITIZE MATCHES address)
   # Four more checks on each pointer keep the kernels from being optimized, which slows the tests
   # twentyfold. The address sanitizer still checks every access.
@@ -49,3 +50,17 @@ target_link_libraries(pinnscope_core
   PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads
   PRIVATE hwy::hwy ${CSV_LIBRARY} ${ZIP_LIBRARY}
           $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# The live run, its figures and sentences, and the lessons. It is not installed.
+if(NOT SKBUILD)
+  find_path(UTF8PROC_INCLUDE utf8proc.h REQUIRED)
+  find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+  sources_in(lab_sources lab)
+  add_library(pinnscope_lab STATIC ${lab_sources})
+  optimize_lightly(pinnscope_lab)
+  precompile(pinnscope_lab)
+  compile_by_folder(pinnscope_lab)
+  target_include_directories(pinnscope_lab SYSTEM PRIVATE ${UTF8PROC_INCLUDE})
+  target_link_libraries(pinnscope_lab PUBLIC pinnscope::core
+    PRIVATE ${UTF8PROC_LIBRARY} Boost::headers nlohmann_json::nlohmann_json)
+endif()

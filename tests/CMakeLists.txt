@@ -26,7 +26,7 @@ function(add_qt_tests folder)
   endforeach()
 endfunction()
 
-add_qt_tests(core LINK pinnscope::core hwy::hwy rapidcheck)
+add_qt_tests(core LINK pinnscope_lab hwy::hwy rapidcheck)
 add_qt_tests(cli LINK pinnscope::core)
 if(TARGET pinnscope_ui)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)

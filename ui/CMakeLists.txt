@@ -16,9 +16,9 @@ qt_add_resources(pinnscope_ui thumbnails PREFIX / BASE ${PROJECT_SOURCE_DIR}/res
                  FILES ${thumbnails})
 file(GLOB web CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)
 qt_add_resources(pinnscope_ui web PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${web})
-trace_for_fuzzing(session/recipe.cpp session/session_file.cpp)
+trace_for_fuzzing(session/recipe.cpp)
 target_compile_definitions(pinnscope_ui PRIVATE PINNSCOPE_VERSION="${PROJECT_VERSION}")
 target_include_directories(pinnscope_ui SYSTEM PRIVATE ${CGIF_INCLUDE})
 target_link_libraries(pinnscope_ui
-  PUBLIC pinnscope::core Qt6::Widgets Qt6::Svg
+  PUBLIC pinnscope_lab Qt6::Widgets Qt6::Svg
   PRIVATE QCustomPlotQt6::QCustomPlotQt6 ${CGIF_LIBRARY} nlohmann_json::nlohmann_json)

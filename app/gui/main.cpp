@@ -18,7 +18,7 @@
 #include "ui/lessons/lesson_page.h"
 #include "core/lab/lessons/marks.h"
 #include "ui/session/lab.h"
-#include "core/lab/lab_files.h"
+#include "ui/session/recipe.h"
 #include "ui/studies/study_export.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/main_window.h"

@@ -8,6 +8,11 @@
 
 namespace pinnscope {
 
+// From UTF-8, on any system.
+inline std::filesystem::path path_of(const std::string& name) {
+  return std::u8string(name.begin(), name.end());
+}
+
 // Throws InputError, naming the path, if it cannot be read or is larger than `most_bytes`.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path, std::uintmax_t most_bytes);
 

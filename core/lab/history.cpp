@@ -39,13 +39,6 @@ Spread spread_of(std::vector<double> values) {
   return {.middle = median(values), .low = values[tenth], .high = values[last - tenth]};
 }
 
-std::string reading::name(std::size_t reading) {
-  static const std::array<std::string, first_term> names{
-      "loss",   "covariance",   "sharpness", "test_loss",      "along",
-      "across", "highest_loss", "error",     "predicted_loss", "oscillation"};
-  return reading < first_term ? names[reading] : "term " + std::to_string(reading - first_term + 1);
-}
-
 std::int64_t jitter(std::int64_t step, std::int64_t count) {
   double share = 0;
   RandomStream(0, 0).fill_uniform({Purpose::analysis, step}, {&share, 1});

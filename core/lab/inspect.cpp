@@ -53,11 +53,11 @@ Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view, bo
                                     moment->plane.get(), {.covariance = small, .sharpness = small});
   }
   inspection.solution = solution_panels(*moment, view);
-  if (moment->setup.experiment().kind == ModelKind::pinn) {
-    if (shows(view, "network")) inspection.model.push_back(network_panel(*moment, view));
-    if (shows(view, "residual")) inspection.model.push_back(residual_panel(*moment, view));
+  for (const Plot* plot : plots_from(PlotSource::moment, view)) {
+    if (plot->needs != Plot::Needs::pde || moment->setup.experiment().kind == ModelKind::pinn)
+      inspection.model.push_back(std::get<builder::moment*>(plot->build)(*moment, view));
   }
-  inspection.moment = std::move(moment);
+inspection.moment = std::move(moment);
   return inspection;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/lab/scene.h"
+#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 
@@ -10,17 +11,8 @@ namespace pinnscope {
 [[nodiscard]] Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view,
                                  bool sampled);
 
-// Curves or maps of u, or β of a diagonal network.
-[[nodiscard]] std::vector<Panel> solution_panels(const Moment& moment, const LabView& view);
-
 // The positions in the domain of the one or two coordinates that the solution is plotted over.
 [[nodiscard]] std::vector<std::size_t> plotted_axes(const Setup& setup, const LabView& view);
-
-// "network": the shown method's neurons and weights.
-[[nodiscard]] Panel network_panel(const Moment& moment, const LabView& view);
-
-// "residual": by how much the equation is missed, with the points that the next step draws.
-[[nodiscard]] Panel residual_panel(const Moment& moment, const LabView& view);
 
 // Up to 300 steps of each of these methods. `from` takes the place of the run's own start.
 [[nodiscard]] std::vector<Path> paths_of(const Moment& moment, const StepSettings& settings,
@@ -30,8 +22,7 @@ namespace pinnscope {
 // Takes in the paths, and changes only in jumps, so that the contours seldom have to be found anew.
 [[nodiscard]] Reach reach_of(const Scene& scene);
 
-// The plots of the loss's shape: "profile", "landscape", "spectrum", "density" and
-// "term-sharpness".
+// The plots of the loss's shape.
 class CurvaturePlots {
  public:
   [[nodiscard]] static bool wanted(const LabView& view);
@@ -39,9 +30,10 @@ class CurvaturePlots {
   // of one model and start.
   [[nodiscard]] std::vector<Panel> panels(const Moment& moment, const LabView& view, Reach reach);
 
+  Panel profile, contours;
+
  private:
   std::optional<Reach> reach_;
-  Panel profile_, contours_;
 };
 
 }  // namespace pinnscope

@@ -6,7 +6,6 @@
 #include "core/support/limits.h"
 #include "core/support/text.h"
 #include "core/lab/edits.h"
-#include "ui/session/recipe.h"
 
 namespace pinnscope {
 namespace {
@@ -21,6 +20,8 @@ Session overridden(Session session, std::span<const std::string> overrides) {
   session.history = {};
   return session;
 }
+
+}  // namespace
 
 Opened open_text(const Source& source, const std::string& name,
                  std::span<const std::string> overrides) {
@@ -38,13 +39,7 @@ Opened open_text(const Source& source, const std::string& name,
   return session;
 }
 
-}  // namespace
-
-std::filesystem::path path_of(const std::string& name) {
-  return std::u8string(name.begin(), name.end());
-}
-
-Opened open_anything(const std::string& name, std::span<const std::string> overrides) {
+Opened open_named(const std::string& name, std::span<const std::string> overrides) {
   if (name.empty()) {
     return overridden({.experiment = opening_example(), .source = opening_name}, overrides);
   }
@@ -58,17 +53,12 @@ Opened open_anything(const std::string& name, std::span<const std::string> overr
   }
 
   const std::string bytes = read_file(path, limits::binary_file_bytes);
-  if (is_picture_name(name)) {
-    Opened opened = open_text({name, read_recipe(bytes, name), {}}, {}, overrides);
-    if (auto* session = std::get_if<Session>(&opened)) session->speed = unlimited_speed;
-    return opened;
-  }
   if (looks_like_checkpoint(bytes)) {
-    auto [experiment, tracks, rows] = decode_checkpoint(bytes, name);
+    auto [experiment, tracks, rows, columns] = decode_checkpoint(bytes, name);
     return overridden({.experiment = std::move(experiment),
                        .speed = unlimited_speed,
                        .tracks = std::move(tracks),
-                       .rows = std::move(rows)},
+                       .rows = std::move(rows), .columns = std::move(columns)},
                       overrides);
   }
   if (looks_like_session(bytes)) return overridden(decode_session(bytes, name), overrides);

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "core/lab/session_file.h"
+#include "core/files/files.h"
 
 namespace pinnscope {
 
@@ -19,16 +20,14 @@ struct LessonToOpen {
 
 using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
 
-// A built-in experiment, study or lesson, or the path of one, or of a session, checkpoint or
-// exported picture. An empty name is the opening example. Throws InputError.
-[[nodiscard]] Opened open_anything(const std::string& name,
-                                   std::span<const std::string> overrides = {});
+// A built-in experiment, study or lesson, or the path of one, or of a session or checkpoint. An
+// empty name is the opening example. Both throw InputError.
+[[nodiscard]] Opened open_named(const std::string& name, std::span<const std::string> overrides = {});
+// `name` is the built-in name or the file that the text came from, if any.
+[[nodiscard]] Opened open_text(const Source& source, const std::string& name, std::span<const std::string> overrides);
 
 // "poisson-1d --set …", quoted for a shell: the arguments that give this experiment.
 [[nodiscard]] std::string command_arguments(const Experiment& experiment,
                                             const std::string& source);
-
-// From UTF-8, on any system.
-[[nodiscard]] std::filesystem::path path_of(const std::string& name);
 
 }  // namespace pinnscope

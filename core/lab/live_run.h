@@ -7,6 +7,8 @@
 
 namespace pinnscope {
 
+inline constexpr int most_live_members = 1000;
+
 // A run as it stood at one step. It never changes, so any thread may read it.
 struct Moment {
   Setup setup;  // with the changes logged so far

@@ -5,10 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/dynamics/central_flow.h"
 #include "core/analysis/covariance.h"
-#include "core/dynamics/method_kind.h"
-#include "core/model/diagonal_network.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -38,56 +35,21 @@ bool due(std::int64_t stride, std::int64_t step, std::int64_t previous_sample) {
 std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Plane* plane,
                                 Extras extras, Vector& direction) {
   const Objective& objective = setup.objective();
-  const Vector& parameters = track.state.parameters;
-  const auto exactly = [](double value) { return Spread{value, value, value}; };
-  std::vector<Spread> values(reading::first_term);
-  double loss = 0;
-  for (const double term : objective.term_losses(parameters)) {
-    loss += term;
-    values.push_back(exactly(term));
-  }
-  for (const auto& [name, value] : objective.inferred(parameters)) values.push_back(exactly(value));
-  values[reading::loss] = {loss, std::fmin(loss, track.least_lately),
-                           std::fmax(loss, track.peak_lately)};
-  if (extras.covariance) {
-    const auto [size, low, high] =
-        covariance_interval(objective, parameters, setup.settings(track.changes_applied));
-    values[reading::covariance] = {size.norm, low, high};
-  }
-  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, setup.training().rule);
-  if (extras.sharpness && track.member < members_with_sharpness &&
-      (kind_of(track.method).preconditioner == nullptr || preconditioner)) {
-    Mode mode = quick_mode(setup.analysis_objective(), parameters, direction, preconditioner);
-    values[reading::sharpness] = exactly(mode.sharpness);
-    direction = std::move(mode.direction);
-  }
-  // Over many test points it can cost far more than the loss, and is then as rare as the sharpness.
-  const double error_cost =
-      2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count());
-  if ((extras.sharpness || error_cost <= std::max(objective.full_cost(), unnoticed_work)) &&
-      track.member < members_with_sharpness)
-    values[reading::error] = exactly(objective.relative_error(parameters));
-  const StepSettings settings = setup.settings(track.changes_applied);
-  if (track.method == Method::central && !track.polished) {
-    const Oscillation predicted = predicted_oscillation(objective, track.state, settings);
-    values[reading::predicted_loss] = exactly(predicted.mean_loss);
-    values[reading::oscillation] = exactly(predicted.size);
-  } else if (track.method == Method::gd &&
-             std::ranges::count(setup.training().methods, Method::central) > 0) {
-    // A quarter of the second difference of θ, in which a steady drift cancels.
-    State next = track.state;
-    const auto stepper = make_stepper(Method::gd, objective, settings);
-    stepper->advance(next, {0, 0});
-    const Vector between = next.parameters;
-    stepper->advance(next, {0, 0});
-    values[reading::oscillation] = exactly((next.parameters - 2 * between + parameters).norm() / 4);
-  }
-  if (const auto* network = dynamic_cast<const DiagonalNetwork*>(&objective)) {
-    values[reading::test_loss] = exactly(network->test_loss(parameters));
-  }
-  if (plane != nullptr && track.member == 0) {
-    values[reading::along] = exactly(plane->directions.col(0).dot(parameters - plane->centre));
-    values[reading::across] = exactly(plane->directions.col(1).dot(parameters - plane->centre));
+  // Over many test points the error can cost far more than the loss, and is then as rare as the
+  // sharpness.
+  const bool cheap_error =
+      2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count()) <=
+      std::max(objective.full_cost(), unnoticed_work);
+  const bool among_first = track.member < members_with_sharpness;
+  const std::array is_due{true, extras.covariance, extras.sharpness && among_first, false};
+  Probe probe{setup, track, plane, &direction};
+  std::vector<Spread> values(reading::first_term + objective.terms().size() +
+                             setup.experiment().problem.infer.size());
+  for (std::size_t place = 0; place < values.size(); ++place) {
+    const Pace pace = place < reading::first_term ? quantities()[place].pace : Pace::always;
+    if (place == reading::relative_error ? among_first && (cheap_error || extras.sharpness)
+                                         : is_due[static_cast<std::size_t>(pace)])
+      values[place] = read(probe, place);
   }
   return values;
 }
@@ -226,27 +188,29 @@ void add_step_before(Sample& sample, const Sample& before) {
   }
 }
 
-History history_of(const Setup& setup, std::span<const Row> rows) {
-  struct Columns {
-    std::vector<double> losses, norms;
-  };
-  std::map<std::int64_t, std::map<Method, Columns>> steps;
+History history_of(const Setup& setup, std::span<const Row> rows, std::span<const std::string> columns) {
+  const std::vector<std::string> names = reading_names(setup);
+  std::map<std::int64_t, std::map<Method, std::vector<std::vector<Spread>>>> steps;
   for (const Row& row : rows) {
-    Columns& columns = steps[row.step][row.method];
-    columns.losses.push_back(row.measurement.loss);
-    columns.norms.push_back(row.measurement.covariance_norm);
+    std::vector<Spread>& values = steps[row.step][row.method].emplace_back(names.size());
+    values[reading::loss] = exactly(row.measurement.loss);
+    values[reading::covariance_norm] = exactly(row.measurement.covariance_norm);
+    values[reading::relative_error] = exactly(row.measurement.relative_error);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const auto found = std::ranges::find(names, columns[i]);
+      if (found != names.end()) values.begin()[found - names.begin()] = exactly(row.columns[i]);
+    }
+    if (kind_of(row.method).preconditioner == nullptr && !std::isnan(values[reading::sharpness].middle))
+      values[reading::preconditioned_sharpness] = std::exchange(values[reading::sharpness], {});
   }
-  History history;
+History history;
   const std::vector<Change>& changes = setup.training().changes;
   for (auto& [step, methods] : steps) {
     const auto applied = std::ranges::lower_bound(changes, step, {}, &Change::step);
     const StepSettings settings =
         setup.settings(static_cast<std::size_t>(applied - changes.begin()));
     Sample sample{step, settings.step_size_at(std::max<std::int64_t>(step - 1, 0)), {}};
-    for (const Method method : setup.training().methods) {
-      sample.methods.push_back(
-          {spread_of(methods[method].losses), spread_of(methods[method].norms)});
-    }
+    for (const Method method : setup.training().methods) sample.methods.push_back(methods.contains(method) ? summarise(methods[method]) : std::vector<Spread>());
     history.add(std::move(sample));
   }
   return history;

@@ -15,12 +15,6 @@ namespace pinnscope {
 // Whether all of its geometry takes no longer than a few frames.
 [[nodiscard]] bool is_tiny(const Objective& objective);
 
-// Through the start, spanned by its two sharpest directions.
-struct Plane {
-  Vector centre;
-  Matrix directions;  // two columns
-};
-
 // Null for a model that is not small.
 [[nodiscard]] std::shared_ptr<const Plane> plane_of(const Setup& setup);
 
@@ -69,7 +63,7 @@ class Schedule {
 // Widens the bands of a sample by the one from a step before it.
 void add_step_before(Sample& sample, const Sample& before);
 
-// From the rows of a checkpoint, which hold the loss and the covariance norm.
-[[nodiscard]] History history_of(const Setup& setup, std::span<const Row> rows);
+// From the rows of a checkpoint, with the names of their columns.
+[[nodiscard]] History history_of(const Setup& setup, std::span<const Row> rows, std::span<const std::string> columns);
 
 }  // namespace pinnscope

@@ -12,9 +12,6 @@
 
 namespace pinnscope {
 
-// What the second row is about, in a view that lists no plots.
-enum class Detail : std::uint8_t { solution, landscape, terms };
-
 // A place in the plane of the start's two sharpest directions.
 struct Offset {
   double along = 0, across = 0;
@@ -24,7 +21,6 @@ struct Offset {
 using Reach = Offset;
 
 struct LabView {
-  Detail detail = Detail::solution;
   std::optional<Method> method;  // of the plots that have room for one; else the first
   // The coordinates that the solution is plotted over: one for curves and two for maps.
   // If the problem lacks any of them, it gets its own default.
@@ -32,7 +28,7 @@ struct LabView {
   std::map<std::string, double> slice;  // where the others are held, from 0 to 1; else halfway
   std::string quantity;                 // an unknown, or a formula of them; empty for the first
 
-  std::vector<std::string> plots;   // their ids; empty for two rows, as `detail` says
+  std::vector<std::string> plots;   // their ids; empty for the run's three, and the solution's
   std::string large;                // one of them, or empty for equal sizes
   bool whole_paths = false;         // the landscape shows the first steps before they are played
   bool sharpest_direction = false;  // is laid over the network

@@ -16,7 +16,7 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   const Method method = sentence.method;
   const double scale = scene.moment().setup.loss_scale();
   const MethodKind& kind = kind_of(method);
-  if (kind.models == Method::gd) {
+  if (predicts_oscillation(method)) {
     std::optional<Warning> lost = lost_track(scene.moment().tracks);
     if (!lost && scene.current(scene.judgements))
       lost = scene.judgements.value[index * scene.moment().members(index).size()].warning;

@@ -1,241 +1,237 @@
 // A session is JSON. It holds the experiment as its TOML text, and the run as a checkpoint.
 #include "core/lab/session_file.h"
 
-#include <fmt/format.h>
-
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <algorithm>
-#include <array>
-#include <cmath>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 
 #include "core/experiment/experiment_file.h"
+#include "core/lab/json_values.h"
 #include "core/support/text.h"
+#include "core/support/limits.h"
 
 namespace pinnscope {
 namespace {
 
-const std::array<std::string, 3> detail_names{"solution", "landscape", "terms"};
+using Texts = std::vector<std::string>;
 
-QString text_of(const std::string& text) { return QString::fromStdString(text); }
-std::string text_in(const QJsonValue& value) { return value.toString().toStdString(); }
+std::string to_base64(const std::string& bytes) {
+  using namespace boost::archive::iterators;
+  using Digits = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
+  return std::string(Digits(bytes.begin()), Digits(bytes.end())).append((3 - bytes.size() % 3) % 3, '=');
+}
+
+// Empty if it is damaged.
+std::string from_base64(std::string_view text) try {
+  using namespace boost::archive::iterators;
+  std::string bytes(text.substr(0, text.find('=')).size() * 3 / 4, 0);
+  std::copy_n(transform_width<binary_from_base64<const char*>, 8, 6>(text.data()), bytes.size(), bytes.begin());
+  return bytes;
+} catch (const boost::archive::iterators::dataflow_exception&) {
+  return {};
+}
 
 // JSON has no NaN, and writes it as null.
-double number_in(const QJsonValue& value) { return value.toDouble(not_measured); }
+double number_in(const Json& value) { return value.is_null() ? not_measured : value.get<double>(); }
 
-template <class Range, class Convert>
-QJsonArray array_of(const Range& range, const Convert& convert) {
-  QJsonArray array;
-  for (const auto& item : range) array.append(convert(item));
+Json array_of(const auto& range, const auto& convert) {
+  Json array = Json::array();
+  for (const auto& item : range) array.push_back(convert(item));
   return array;
 }
 
-template <class Convert>
-auto list_in(const QJsonValue& value, const Convert& convert) {
-  std::vector<decltype(convert(value))> list;
-  const QJsonArray array = value.toArray();
-  for (const auto& item : array) list.push_back(convert(item));
+auto list_in(const Json& array, const auto& convert) {
+  std::vector<decltype(convert(array))> list;
+  for (const Json& item : array) list.push_back(convert(item));
   return list;
 }
 
-std::size_t choice_in(const QJsonValue& value, std::span<const std::string> names) {
-  const auto found = std::ranges::find(names, text_in(value));
-  if (found == names.end()) {
-    throw InputError(fmt::format("has \"{}\" in place of {}", text_in(value), listed(names, "or")));
-  }
-  return static_cast<std::size_t>(found - names.begin());
+Json method_json(Method method) { return name(method); }
+Method method_in(const Json& value) {
+  const auto found = std::ranges::find(method_names, value.get<std::string>());
+  if (found == method_names.end())
+    throw InputError(fmt::format("has {} in place of {}", value.dump(), listed(method_names, "or")));
+  return static_cast<Method>(found - method_names.begin());
 }
 
-QJsonValue method_json(Method method) { return text_of(name(method)); }
-Method method_in(const QJsonValue& value) {
-  return static_cast<Method>(choice_in(value, method_names));
+Json spread_json(const Spread& spread) {
+  if (!std::isnan(spread.before)) return {spread.middle, spread.low, spread.high, spread.before};
+  return spread.low < spread.high ? Json{spread.middle, spread.low, spread.high} : Json(spread.middle);
 }
 
-QJsonValue spread_json(const Spread& spread) {
-  if (!std::isnan(spread.before))
-    return QJsonArray{spread.middle, spread.low, spread.high, spread.before};
-  if (!(spread.low < spread.high)) return spread.middle;
-  return QJsonArray{spread.middle, spread.low, spread.high};
+Spread spread_in(const Json& spread) {
+  if (!spread.is_array()) return exactly(number_in(spread));
+  return {number_in(spread.at(0)), number_in(spread.at(1)), number_in(spread.at(2)),
+          spread.size() > 3 ? number_in(spread[3]) : not_measured};
 }
 
-Spread spread_in(const QJsonValue& spread) {
-  if (!spread.isArray()) return {number_in(spread), number_in(spread), number_in(spread)};
-  return {number_in(spread[0]), number_in(spread[1]), number_in(spread[2]), number_in(spread[3])};
+std::string stored_name(std::size_t place) {
+  return place < reading::first_term ? quantities()[place].name
+                                     : fmt::format("term {}", place - reading::first_term + 1);
 }
 
 // The readings are named once, and each sample lists its own in that order.
-QJsonObject history_json(const History& history) {
-  std::size_t count = 0;
-  const QJsonArray samples = array_of(history.samples(), [&](const Sample& sample) {
-    const auto readings = [&](const auto& spreads) {
-      count = std::max(count, spreads.size());
-      return array_of(spreads, spread_json);
-    };
-    return QJsonArray{static_cast<qint64>(sample.step), sample.step_size,
-                      array_of(sample.methods, readings)};
+Json history_json(const History& history) {
+  Texts names;
+  const auto readings = [&](const std::vector<Spread>& spreads) {
+    while (names.size() < spreads.size()) names.push_back(stored_name(names.size()));
+    return array_of(spreads, spread_json);
+  };
+  Json samples = array_of(history.samples(), [&](const Sample& sample) {
+    return Json::array({sample.step, sample.step_size, array_of(sample.methods, readings)});
   });
-  QJsonArray names;
-  for (std::size_t index = 0; index < count; ++index) names.append(text_of(reading::name(index)));
-  return {{"readings", names}, {"samples", samples}};
+  return {{"readings", names}, {"samples", std::move(samples)}};
 }
 
-// Where each stored reading belongs today; past the end if it is not known.
-std::vector<std::size_t> places_of(const QJsonValue& history) {
+// Where each stored reading belongs today; SIZE_MAX if it is not known.
+std::vector<std::size_t> places_of(const Json& history, bool earlier) {
   constexpr std::size_t most = 1000;
-  std::vector<std::string> stored = list_in(history["readings"], text_in), known;
-  for (std::size_t index = 0; index < most; ++index) known.push_back(reading::name(index));
-  if (history.isArray()) {  // format 1 had no names
-    stored = {"loss", "covariance", "sharpness", "test_loss", "along", "across"};
-    stored.insert(stored.end(), known.begin() + reading::first_term, known.end());
+  Texts known;
+  while (known.size() < most) known.push_back(stored_name(known.size()));
+  Texts stored{"loss", "covariance", "sharpness", "test_loss", "along", "across"};
+  stored.insert(stored.end(), known.begin() + reading::first_term, known.end());
+  if (history.is_object()) stored = history.at("readings");  // format 1 had no names
+  if (earlier) {
+    known[reading::covariance_norm] = "covariance";
+    known[reading::relative_error] = "error";
+    std::swap(known[reading::sharpness], known[reading::preconditioned_sharpness]);
   }
   std::vector<std::size_t> places;
   for (const std::string& name : std::span(stored).first(std::min(stored.size(), most))) {
-    const auto found = std::ranges::find(known, name);
-    places.push_back(found == known.end() ? SIZE_MAX
-                                          : static_cast<std::size_t>(found - known.begin()));
+    const auto place = static_cast<std::size_t>(std::ranges::find(known, name) - known.begin());
+    places.push_back(place < most ? place : SIZE_MAX);
   }
   return places;
 }
 
-History history_in(const QJsonValue& value) {
-  const std::vector<std::size_t> places = places_of(value);
-  const auto readings = [&](const QJsonValue& spreads) {
-    const std::vector<Spread> stored = list_in(spreads, spread_in);
+History history_in(const Json& value, bool earlier) {
+  const std::vector<std::size_t> places = places_of(value, earlier);
+  const auto readings = [&](const Json& stored) {
     std::vector<Spread> placed;
     for (std::size_t index = 0; index < std::min(stored.size(), places.size()); ++index) {
       if (places[index] == SIZE_MAX) continue;
       placed.resize(std::max(placed.size(), places[index] + 1));
-      placed[places[index]] = stored[index];
+      placed[places[index]] = spread_in(stored.at(index));
     }
     return placed;
   };
   History history;
-  const QJsonArray samples = (value.isArray() ? value : value["samples"]).toArray();
-  for (const auto& entry : samples) {
-    const QJsonValue sample = entry;
-    history.add({sample[0].toInteger(-1), number_in(sample[1]), list_in(sample[2], readings)});
+  for (const Json& sample : value.is_object() ? value.at("samples") : value) {
+    if (sample.at(0) >= 0 && sample.at(0) <= limits::steps)
+      history.add({sample.at(0), number_in(sample.at(1)), list_in(sample.at(2), readings)});
   }
   return history;
 }
 
-QJsonObject pin_json(const Pin& pin) {
+Json pin_json(const Pin& pin) {
   const auto series_json = [](const Series& series) {
-    return QJsonObject{{"method", method_json(series.style.method)},
-                       {"x", array_of(series.x, std::identity{})},
-                       {"y", array_of(series.y, std::identity{})}};
+    return Json{{"method", name(series.style.method)}, {"x", series.x}, {"y", series.y}};
   };
-  return {{"label", text_of(pin.label)},
+  return {{"label", pin.label},
           {"methods", array_of(pin.methods, method_json)},
           {"history", history_json(pin.history)},
           {"solution", array_of(pin.solution, series_json)}};
 }
 
-Pin pin_in(const QJsonValue& value) {
-  const auto series_in = [](const QJsonValue& entry) {
-    Series series{.style = Style::of(method_in(entry["method"])),
-                  .x = list_in(entry["x"], number_in),
-                  .y = list_in(entry["y"], number_in)};
+Pin pin_in(const Json& value, bool earlier) {
+  const auto series_in = [](const Json& entry) {
+    Series series{.style = Style::of(method_in(entry.at("method"))),
+                  .x = list_in(entry.at("x"), number_in),
+                  .y = list_in(entry.at("y"), number_in)};
     series.style.faded = true;
     series.y.resize(series.x.size(), not_measured);
     return series;
   };
-  return {text_in(value["label"]), list_in(value["methods"], method_in),
-          history_in(value["history"]), list_in(value["solution"], series_in)};
+  return {value.at("label"), list_in(value.at("methods"), method_in),
+          history_in(value.at("history"), earlier), list_in(value.at("solution"), series_in)};
 }
 
-QJsonObject view_json(const LabView& view) {
-  QJsonObject slice;
-  for (const auto& [name, share] : view.slice) slice[text_of(name)] = share;
-  QJsonObject json{{"detail", text_of(detail_names[static_cast<std::size_t>(view.detail)])},
-                   {"axes", array_of(view.axes, text_of)},
-                   {"slice", slice}};
-  if (view.method) json["method"] = method_json(*view.method);
-  if (!view.plots.empty()) json["plots"] = array_of(view.plots, text_of);
-  if (!view.large.empty()) json["large"] = text_of(view.large);
-  if (!view.quantity.empty()) json["quantity"] = text_of(view.quantity);
-  if (view.whole_paths) json["whole_paths"] = true;
-  if (view.sharpest_direction) json["sharpest_direction"] = true;
-  if (view.reach) json["reach"] = QJsonArray{view.reach->along, view.reach->across};
+Json view_json(const LabView& view) {
+  Json json{{"axes", view.axes}, {"slice", view.slice}, {"plots", view.plots}, {"large", view.large},
+            {"quantity", view.quantity}, {"whole_paths", view.whole_paths},
+            {"sharpest_direction", view.sharpest_direction}};
+  if (view.method) json["method"] = name(*view.method);
+  if (view.reach) json["reach"] = {view.reach->along, view.reach->across};
   return json;
 }
 
-LabView view_in(const QJsonValue& value) {
-  LabView view{.detail = static_cast<Detail>(choice_in(value["detail"], detail_names)),
-               .axes = list_in(value["axes"], text_in),
-               .plots = list_in(value["plots"], text_in),
-               .large = text_in(value["large"]),
-               .whole_paths = value["whole_paths"].toBool(),
-               .sharpest_direction = value["sharpest_direction"].toBool()};
-  if (const Reach reach{number_in(value["reach"][0]), number_in(value["reach"][1])};
-      reach.along > 0 && reach.across > 0)
-    view.reach = reach;
-  view.quantity = value["quantity"].toString().toStdString();
-  if (value["method"].isString()) view.method = method_in(value["method"]);
-  const QJsonObject slice = value["slice"].toObject();
-  for (const QString& name : slice.keys()) {
-    view.slice[name.toStdString()] = std::clamp(slice[name].toDouble(), 0.0, 1.0);
+LabView view_in(const Json& value) {
+  LabView view{.axes = value.value("axes", Texts()),
+               .quantity = value.value("quantity", ""),
+               .plots = value.value("plots", Texts()),
+               .large = value.value("large", ""),
+               .whole_paths = value.value("whole_paths", false),
+               .sharpest_direction = value.value("sharpest_direction", false)};
+  // Before format 3, a word could stand for a list of plots.
+  if (const Json& detail = at(value, "detail"); view.plots.empty() && detail == "landscape") {
+    view.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"};
+  } else if (view.plots.empty() && detail == "terms") {
+    view.plots = {"loss", "covariance", "sharpness", "term-loss", "term-sharpness"};
   }
+  if (const auto reach = list_in(at(value, "reach"), number_in); reach.size() == 2 && reach[0] > 0 && reach[1] > 0)
+    view.reach = {reach[0], reach[1]};
+  if (value.contains("method")) view.method = method_in(value["method"]);
+  for (const auto& [name, share] : at(value, "slice").items())
+    view.slice[name] = std::clamp(share.get<double>(), 0.0, 1.0);
   return view;
 }
 
-Controls controls_in(const QJsonValue& value) {
-  Controls controls{.speed = std::max(value["speed"].toInt(usual_speed), 0),
-                    .step_size_locked = value["step_size_locked"].toBool(),
-                    .auto_kick = value["auto_kick"].toBool(true)};
-  if (value["target_loss"].toDouble() > 0) controls.target_loss = value["target_loss"].toDouble();
+Controls controls_in(const Json& value) {
+  Controls controls{.speed = static_cast<int>(std::clamp(value.value("speed", 1.0 * usual_speed), 0.0, 1e9)),
+                    .step_size_locked = value.value("step_size_locked", false),
+                    .auto_kick = value.value("auto_kick", true)};
+  if (const double target = number_in(at(value, "target_loss")); target > 0) controls.target_loss = target;
   return controls;
 }
 
 // They only add a faint curve, so any that do not fit are left out.
-std::vector<Vector> previous_in(const QJsonValue& value, const Experiment& experiment) {
-  std::vector<Vector> previous = list_in(value, [](const QJsonValue& entry) -> Vector {
+std::vector<Vector> previous_in(const Json& value, const Experiment& experiment) {
+  std::vector<Vector> previous;
+  for (const Json& entry : value) {
     const std::vector<double> weights = list_in(entry, number_in);
-    return Eigen::Map<const Vector>(weights.data(), std::ssize(weights));
-  });
-  const auto fits = [&](const Vector& weights) {
-    return weights.size() == experiment.parameter_count();
-  };
-  if (previous.size() != experiment.training.methods.size() || !std::ranges::all_of(previous, fits))
-    previous.clear();
+    if (std::ssize(weights) == experiment.parameter_count())
+      previous.emplace_back(Eigen::Map<const Vector>(weights.data(), std::ssize(weights)));
+  }
+  if (previous.size() != experiment.training.methods.size()) previous.clear();
   return previous;
 }
 
-// A session's own messages say what is wrong, and leave naming the file to the caller.
-void read_extras(const QJsonValue& json, Session& session) {
-  session.source = text_in(json["source"]);
-  session.filling_panel = text_in(json["filling_panel"]);
-  session.answers = text_in(json["answers"]);
-  session.history = history_in(json["history"]);
-  if (json["view"].isObject()) session.view = view_in(json["view"]);
-  if (json["controls"].isObject()) session.controls = controls_in(json["controls"]);
-  if (json["pins"].isArray()) session.pins = list_in(json["pins"], pin_in);
+void read_extras(const Json& json, const std::string& name, Session& session) try {
+  const bool earlier = json["format"] < 3;
+  session.source = json.value("source", "");
+  session.filling_panel = json.value("filling_panel", "");
+  session.answers = json.value("answers", "");
+  session.history = history_in(at(json, "history"), earlier);
+  if (json.contains("view")) session.view = view_in(json["view"]);
+  if (json.contains("controls")) session.controls = controls_in(json["controls"]);
+  if (json.contains("pins"))
+    session.pins = list_in(json["pins"], [&](const Json& pin) { return pin_in(pin, earlier); });
+} catch (const InputError& mistake) {
+  throw InputError(name, mistake.what());
 }
 
 }  // namespace
 
 std::string encode_session(const Session& session) {
-  QJsonObject json{{"format", session_format},
-                   {"experiment", text_of(to_toml(session.experiment))},
-                   {"source", text_of(session.source)},
-                   {"filling_panel", text_of(session.filling_panel)}};
-  if (!session.answers.empty()) json["answers"] = text_of(session.answers);
+  Json json{{"format", session_format},
+            {"experiment", to_toml(session.experiment)},
+            {"source", session.source},
+            {"filling_panel", session.filling_panel}};
+  if (!session.answers.empty()) json["answers"] = session.answers;
   if (session.view) json["view"] = view_json(*session.view);
   if (session.pins) json["pins"] = array_of(*session.pins, pin_json);
   if (const auto& controls = session.controls) {
-    json["controls"] = QJsonObject{{"speed", controls->speed},
-                                   {"step_size_locked", controls->step_size_locked},
-                                   {"auto_kick", controls->auto_kick},
-                                   {"target_loss", controls->target_loss.value_or(not_measured)}};
+    json["controls"] = {{"speed", controls->speed},
+                        {"step_size_locked", controls->step_size_locked},
+                        {"auto_kick", controls->auto_kick},
+                        {"target_loss", controls->target_loss.value_or(not_measured)}};
   }
   if (!session.tracks.empty()) {
-    const std::string checkpoint = encode_checkpoint({session.experiment, session.tracks, {}});
-    json["checkpoint"] = QString::fromLatin1(QByteArray::fromStdString(checkpoint).toBase64());
+    json["checkpoint"] = to_base64(encode_checkpoint({session.experiment, session.tracks}));
     json["history"] = history_json(session.history);
-    json["previous"] = array_of(
-        session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
+    json["previous"] = array_of(session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
   }
-  return QJsonDocument(json).toJson(QJsonDocument::Compact).toStdString() + "\n";
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 bool looks_like_session(std::string_view text) {
@@ -244,37 +240,19 @@ bool looks_like_session(std::string_view text) {
 }
 
 Session decode_session(std::string_view text, const std::string& name) {
-  QJsonParseError error;
-  const QJsonValue json =
-      QJsonDocument::fromJson(QByteArrayView(text).toByteArray(), &error).object();
-  if (error.error != QJsonParseError::NoError) {
-    throw InputError(name, fmt::format("is not a whole session: {} at byte {}",
-                                       error.errorString().toStdString(), error.offset));
-  }
-  if (!json["format"].isDouble() || !json["experiment"].isString()) {
-    throw InputError(name, "is JSON, but not a pinnscope session");
-  }
-  if (json["format"].toDouble() > session_format) {
-    throw InputError(name, fmt::format("has format {}, but this version reads up to {}",
-                                       json["format"].toDouble(), session_format));
-  }
-
-  Session session{.experiment = parse_experiment({name, text_in(json["experiment"]), {}})};
-  try {
-    read_extras(json, session);
-  } catch (const InputError& mistake) {
-    throw InputError(name, mistake.what());
-  }
-  if (json["checkpoint"].isString()) {
-    const QByteArray bytes = QByteArray::fromBase64(json["checkpoint"].toString().toLatin1());
-    Checkpoint checkpoint = decode_checkpoint(bytes.toStdString(), name);
-    if (!(checkpoint.experiment == session.experiment)) {
+  return read_json(text, name, "session", session_format, [&](const Json& json) {
+    if (!at(json, "format").is_number() || !at(json, "experiment").is_string())
+      throw InputError(name, "is JSON, but not a pinnscope session");
+    Session session{.experiment = parse_experiment({name, json["experiment"], {}})};
+    read_extras(json, name, session);
+    if (!json.contains("checkpoint")) return session;
+    Checkpoint checkpoint = decode_checkpoint(from_base64(json.value("checkpoint", "")), name);
+    if (!(checkpoint.experiment == session.experiment))
       throw InputError(name, "has a run that belongs to another experiment");
-    }
     session.tracks = std::move(checkpoint.tracks);
-    session.previous = previous_in(json["previous"], session.experiment);
-  }
-  return session;
+    session.previous = previous_in(at(json, "previous"), session.experiment);
+    return session;
+  });
 }
 
 }  // namespace pinnscope

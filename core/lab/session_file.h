@@ -6,7 +6,7 @@
 
 namespace pinnscope {
 
-inline constexpr int session_format = 2;
+inline constexpr int session_format = 3;
 inline constexpr const char* session_ending = ".pinnscope";
 
 // In steps per second.
@@ -37,6 +37,7 @@ struct Session {
   std::vector<Vector> previous;  // as in Moment
   History history;
   std::vector<Row> rows;  // a checkpoint has these in place of a history
+  std::vector<std::string> columns;  // the names of theirs
 };
 
 [[nodiscard]] std::string encode_session(const Session& session);

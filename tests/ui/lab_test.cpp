@@ -6,7 +6,7 @@
 #include "tests/ui/lab_support.h"
 #include "ui/editors/equation_text.h"
 #include "core/lab/plots/lab_figure.h"
-#include "core/lab/lab_files.h"
+#include "ui/session/recipe.h"
 #include "ui/session/lab_tasks.h"
 #include "core/lab/sentences.h"
 #include "ui/widgets/step_scale.h"

@@ -16,7 +16,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/export/export_dialog.h"
-#include "core/lab/lab_files.h"
+#include "ui/session/recipe.h"
 #include "ui/studies/studies_page.h"
 #include "ui/window/appearance.h"
 

@@ -7,7 +7,7 @@
 
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
-#include "core/lab/plots/curves.h"
+#include "core/lab/plots/timeline.h"
 #include "core/lab/plots/plot_list.h"
 
 using namespace pinnscope;
@@ -81,14 +81,14 @@ class WorkerTest : public QObject {
     for (const Sample& sample : history.samples()) {
       if (sample.step > 500) late.push_back(&sample);
     }
-    const Series series = curve(late, 0, reading::sharpness, {}, "");
+    const Series series = curve(late, 0, reading::preconditioned_sharpness, {}, "");
     QVERIFY(series.x.size() >= 16 && series.shape == Series::Shape::line);
     for (std::size_t i = 1; i < series.x.size(); ++i) {
       QVERIFY(series.high[i] - series.low[i] > 10);
       VERIFY_NEAR(series.y[i], series.y[1], 0.1);
     }
     late.resize(12);
-    QVERIFY(curve(late, 0, reading::sharpness, {}, "").shape == Series::Shape::points);
+    QVERIFY(curve(late, 0, reading::preconditioned_sharpness, {}, "").shape == Series::Shape::points);
   }
 
   void a_large_model_has_its_sharpness_over_all_points() {
@@ -108,7 +108,7 @@ class WorkerTest : public QObject {
     const double exact = lanczos(map, root.size(), {.tolerance = 1e-6}).values[0];
     const Sample last = replayed(setup.experiment()).samples().back();
     QCOMPARE(last.step, 400);
-    VERIFY_NEAR(last.at(0, reading::sharpness).middle, exact, 0.01 * exact);
+    VERIFY_NEAR(last.at(0, reading::preconditioned_sharpness).middle, exact, 0.01 * exact);
   }
 
   void ten_million_steps_take_few_samples() {
@@ -151,7 +151,7 @@ class WorkerTest : public QObject {
     for (std::size_t method = 0; method < 3; ++method) {
       const Measurement expected = measure(setup, simulation.tracks()[method]);
       QCOMPARE(last.at(method, reading::loss).middle, expected.loss);
-      QCOMPARE(last.at(method, reading::covariance).middle, expected.covariance_norm);
+      QCOMPARE(last.at(method, reading::covariance_norm).middle, expected.covariance_norm);
     }
   }
 

@@ -190,7 +190,7 @@ Chip* arrangement_chip(Lab& lab, const Arrangement& arrangement) {
 
 void fill_plot_menu(QMenu& menu, Lab& lab) {
   const std::vector<std::string> shown = shown_plots(lab.scene());
-  const std::vector<PlotKind> offered = offered_plots(lab.scene());
+  const std::vector<Plot> offered = offered_plots(lab.scene());
   for (const auto& [id, name] : offered) {
     QAction* action = menu.addAction(
         to_qt(name).replace("&", "&&"), &lab,

@@ -16,7 +16,6 @@ class Lab : public QObject {
   Q_OBJECT
 
  public:
-  static constexpr int most_members = 1000;
 
   explicit Lab(QObject* parent = nullptr);
   ~Lab() override;

@@ -19,12 +19,12 @@ void check_size(const Experiment& experiment) {
   const Training& training = experiment.training;
   const double numbers = static_cast<double>(experiment.parameter_count()) * training.members *
                          static_cast<double>(training.methods.size());
-  if (training.members > Lab::most_members || numbers > most_numbers) {
+  if (training.members > most_live_members || numbers > most_numbers) {
     throw InputError({experiment.origin.diagnose(
         "training.members",
         fmt::format("is {}, but the window holds at most {} runs of a method and {} parameters in "
                     "all; pinnscope-cli run takes more",
-                    training.members, count_text(Lab::most_members),
+                    training.members, count_text(most_live_members),
                     count_text(static_cast<std::int64_t>(most_numbers))))});
   }
 }
@@ -72,7 +72,7 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
         earlier ? earlier->changed_to(session->experiment) : Setup(session->experiment);
     auto first = std::make_shared<Scene>();
     first->history =
-        session->rows.empty() ? std::move(session->history) : history_of(setup, session->rows);
+        session->rows.empty() ? std::move(session->history) : history_of(setup, session->rows, session->columns);
     auto run = std::make_shared<LiveRun>(setup, std::move(session->tracks),
                                          first->history.last_step(), std::move(session->previous));
     run->take_recording().apply_to(first->history);

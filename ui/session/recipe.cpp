@@ -14,6 +14,7 @@
 
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "core/support/limits.h"
 
 namespace pinnscope {
 namespace {
@@ -75,9 +76,13 @@ QString text_in_svg(const QByteArray& bytes, const std::string& name) {
 
 }  // namespace
 
-bool is_picture_name(std::string_view name) {
+Opened open_anything(const std::string& name, std::span<const std::string> overrides) {
   const std::string lower = lowered(name);
-  return lower.ends_with(".png") || lower.ends_with(".svg");
+  if (!lower.ends_with(".png") && !lower.ends_with(".svg")) return open_named(name, overrides);
+  const std::string bytes = read_file(path_of(name), limits::binary_file_bytes);
+  Opened opened = open_text({name, read_recipe(bytes, name), {}}, {}, overrides);
+  if (auto* session = std::get_if<Session>(&opened)) session->speed = unlimited_speed;
+  return opened;
 }
 
 std::string read_recipe(std::string_view bytes, const std::string& name) {

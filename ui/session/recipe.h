@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include "core/lab/lab_files.h"
 
 class QByteArray;
 class QImage;
@@ -16,8 +17,8 @@ inline constexpr int recipe_format = 2;
 // Far below the 64 MB of text that Pillow accepts in one picture.
 inline constexpr std::size_t most_recipe_bytes = 5'000'000;
 
-// Whether a file's name ends in .png or .svg, in any letter case.
-[[nodiscard]] bool is_picture_name(std::string_view name);
+// As open_named, and also a picture that was exported.
+[[nodiscard]] Opened open_anything(const std::string& name, std::span<const std::string> overrides = {});
 
 // From the bytes of a PNG or SVG. Throws InputError, naming `name`, if it is neither, has no
 // recipe, or has a damaged or newer one.

@@ -16,7 +16,7 @@
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "core/lab/lab_files.h"
+#include "ui/session/recipe.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"

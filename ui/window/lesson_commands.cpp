@@ -177,7 +177,7 @@ void take_answers(MainWindow& window, const std::string& text, const std::string
   const Answers theirs = decode_answers(text, name);
   Answers own = window.lessons().answers();
   if (!own.student.empty() && !theirs.student.empty() &&
-      !same_student(own.student, theirs.student)) {
+      folded(own.student) != folded(theirs.student)) {
     window.messages().show_message(
         MessageBar::Kind::note,
         QObject::tr("The answers in %1 are by %2, so they were not added to those of %3.")

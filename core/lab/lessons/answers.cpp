@@ -1,79 +1,61 @@
 // An answer file is JSON, so that a lesson's web page can write one too.
 #include "core/lab/lessons/answers.h"
 
-#include <fmt/format.h>
+#include <fstream>
+#include <regex>
 
-#include <QFileInfo>
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QRegularExpression>
-#include <algorithm>
-
-#include "core/support/error.h"
+#include "core/lab/json_values.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
 
-constexpr qsizetype most_answers = 10'000;
+constexpr std::size_t most_answers = 10'000;
 
 auto place_of(auto& list, const std::string& lesson, const std::string& step) {
   return std::ranges::find_if(
       list, [&](const Answer& answer) { return answer.lesson == lesson && answer.step == step; });
 }
 
-QJsonObject answer_json(const Answer& answer) {
-  QJsonObject json{{"lesson", QString::fromStdString(answer.lesson)},
-                   {"step", QString::fromStdString(answer.step)}};
-  if (!answer.prediction.empty()) {
-    json["prediction"] = QString::fromStdString(answer.prediction);
-    json["revealed"] = answer.revealed;
-  }
-  if (answer.settings) {
-    QJsonArray settings;
-    for (const std::string& one : *answer.settings) settings.append(QString::fromStdString(one));
-    json["settings"] = settings;
-    json["solved"] = answer.solved;
-  }
+Json answer_json(const Answer& answer) {
+  Json json{{"lesson", answer.lesson}, {"step", answer.step}};
+  if (!answer.prediction.empty())
+    json.update({{"prediction", answer.prediction}, {"revealed", answer.revealed}});
+  if (answer.settings) json.update({{"settings", *answer.settings}, {"solved", answer.solved}});
   if (answer.saw_solution) json["saw_solution"] = true;
   return json;
 }
 
-Answer answer_in(const QJsonValue& json, std::size_t number, const std::string& name) {
+Answer answer_in(const Json& json, std::size_t number, const std::string& name) {
   const auto refuse = [&](const char* key, const char* wanted) {
     throw InputError(name, fmt::format("in answer {}, \"{}\" must be {}", number, key, wanted));
   };
   const auto text = [&](const char* key, bool needed) {
-    if (!json[key].isString() && (needed || !json[key].isUndefined())) refuse(key, "text");
-    return json[key].toString().toStdString();
+    if (!at(json, key).is_string() && (needed || json.contains(key))) refuse(key, "text");
+    return json.value(key, "");
   };
   Answer answer{.lesson = text("lesson", true),
                 .step = text("step", true),
                 .prediction = text("prediction", false),
-                .revealed = json["revealed"].toBool(),
-                .saw_solution = json["saw_solution"].toBool()};
-  if (json["settings"].isUndefined()) return answer;
-  if (!json["settings"].isArray()) refuse("settings", "a list of texts");
-  answer.solved = json["solved"].toBool();
+                .revealed = at(json, "revealed") == true,
+                .saw_solution = at(json, "saw_solution") == true};
+  if (!json.contains("settings")) return answer;
+  answer.solved = at(json, "solved") == true;
   answer.settings.emplace();
-  const QJsonArray settings = json["settings"].toArray();
-  for (const auto& setting : settings) {
-    if (!setting.isString()) refuse("settings", "a list of texts");
-    const QString words = setting.toString().trimmed();
-    const qsizetype sign = words.indexOf('=');
-    if (words.isEmpty()) continue;
-    answer.settings->push_back(
-        (sign < 0 ? words : words.left(sign).trimmed() + '=' + words.mid(sign + 1).trimmed())
-            .toStdString());
+  if (!json["settings"].is_array()) refuse("settings", "a list of texts");
+  for (const Json& setting : json["settings"]) {
+    if (!setting.is_string()) refuse("settings", "a list of texts");
+    const std::string_view words = trimmed(setting.get_ref<const std::string&>());
+    if (const std::size_t sign = words.find('='); sign != std::string_view::npos) {
+      answer.settings->push_back(fmt::format("{}={}", trimmed(words.substr(0, sign)), trimmed(words.substr(sign + 1))));
+    } else if (!words.empty()) {
+      answer.settings->emplace_back(words);
+    }
   }
   return answer;
 }
 
 }  // namespace
-
-std::string simplified(std::string_view text) {
-  return QString::fromUtf8(QByteArrayView(text)).simplified().toStdString();
-}
 
 Answer Answers::to(const std::string& lesson, const std::string& step) const {
   const Answer blank{.lesson = simplified(lesson), .step = simplified(step)};
@@ -105,57 +87,33 @@ void Answers::merge(const Answers& other) {
   }
 }
 
-bool same_student(const std::string& first, const std::string& second) {
-  const auto plain = [](const std::string& name) {
-    return QString::fromStdString(name)
-        .simplified()
-        .normalized(QString::NormalizationForm_C)
-        .toCaseFolded();
-  };
-  return plain(first) == plain(second);
-}
-
 bool is_answer_file(const std::filesystem::path& path) {
-  static const QRegularExpression start(R"(^\x{FEFF}?\s*\{[^\[]*"answers"\s*:\s*\[)");
-  QFile file(path);
-  return QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) &&
-         QString::fromUtf8(file.read(4096)).contains(start);
+  static const std::regex opening("^(\xEF\xBB\xBF)?\\s*\\{[^\\[]*\"answers\"\\s*:\\s*\\[");
+  std::string start(4096, ' ');
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return std::regex_search(start, opening);
 }
 
 std::string encode_answers(const Answers& answers) {
-  QJsonArray list;
-  for (const Answer& answer : answers.list) list.append(answer_json(answer));
-  return QJsonDocument({{"format", answers_format},
-                        {"student", QString::fromStdString(answers.student)},
-                        {"answers", list}})
-      .toJson()
-      .toStdString();
+  Json json{{"format", answers_format}, {"student", answers.student}, {"answers", Json::array()}};
+  for (const Answer& answer : answers.list) json["answers"].push_back(answer_json(answer));
+  return json.dump(4, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 Answers decode_answers(std::string_view text, const std::string& name) {
-  QJsonParseError error;
-  const QJsonValue json =
-      QJsonDocument::fromJson(QByteArrayView(text).toByteArray(), &error).object();
-  if (error.error != QJsonParseError::NoError) {
-    throw InputError(name, fmt::format("is not a whole answer file: {} at byte {}",
-                                       error.errorString().toStdString(), error.offset));
-  }
-  if (json["format"].toDouble() < 1 || !json["answers"].isArray() || !json["student"].isString()) {
-    throw InputError(name, "is JSON, but not an answer file");
-  }
-  if (json["format"].toDouble() > answers_format) {
-    throw InputError(name, fmt::format("has format {}, but this version reads up to {}",
-                                       json["format"].toDouble(), answers_format));
-  }
-  const QJsonArray list = json["answers"].toArray();
-  if (list.size() > most_answers) {
-    throw InputError(
-        name, fmt::format("has {} answers, but may have at most {}", list.size(), most_answers));
-  }
-  Answers answers{.student = json["student"].toString().simplified().toStdString()};
-  for (std::size_t number = 1; const auto& entry : list)
-    answers.merge({.list = {answer_in(entry, number++, name)}});
-  return answers;
+  return read_json(text, name, "answer file", answers_format, [&](const Json& json) {
+    const Json& list = at(json, "answers");
+    if (!at(json, "format").is_number() || json["format"] < 1 || !list.is_array() || !at(json, "student").is_string())
+      throw InputError(name, "is JSON, but not an answer file");
+    if (list.size() > most_answers) {
+      throw InputError(name, fmt::format("has {} answers, but may have at most {}", list.size(), most_answers));
+    }
+    Answers answers{.student = simplified(json.value("student", ""))};
+    for (std::size_t number = 1; const Json& entry : list)
+      answers.merge({.list = {answer_in(entry, number++, name)}});
+    return answers;
+  });
 }
 
 }  // namespace pinnscope

@@ -6,14 +6,12 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "core/lab/lessons/unicode.h"
 
 namespace pinnscope {
 
 inline constexpr int answers_format = 1;
 inline constexpr std::size_t most_answers_bytes = 16U << 20U;
-
-// With one blank for each run of white space, no-break spaces included, and none at the ends.
-[[nodiscard]] std::string simplified(std::string_view text);
 
 // It goes by titles and words, not by positions, so it still fits a lesson that was rearranged.
 // In Answers, `lesson` and `step` are simplified, since mail programs and editors add spaces.
@@ -44,9 +42,6 @@ struct Answers {
 
   bool operator==(const Answers&) const = default;
 };
-
-// Whatever the letter case and the spaces.
-[[nodiscard]] bool same_student(const std::string& first, const std::string& second);
 
 // By its first lines, whatever it is called. Never throws.
 [[nodiscard]] bool is_answer_file(const std::filesystem::path& path);

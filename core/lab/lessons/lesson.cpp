@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <QBuffer>
-#include <QImageReader>
 #include <algorithm>
 #include <array>
 #include <set>
@@ -29,15 +27,11 @@ constexpr std::size_t most_steps = 200;
 constexpr std::size_t most_picture_bytes = 2U << 20U;
 
 Picture picture_at(const std::filesystem::path& path) {
-  Picture picture{.bytes = read_file(path, most_picture_bytes)};
-  QBuffer buffer;
-  buffer.setData(QByteArray::fromStdString(picture.bytes));
-  QImageReader reader(&buffer);
-  picture.format = reader.format().toStdString();
-  const bool known = picture.format == "png" || picture.format == "jpeg" || picture.format == "svg";
-  if (!known || reader.size().isEmpty())
-    throw InputError(path.string(), "is not a PNG, JPEG or SVG picture");
-  return picture;
+  const std::string bytes = read_file(path, most_picture_bytes);
+  if (bytes.starts_with("\x89PNG\r\n") && bytes.find("IEND") != std::string::npos) return {"png", bytes};
+  if (bytes.starts_with("\xFF\xD8\xFF")) return {"jpeg", bytes};
+  if (bytes.find("<svg") != std::string::npos && trimmed(bytes).ends_with('>')) return {"svg", bytes};
+  throw InputError(path.string(), "is not a PNG, JPEG or SVG picture");
 }
 
 // An experiment file, and what the lesson has changed in it so far.

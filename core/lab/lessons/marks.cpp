@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <QDeadlineTimer>
-#include <QDirIterator>
 #include <algorithm>
 #include <numeric>
 #include <ranges>
@@ -20,7 +18,6 @@
 #include "core/lab/lessons/lesson_text.h"
 #include "core/lab/lessons/run_numbers.h"
 #include "core/lab/lessons/review.h"
-#include "ui/session/lab.h"
 #include "core/lab/lab_files.h"
 #include "core/lab/offline_run.h"
 
@@ -42,13 +39,13 @@ struct Mark {
 Mark run_again(const LessonStep& step, const std::vector<std::string>& settings) {
   try {
     const Experiment experiment = with_overrides(step.session.experiment, settings);
-    if (experiment.training.members > Lab::most_members ||
+    if (experiment.training.members > most_live_members ||
         objection_to(step, experiment) != Review::Goal::none) {
       return {false, "its settings are not those of a run of this exercise"};
     }
     OfflineRun run{Setup(experiment)};
-    for (const QDeadlineTimer deadline(longest_run); run.move_towards(limits::steps);) {
-      if (deadline.hasExpired())
+    for (const auto began = std::chrono::steady_clock::now(); run.move_towards(limits::steps);) {
+      if (std::chrono::steady_clock::now() > began + longest_run)
         return {false, fmt::format("its run was given up after {} s", longest_run.count())};
     }
     const Scene& scene = run.last_scene();
@@ -69,10 +66,10 @@ Poll poll_of(const Lesson& lesson, const LessonStep& step) {
       const Scene& scene = run.scene_at(0);
       start.emplace(scene, scene.moment().settings);
     }
-    return plain_line(start ? start->filled_in(text) : text).toStdString();
+    return plain_line(start ? start->filled_in(text) : text);
   };
-  Poll poll{.lesson = plain_line(lesson.title).toStdString(),
-            .step = plain_line(step.key).toStdString(),
+  Poll poll{.lesson = plain_line(lesson.title),
+            .step = plain_line(step.key),
             .question = plain(step.question),
             .votes = std::vector<int>(step.choices.size()),
             .expected = step.expected};
@@ -95,17 +92,14 @@ class Marking {
   explicit Marking(const MarkingOptions& options) : options_(options) {}
 
   Marks mark(const std::filesystem::path& folder) {
-    read_folder(QDir(folder));
+    read_folder(folder);
     choose_lessons();
     if (students_.empty()) {
       marks_.notes.insert(marks_.notes.begin(), "has no answer file that can be marked");
       throw InputError(folder.string(), fmt::to_string(fmt::join(marks_.notes, "\n")));
     }
-    std::ranges::stable_sort(students_, [](const Student& first, const Student& second) {
-      return QString::fromStdString(first.answers.student)
-                 .compare(QString::fromStdString(second.answers.student), Qt::CaseInsensitive) < 0;
-    });
-    add_columns();
+    std::ranges::stable_sort(students_, {}, [](const Student& one) { return folded(one.answers.student); });
+add_columns();
     for (double done = 0; const Student& student : students_) {
       add_row(student);
       if (options_.progress) options_.progress(++done / static_cast<double>(students_.size()));
@@ -114,22 +108,24 @@ class Marking {
   }
 
  private:
-  void read_folder(const QDir& folder) {
-    if (!folder.exists()) throw InputError(folder.path().toStdString(), "is not a folder");
-    QStringList paths;
-    for (QDirIterator entry(folder.absolutePath(), QDir::Files, QDirIterator::Subdirectories);
-         entry.hasNext();) {
-      paths << entry.next();
+  void read_folder(const std::filesystem::path& folder) {
+    using namespace std::filesystem;
+    if (!is_directory(folder)) throw InputError(folder.string(), "is not a folder");
+    std::vector<std::string> names;
+    for (recursive_directory_iterator entry(folder, directory_options::skip_permission_denied), end; entry != end; ++entry) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (std::error_code ignored; entry->is_regular_file(ignored)) {
+        names.push_back(entry->path().lexically_relative(folder).generic_string());
+      }
     }
-    paths.sort();
     // Lessons first, so that their pictures are not taken for answers.
-    std::ranges::stable_partition(
-        paths, [](const QString& path) { return path.endsWith(".toml", Qt::CaseInsensitive); });
-    for (const QString& path : paths) {
+    std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(!lowered(name).ends_with(".toml"), name); });
+    for (const std::string& name : names) {
       throw_if_cancelled();
       try {
-        read(path.toStdString(), folder.relativeFilePath(path).toStdString());
-      } catch (const InputError& error) {
+        read((folder / name).string(), name);
+} catch (const InputError& error) {
         marks_.notes.push_back(fmt::format("skipped {}", error.what()));
       }
     }
@@ -151,7 +147,7 @@ class Marking {
     Answers answers = decode_answers(text, name);
     if (answers.student.empty()) throw InputError(name, "has no student's name");
     const auto known = std::ranges::find_if(students_, [&](const Student& student) {
-      return same_student(student.answers.student, answers.student);
+      return folded(student.answers.student) == folded(answers.student);
     });
     if (known == students_.end()) {
       students_.push_back({std::move(answers), {name}});
@@ -224,8 +220,7 @@ class Marking {
       marks_.lessons.push_back(fmt::format("{} ({})", lesson.title, lesson.name));
       for (const LessonStep& step : lesson.steps) {
         const std::string name =
-            plain_line(lessons_.size() > 1 ? lesson.title + ": " + step.key : step.key)
-                .toStdString();
+            plain_line(lessons_.size() > 1 ? lesson.title + ": " + step.key : step.key);
         if (step.is_exercise()) {
           columns.insert(columns.end(), {name, name + " (settings)"});
           ++exercises_;

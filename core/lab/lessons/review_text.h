@@ -14,11 +14,11 @@ struct Attempt {
 
 // As CSS takes them.
 struct Inks {
-  QString plain, good, caution, bad;
+  std::string plain, good, caution, bad;
 };
 
 // Rich text.
-[[nodiscard]] QString review_text(const LessonStep& step, const Review& review,
+[[nodiscard]] std::string review_text(const LessonStep& step, const Review& review,
                                   const Attempt& attempt, const Inks& inks,
                                   const PictureTag& picture);
 

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <QRegularExpression>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -13,42 +12,13 @@
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "core/lab/plots/lab_figure.h"
+#include <regex>
+#include "core/lab/lessons/unicode.h"
 
 namespace pinnscope {
 namespace {
 
 using Values = std::map<std::string, double>;
-
-// Of one method's run. Each is NaN until it is measured.
-struct MethodValues {
-  double first_loss = not_measured, loss = not_measured, peak_loss = not_measured;
-  double late_loss = not_measured, late_sharpness = not_measured;
-  double first_sharpness = not_measured, sharpness = not_measured, noise = not_measured;
-  double crossings = not_measured, left = not_measured;
-  std::optional<std::map<Outcome, int>> outcomes;
-
-  void add_to(Values& values, Method method) const {
-    std::string prefix = name(method) + '_';
-    std::ranges::replace(prefix, '-', '_');
-    const Values own{{"first_loss", first_loss},
-                     {"loss", loss},
-                     {"peak_loss", peak_loss},
-                     {"late_loss", late_loss},
-                     {"first_sharpness", first_sharpness},
-                     {"sharpness", sharpness},
-                     {"late_sharpness", late_sharpness},
-                     {"noise", noise},
-                     {"crossings", crossings},
-                     {"left", left}};
-    for (const auto& [key, value] : own) values[prefix + key] = value;
-    for (std::size_t index = 0; index < outcome_count; ++index) {
-      const auto outcome = static_cast<Outcome>(index);
-      values[prefix + name(outcome)] = !outcomes                     ? not_measured
-                                       : outcomes->contains(outcome) ? outcomes->at(outcome)
-                                                                     : 0;
-    }
-  }
-};
 
 // Of the settings, and of the geometry at the start.
 struct RunValues {
@@ -97,66 +67,62 @@ std::vector<double> trace(const Scene& scene, std::size_t method, std::size_t re
   return values;
 }
 
-MethodValues method_values(const Scene& scene, std::size_t method) {
-  const auto first = [&](std::size_t reading) {
-    const std::vector<double> values = trace(scene, method, reading);
-    return values.empty() ? not_measured : values.front();
+// Of the run of the `index`-th method. Without a scene each is NaN.
+void add_method(Values& values, Method method, const Scene* scene = nullptr, std::size_t index = 0) {
+  std::string prefix = name(method) + '_';
+  std::ranges::replace(prefix, '-', '_');
+  const auto own = [&](const std::string& key) -> double& { return values[prefix + key]; };
+  const auto since = [&](std::size_t place, std::int64_t first) {
+    const std::vector<double> found = scene != nullptr ? trace(*scene, index, place, first) : std::vector<double>();
+    return found.empty() ? std::vector{not_measured} : found;
   };
-  const auto last = [&](std::size_t reading) {
-    const std::vector<double> values = trace(scene, method, reading);
-    return values.empty() ? not_measured : values.back();
-  };
-  const auto late = [&](std::size_t reading) {
-    const std::vector<double> values = trace(scene, method, reading, scene.moment().step / 2);
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  };
-  MethodValues found{.first_loss = first(reading::loss),
-                     .loss = last(reading::loss),
-                     .late_loss = late(reading::loss),
-                     .late_sharpness = late(reading::sharpness),
-                     .first_sharpness = first(reading::sharpness),
-                     .sharpness = last(reading::sharpness),
-                     .noise = last(reading::covariance),
-                     .crossings = 0,
-                     .left = 0};
-  const std::vector<double> along = trace(scene, method, reading::along);
-  for (std::size_t at = 1; at < along.size(); ++at) {
-    if (along[at] * along[at - 1] < 0) ++found.crossings;
+  for (std::size_t place = 0; place < reading::first_term; ++place) {
+    const std::string& key = quantities()[place].in_lessons;
+    if (key.empty()) continue;
+    const std::vector<double> all = since(place, 0), late = since(place, scene != nullptr ? scene->moment().step / 2 : 0);
+    own("first_" + key) = all.front();
+    own(key) = all.back();
+    own("late_" + key) = std::reduce(late.begin(), late.end()) / static_cast<double>(late.size());
   }
+  const bool judged = scene != nullptr && scene->current(scene->judgements);
+  for (std::size_t outcome = 0; outcome < outcome_count; ++outcome)
+    own(name(static_cast<Outcome>(outcome))) = judged ? 0 : not_measured;
+  own("peak_loss") = own("crossings") = own("left") = scene != nullptr ? 0 : not_measured;
+  if (scene == nullptr) return;
 
-  const std::span<const Track> members = scene.moment().members(method);
+  const std::vector<double> along = since(reading::along, 0);
+  for (std::size_t at = 1; at < along.size(); ++at) own("crossings") += along[at] * along[at - 1] < 0 ? 1 : 0;
+  const std::span<const Track> members = scene->moment().members(index);
   std::vector<double> peaks;
   for (const Track& track : members) {
+    if (judged) ++own(name(scene->judgements.value[index * members.size() + peaks.size()].outcome));
     peaks.push_back(track.losses.peak);
     if (track.diverged ||
-        track.losses.peak > leaving_loss(track.losses.first, scene.moment().setup.loss_scale()))
-      ++found.left;
+        track.losses.peak > leaving_loss(track.losses.first, scene->moment().setup.loss_scale()))
+      ++own("left");
   }
-  found.peak_loss = spread_of(std::move(peaks)).middle;
-  if (std::ranges::all_of(members, &Track::diverged)) {
-    found.loss = found.late_loss = std::numeric_limits<double>::infinity();
-  }
-  if (scene.current(scene.judgements)) {
-    found.outcomes.emplace();
-    for (std::size_t member = 0; member < members.size(); ++member) {
-      ++(*found.outcomes)[scene.judgements.value[method * members.size() + member].outcome];
-    }
-  }
-  return found;
+  own("peak_loss") = spread_of(std::move(peaks)).middle;
+  if (std::ranges::all_of(members, &Track::diverged))
+    own("loss") = own("late_loss") = std::numeric_limits<double>::infinity();
 }
 
-QStringList chains_of(const std::string& condition) {
-  static const QRegularExpression joint(R"(\band\b)", QRegularExpression::CaseInsensitiveOption);
-  return QString::fromStdString(condition).split(joint);
+// The matches of a pattern, or for `part` −1 what lies between them.
+std::vector<std::string> pieces(const std::string& text, const std::regex& pattern, int part = 0) {
+  return {std::sregex_token_iterator(text.begin(), text.end(), pattern, part), {}};
 }
 
-bool compare(double left, const QString& sign, double right) {
+std::vector<std::string> chains_of(const std::string& condition) {
+  static const std::regex joint(R"(\band\b)", std::regex::icase);
+  return pieces(condition + ' ', joint, -1);
+}
+
+bool compare(double left, const std::string& sign, double right) {
   // A ratio that was typed as 0.95 has been through a multiplication and a division.
   const bool equal = left == right || (std::isfinite(left - right) &&
                                        std::abs(left - right) <= 1e-12 * std::abs(right));
   if (equal) return sign != "<" && sign != ">";
-  if (sign.startsWith('<') || sign == "≤") return left < right;
-  return !sign.startsWith('=') && left > right;
+  if (sign.starts_with('<') || sign == "≤") return left < right;
+  return !sign.starts_with('=') && left > right;
 }
 
 }  // namespace
@@ -165,7 +131,7 @@ Quantities Quantities::of_any_run() {
   Quantities quantities;
   quantities.values_ = RunValues{}.named();
   for (std::size_t method = 0; method < method_names.size(); ++method) {
-    MethodValues{}.add_to(quantities.values_, static_cast<Method>(method));
+    add_method(quantities.values_, static_cast<Method>(method));
   }
   return quantities;
 }
@@ -186,7 +152,7 @@ Quantities::Quantities(const Scene& scene, const StepSettings& settings)
     run.with_momentum = run.geometry.method_limits.at(Method::momentum);
   for (const auto& [key, value] : run.named()) values_[key] = value;
   for (std::size_t method = 0; method < training.methods.size(); ++method) {
-    method_values(scene, method).add_to(values_, training.methods[method]);
+    add_method(values_, training.methods[method], &scene, method);
   }
 }
 
@@ -213,55 +179,46 @@ double Quantities::value(std::string_view formula) const {
 }
 
 bool Quantities::holds(const std::string& condition) const {
-  static const QRegularExpression sign("[<>=]=?|≤|≥");
+  static const std::regex sign("[<>=]=?|≤|≥");
   // No shortcut, so that a mistake in a later comparison is found too.
   bool all = true;
-  for (const QString& chain : chains_of(condition)) {
-    const QStringList sides = chain.split(sign);
-    if (sides.size() < 2 ||
-        std::ranges::any_of(sides, [](const QString& side) { return side.trimmed().isEmpty(); })) {
-      throw formula::Error(fmt::format("has \"{}\", but needs a comparison, such as gd_loss < 1e-6",
-                                       chain.trimmed().left(60).toStdString()));
+  for (const std::string& chain : chains_of(condition)) {
+    const std::vector<std::string> signs = pieces(chain, sign), sides = pieces(chain + ' ', sign, -1);
+    if (signs.empty() || std::ranges::any_of(sides, [](const auto& side) { return trimmed(side).empty(); })) {
+      throw formula::Error(fmt::format("has \"{:.60}\", but needs a comparison, such as gd_loss < 1e-6", trimmed(chain)));
     }
-    QRegularExpressionMatchIterator signs = sign.globalMatch(chain);
-    for (qsizetype side = 1; side < sides.size(); ++side) {
-      all &= compare(value(sides[side - 1].toStdString()), signs.next().captured(),
-                     value(sides[side].toStdString()));
-    }
+    for (std::size_t i = 0; i < signs.size(); ++i) all &= compare(value(sides[i]), signs[i], value(sides[i + 1]));
   }
   return all;
 }
 
 std::string Quantities::shortfall(const std::string& condition) const {
-  static const QRegularExpression word(R"(\b[a-z]\w*)");
-  for (const QString& chain : chains_of(condition)) {
-    if (holds(chain.toStdString())) continue;
+  static const std::regex word(R"(\b[a-z]\w{0,60})");
+  for (const std::string& chain : chains_of(condition)) {
+    if (holds(chain)) continue;
     std::vector<std::string> facts;
-    for (const QRegularExpressionMatch& match : word.globalMatch(chain.toLower())) {
-      const auto found = values_.find(match.captured().toStdString());
-      if (found == values_.end()) continue;
-      const auto& [key, number] = *found;
+    for (const std::string& key : pieces(lowered(chain), word)) {
+      if (!values_.contains(key)) continue;
+      const double number = values_.at(key);
       std::string fact = key + " is " + (std::isnan(number) ? "not measured" : number_text(number));
       if (std::ranges::count(facts, fact) == 0) facts.push_back(std::move(fact));
     }
-    return chain.simplified().toStdString() + (facts.empty() ? "" : ", but " + listed(facts));
+    return simplified(chain) + (facts.empty() ? "" : ", but " + listed(facts));
   }
   return {};
 }
 
 std::string Quantities::filled_in(const std::string& text) const {
-  static const QRegularExpression gap(R"((?<![_^])\{([^{}]*)\})");
-  const QString whole = QString::fromStdString(text);
-  std::string filled;
-  qsizetype done = 0;
-  for (const QRegularExpressionMatch& match : gap.globalMatch(whole)) {
-    const double number = value(match.captured(1).toStdString());
-    filled += whole.mid(done, match.capturedStart() - done).toStdString();
+  std::string filled = text;
+  for (std::size_t open = 0; (open = filled.find('{', open)) != std::string::npos; ++open) {
+    const std::size_t close = filled.find_first_of("{}", open + 1);
+    const bool printed = open > 0 && (filled[open - 1] == '_' || filled[open - 1] == '^');
+    if (printed || close == std::string::npos || filled[close] == '{') continue;
+    const double number = value(filled.substr(open + 1, close - open - 1));
     std::string digits = std::isnan(number) ? "…" : number_text(number, 3);
-    filled += digits.starts_with('-') ? digits.replace(0, 1, "−") : digits;
-    done = match.capturedEnd();
+    filled.replace(open, close - open + 1, digits.starts_with('-') ? digits.replace(0, 1, "−") : digits);
   }
-  return filled + whole.mid(done).toStdString();
+  return filled;
 }
 
 }  // namespace pinnscope

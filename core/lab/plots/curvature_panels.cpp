@@ -140,7 +140,98 @@ std::optional<Marker> threshold_of(const Moment& moment, const Track& track) {
       Style::reference(threshold == 2 ? 1 : 3)};
 }
 
-Panel spectrum_panel(const Moment& moment) {
+// The profile and the landscape of a model without a Plane: around the shown method where it is
+// now.
+std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& view) {
+  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
+  const Objective& objective = moment.setup.analysis_objective();
+  const Vector& centre = track.state.parameters;
+  const std::string where =
+      fmt::format("{} at step {}", label(track.method), count_text(track.state.step));
+  Panel profile{.id = "profile", .title = "Sharpest direction, " + where},
+      landscape{.id = "landscape", .title = "Loss around " + where};
+  const auto refuse = [&](const char* why) {
+    profile.note = landscape.note = why;
+    return std::pair(profile, landscape);
+  };
+  if (centre.size() < 2) return refuse("One parameter has no landscape.");
+  if (objective.full_cost() > 1e10)
+    return refuse("This network is too large for its landscape to be drawn live.");
+  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
+  auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
+  Vector gradient;
+  const double here = objective.gradient(centre, {}, gradient);
+  // Far enough for the sharpest parabola to rise to several times the loss.
+  const double reach = std::sqrt(8 * std::max(here, 1e-10 * moment.setup.loss_scale()) / values[0]);
+  if (track.diverged || !std::isfinite(reach))
+    return refuse(track.diverged ? "The run has diverged."
+                                 : "The loss has no positive curvature here.");
+  // A preconditioned method feels the curvature in these coordinates.
+  for (Index i = 0; preconditioner && i < 2; ++i) directions.col(i) = preconditioner(directions.col(i));
+  const std::string kind = preconditioner ? ", preconditioned" : "";
+
+  const std::optional<Marker> threshold = threshold_of(moment, track);
+  Series loss{.label = "L", .style = Style::of(track.method)}, limit{.style = Style::reference(1)};
+  for (const double distance : Vector::LinSpaced(31, -reach, reach)) {
+    loss.x.push_back(distance);
+    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
+    if (threshold)
+      limit.y.push_back(here + distance * gradient.dot(directions.col(0)) +
+                        threshold->position * distance * distance / 2);
+  }
+  profile.x = {.label = "distance s" + kind, .least = -reach, .greatest = reach};
+  profile.y = {.label = "L", .least = 0};
+  if (const double top = std::ranges::max(loss.y); top > 0 && std::isfinite(top))
+    profile.y.greatest = 1.05 * top;
+  profile.series = {loss};
+  if (threshold) {
+    limit.label = "curvature " + threshold->label;
+    limit.x = loss.x;
+    profile.series.push_back(std::move(limit));
+  }
+  draw_contours(landscape, objective, {centre, directions}, {reach, reach},
+                objective.full_cost() < 1e9 ? 15 : 9);
+  landscape.x.label += kind;
+  landscape.series.push_back(
+      {.shape = Series::Shape::points, .style = Style::of(track.method), .x = {0}, .y = {0}});
+  return {profile, landscape};
+}
+
+Panel profile_in_plane(const Moment& moment, Reach reach) {
+  Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
+  const Objective& objective = moment.setup.precise_objective();
+  const auto& [centre, directions] = *moment.plane;
+  const double bottom = objective.loss(centre);
+  const double sharpness = moment.setup.mode().sharpness;
+  Series loss{.label = "L", .style = Style::reference()};
+  Series parabola{.label = "½λs²", .style = Style::reference(1)};
+  double top = 0;
+  for (const double distance : Vector::LinSpaced(81, -reach.along, reach.along)) {
+    throw_if_cancelled();
+    loss.x.push_back(distance);
+    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
+    parabola.y.push_back(bottom + sharpness * distance * distance / 2);
+    top = std::fmax(top, loss.y.back());
+  }
+  parabola.x = loss.x;
+  panel.x = {.label = "distance s", .least = -reach.along, .greatest = reach.along};
+  panel.y = {.label = "L", .least = 0};
+  if (top > 0 && std::isfinite(top)) panel.y.greatest = 1.05 * top;
+  panel.series.push_back(std::move(loss));
+  if (moment.setup.at_minimizer()) panel.series.push_back(std::move(parabola));
+  return panel;
+}
+
+Panel contour_panel(const Moment& moment, Reach reach) {
+  Panel panel{.id = "landscape", .title = "Loss landscape"};
+  const Objective& objective = moment.setup.precise_objective();
+  draw_contours(panel, objective, *moment.plane, reach, objective.full_cost() < 1e7 ? 45 : 25);
+  return panel;
+}
+
+}  // namespace
+
+Panel spectrum_panel(const Moment& moment, const LabView& /*view*/) {
   Panel panel{.id = "spectrum",
               .title = "Largest eigenvalues of the Hessian",
               .x = {.label = "rank", .least = 0.5, .greatest = shown_eigenvalues + 0.5},
@@ -223,96 +314,10 @@ Panel density_panel(const Moment& moment, const LabView& view) {
   return panel;
 }
 
-// The profile and the landscape of a model without a Plane: around the shown method where it is
-// now.
-std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& view) {
-  const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  const Objective& objective = moment.setup.analysis_objective();
-  const Vector& centre = track.state.parameters;
-  const std::string where =
-      fmt::format("{} at step {}", label(track.method), count_text(track.state.step));
-  Panel profile{.id = "profile", .title = "Sharpest direction, " + where},
-      landscape{.id = "landscape", .title = "Loss around " + where};
-  const auto refuse = [&](const char* why) {
-    profile.note = landscape.note = why;
-    return std::pair(profile, landscape);
-  };
-  if (centre.size() < 2) return refuse("One parameter has no landscape.");
-  if (objective.full_cost() > 1e10)
-    return refuse("This network is too large for its landscape to be drawn live.");
-  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
-  auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
-  Vector gradient;
-  const double here = objective.gradient(centre, {}, gradient);
-  // Far enough for the sharpest parabola to rise to several times the loss.
-  const double reach = std::sqrt(8 * std::max(here, 1e-10 * moment.setup.loss_scale()) / values[0]);
-  if (track.diverged || !std::isfinite(reach))
-    return refuse(track.diverged ? "The run has diverged."
-                                 : "The loss has no positive curvature here.");
-  // A preconditioned method feels the curvature in these coordinates.
-  for (Index i = 0; preconditioner && i < 2; ++i) directions.col(i) = preconditioner(directions.col(i));
-  const std::string kind = preconditioner ? ", preconditioned" : "";
+Panel profile_panel(const Moment& /*moment*/, const CurvaturePlots& kept) { return kept.profile; }
 
-  const std::optional<Marker> threshold = threshold_of(moment, track);
-  Series loss{.label = "L", .style = Style::of(track.method)}, limit{.style = Style::reference(1)};
-  for (const double distance : Vector::LinSpaced(31, -reach, reach)) {
-    loss.x.push_back(distance);
-    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
-    if (threshold)
-      limit.y.push_back(here + distance * gradient.dot(directions.col(0)) +
-                        threshold->position * distance * distance / 2);
-  }
-  profile.x = {.label = "distance s" + kind, .least = -reach, .greatest = reach};
-  profile.y = {.label = "L", .least = 0};
-  if (const double top = std::ranges::max(loss.y); top > 0 && std::isfinite(top))
-    profile.y.greatest = 1.05 * top;
-  profile.series = {loss};
-  if (threshold) {
-    limit.label = "curvature " + threshold->label;
-    limit.x = loss.x;
-    profile.series.push_back(std::move(limit));
-  }
-  draw_contours(landscape, objective, {centre, directions}, {reach, reach},
-                objective.full_cost() < 1e9 ? 15 : 9);
-  landscape.x.label += kind;
-  landscape.series.push_back(
-      {.shape = Series::Shape::points, .style = Style::of(track.method), .x = {0}, .y = {0}});
-  return {profile, landscape};
-}
-
-Panel profile_panel(const Moment& moment, Reach reach) {
-  Panel panel{.id = "profile", .title = "Loss along the sharpest direction"};
-  const Objective& objective = moment.setup.precise_objective();
-  const auto& [centre, directions] = *moment.plane;
-  const double bottom = objective.loss(centre);
-  const double sharpness = moment.setup.mode().sharpness;
-  Series loss{.label = "L", .style = Style::reference()};
-  Series parabola{.label = "½λs²", .style = Style::reference(1)};
-  double top = 0;
-  for (const double distance : Vector::LinSpaced(81, -reach.along, reach.along)) {
-    throw_if_cancelled();
-    loss.x.push_back(distance);
-    loss.y.push_back(objective.loss(centre + distance * directions.col(0)));
-    parabola.y.push_back(bottom + sharpness * distance * distance / 2);
-    top = std::fmax(top, loss.y.back());
-  }
-  parabola.x = loss.x;
-  panel.x = {.label = "distance s", .least = -reach.along, .greatest = reach.along};
-  panel.y = {.label = "L", .least = 0};
-  if (top > 0 && std::isfinite(top)) panel.y.greatest = 1.05 * top;
-  panel.series.push_back(std::move(loss));
-  if (moment.setup.at_minimizer()) panel.series.push_back(std::move(parabola));
-  return panel;
-}
-
-Panel contour_panel(const Moment& moment, Reach reach) {
-  Panel panel{.id = "landscape", .title = "Loss landscape"};
-  const Objective& objective = moment.setup.precise_objective();
-  draw_contours(panel, objective, *moment.plane, reach, objective.full_cost() < 1e7 ? 45 : 25);
-  return panel;
-}
-
-Panel with_noise_ellipse(const Moment& moment, Panel landscape) {
+Panel landscape_panel(const Moment& moment, const CurvaturePlots& kept) {
+  Panel landscape = kept.contours;
   const auto sgd = std::ranges::find(moment.tracks, Method::sgd, &Track::method);
   if (moment.plane && sgd != moment.tracks.end() && !sgd->diverged) {
     landscape.series.push_back(noise_ellipse(moment, *sgd));
@@ -353,8 +358,6 @@ Panel term_sharpness_panel(const Moment& moment, const LabView& view) {
   return panel;
 }
 
-}  // namespace
-
 Reach reach_of(const Scene& scene) {
   const Moment& moment = scene.moment();
   if (!moment.plane) return {};
@@ -381,27 +384,25 @@ Reach reach_of(const Scene& scene) {
 }
 
 bool CurvaturePlots::wanted(const LabView& view) {
-  return shows(view, "profile") || shows(view, "landscape") || shows(view, "spectrum") ||
-         shows(view, "density") || shows(view, "term-sharpness");
+  return !plots_from(PlotSource::plane, view).empty() || !plots_from(PlotSource::curvature, view).empty();
 }
 
 std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& view, Reach reach) {
-  const bool planar = shows(view, "profile") || shows(view, "landscape");
+  const bool planar = !plots_from(PlotSource::plane, view).empty();
   if (planar && !moment.plane) {
-    std::tie(profile_, contours_) = local_landscape(moment, view);
+    std::tie(profile, contours) = local_landscape(moment, view);
   } else if (planar && reach_ != reach) {
     reach_.reset();  // in case this is cancelled halfway
-    profile_ = profile_panel(moment, reach);
-    contours_ = contour_panel(moment, reach);
+    profile = profile_in_plane(moment, reach);
+    contours = contour_panel(moment, reach);
     reach_ = reach;
   }
   std::vector<Panel> panels;
-  if (shows(view, "profile")) panels.push_back(profile_);
-  if (shows(view, "landscape")) panels.push_back(with_noise_ellipse(moment, contours_));
-  if (shows(view, "spectrum")) panels.push_back(spectrum_panel(moment));
-  if (shows(view, "density")) panels.push_back(density_panel(moment, view));
-  if (shows(view, "term-sharpness")) panels.push_back(term_sharpness_panel(moment, view));
-  return panels;
+  for (const Plot* plot : plots_from(PlotSource::plane, view))
+    panels.push_back(std::get<builder::plane*>(plot->build)(moment, *this));
+  for (const Plot* plot : plots_from(PlotSource::curvature, view))
+    panels.push_back(std::get<builder::curvature*>(plot->build)(moment, view));
+return panels;
 }
 
 }  // namespace pinnscope

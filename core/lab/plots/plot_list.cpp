@@ -8,20 +8,16 @@ namespace {
 
 using Ids = std::vector<std::string>;
 
-const Ids of_solution{"solution", "phase", "error", "predicted", "exact", "error-map"};
+const Ids usual_plots{"loss", "covariance", "sharpness"};
+
+#define ENTRY(id, name, source, function, needs) {id, name, PlotSource::source, function, Plot::Needs::needs},
+const std::vector<Plot> all_plots{PINNSCOPE_PLOTS(ENTRY)};
+#undef ENTRY
 
 bool contains(const Ids& ids, const std::string& id) { return std::ranges::count(ids, id) > 0; }
 
 bool has_solution_panel(const Scene& scene, const std::string& id) {
   return std::ranges::count(scene.now.solution, id, &Panel::id) > 0;
-}
-
-// Those of a view that lists none, apart from the solution's own.
-Ids two_rows(Detail detail) {
-  Ids ids{"loss", "covariance", "sharpness"};
-  if (detail == Detail::landscape) ids.insert(ids.end(), {"profile", "landscape", "spectrum"});
-  if (detail == Detail::terms) ids.insert(ids.end(), {"term-loss", "term-sharpness"});
-  return ids;
 }
 
 std::string resolved(const Scene& scene, const std::string& id) {
@@ -38,61 +34,75 @@ std::string general(const Scene& scene, const std::string& id) {
   return id;
 }
 
+// The plots of the quantities that this run has measured, and that have none of their own.
+std::vector<Plot> measured_plots(const Scene& scene) {
+  std::vector<Plot> plots;
+  for (std::size_t place = 0; place < reading::first_term; ++place) {
+    const Quantity& quantity = quantities()[place];
+    const auto has_it = [&](const Sample& sample) {
+      return std::ranges::any_of(sample.methods, [&](const std::vector<Spread>& readings) {
+        return place < readings.size() && !std::isnan(readings[place].middle);
+      });
+    };
+    if (!quantity.title.empty() && std::ranges::any_of(scene.history.samples(), has_it))
+      plots.push_back({plot_id(quantity), quantity.title});
+  }
+  return plots;
+}
+
 bool exists(const Scene& scene, const std::string& id) {
   if (has_solution_panel(scene, id)) return true;
-  if (id == "network" || id == "residual") return scene.experiment().kind == ModelKind::pinn;
-  if (id == "inferred") return !scene.experiment().problem.infer.empty();
-  if (id == "oscillation")
-    return std::ranges::count(scene.experiment().training.methods, Method::central) > 0;
-  if (id == "error-history") return scene.moment().setup.objective().truth().size() > 0;
-
-  return std::ranges::count(plot_ids(), id) > 0 && !contains(of_solution, id);
+  const Plot* plot = plot_with(id);
+  if (plot == nullptr) return std::ranges::count(measured_plots(scene), id, &Plot::id) > 0;
+  const Experiment& experiment = scene.experiment();
+  switch (plot->needs) {
+    case Plot::Needs::pde:
+      return experiment.kind == ModelKind::pinn;
+    case Plot::Needs::truth:
+      return scene.moment().setup.objective().truth().size() > 0;
+    case Plot::Needs::coefficients:
+      return !experiment.problem.infer.empty();
+    case Plot::Needs::prediction:
+      return std::ranges::any_of(experiment.training.methods, predicts_oscillation);
+    default:
+      return plot->needs == Plot::Needs::nothing;
+  }
 }
 
 }  // namespace
 
-std::span<const PlotKind> plot_kinds() {
-  static const std::vector<PlotKind> kinds{{"loss", "Loss"},
-                                           {"covariance", "Gradient noise"},
-                                           {"sharpness", "Sharpness"},
-                                           {"solution", "Solution"},
-                                           {"predicted", "Solution as a map"},
-                                           {"exact", "Exact solution"},
-                                           {"error", "Error"},
-                                           {"error-map", "Error as a map"},
-                                           {"error-history", "Error against the step"},
-                                           {"phase", "Phase plane"},
-                                           {"inferred", "Inferred coefficients"},
-                                           {"residual", "Residual and batch"},
-                                           {"network", "Network"},
-                                           {"landscape", "Landscape"},
-                                           {"profile", "Loss along the sharpest direction"},
-                                           {"spectrum", "Largest eigenvalues"},
-                                           {"density", "Spectral density"},
-                                           {"oscillation", "Size of the oscillation"},
-                                           {"term-loss", "Loss by term"},
-                                           {"term-sharpness", "Sharpness by term"}};
-  return kinds;
+const Plot* plot_with(const std::string& id) {
+  const auto found = std::ranges::find(all_plots, id, &Plot::id);
+  return found == all_plots.end() ? nullptr : &*found;
+}
+
+std::vector<const Plot*> plots_from(PlotSource source, const LabView& view) {
+  std::vector<const Plot*> plots;
+  for (const Plot& plot : all_plots) {
+    if (plot.source == source && shows(view, plot.id)) plots.push_back(&plot);
+  }
+  return plots;
 }
 
 std::span<const std::string> plot_ids() {
   static const Ids ids = [] {
     Ids all;
-    for (const PlotKind& kind : plot_kinds()) all.push_back(kind.id);
+    for (const Plot& kind : all_plots) all.push_back(kind.id);
     return all;
   }();
   return ids;
 }
 
-std::vector<PlotKind> offered_plots(const Scene& scene) {
-  std::vector<PlotKind> offered;
-  for (const PlotKind& kind : plot_kinds()) {
+std::vector<Plot> offered_plots(const Scene& scene) {
+  std::vector<Plot> offered;
+  for (const Plot& kind : all_plots) {
     if (exists(scene, kind.id)) offered.push_back(kind);
   }
   for (const Panel& panel : scene.now.solution) {
-    if (std::ranges::count(offered, panel.id, &PlotKind::id) == 0)
+    if (std::ranges::count(offered, panel.id, &Plot::id) == 0)
       offered.push_back({panel.id, panel.title});
   }
+  std::ranges::move(measured_plots(scene), std::back_inserter(offered));
   return offered;
 }
 
@@ -124,16 +134,15 @@ LabView arranged(LabView view, const Arrangement& arrangement) {
 }
 
 bool shows(const LabView& view, const std::string& id) {
-  return contains(view.plots.empty() ? two_rows(view.detail) : view.plots, id);
+  return contains(view.plots.empty() ? usual_plots : view.plots, id);
 }
 
 LabView showing(LabView view, const std::vector<std::string>& ids) {
-  const bool whole_solution = view.plots.empty() && view.detail == Detail::solution;
   const auto missing = [&](const std::string& id) {
-    return std::ranges::count(plot_ids(), id) > 0 && !shows(view, id) &&
-           !(whole_solution && contains(of_solution, id));
+    const Plot* plot = plot_with(id);
+    return plot != nullptr && !shows(view, id) && !(view.plots.empty() && plot->source == PlotSource::solution);
   };
-  if (std::ranges::any_of(ids, missing)) view.plots = ids;
+if (std::ranges::any_of(ids, missing)) view.plots = ids;
   return view;
 }
 
@@ -146,13 +155,10 @@ std::vector<std::string> shown_plots(const Scene& scene) {
   }
   if (!ids.empty()) return ids;
 
-  const Detail detail = view.plots.empty() ? view.detail : Detail::solution;
-  ids = two_rows(detail);
-  if (detail == Detail::solution) {
-    for (const Panel& panel : scene.now.solution) ids.push_back(panel.id);
-    if (exists(scene, "inferred")) ids.emplace_back("inferred");
-  }
-  return ids;
+  ids = usual_plots;
+  for (const Panel& panel : scene.now.solution) ids.push_back(panel.id);
+  if (exists(scene, "inferred")) ids.emplace_back("inferred");
+return ids;
 }
 
 std::string large_plot(const Scene& scene) { return resolved(scene, scene.view.large); }

@@ -2,20 +2,68 @@
 #pragma once
 
 #include "core/lab/scene.h"
+#include <variant>
 
 namespace pinnscope {
 
-struct PlotKind {
-  std::string id;
-  std::string name;  // for a menu
+struct Timeline;
+class CurvaturePlots;
+
+// What a plot is made from, which decides on which thread and how often.
+enum class PlotSource : std::uint8_t { history, solution, moment, curvature, plane };
+namespace builder {
+using history = Panel(const Timeline&);                             // for every frame
+using solution = std::vector<Panel>(const Moment&, const LabView&);  // all that the problem has
+using moment = Panel(const Moment&, const LabView&);
+using curvature = moment;  // slow, so it may lag behind
+using plane = Panel(const Moment&, const CurvaturePlots&);
+}  // namespace builder
+
+// Each plot's id, its name in menus, its source, the function that builds it, and what it needs.
+#define PINNSCOPE_PLOTS(PLOT) \
+  PLOT("loss", "Loss", history, loss_panel, nothing) \
+  PLOT("covariance", "Gradient noise", history, covariance_panel, nothing) \
+  PLOT("sharpness", "Sharpness", history, sharpness_panel, nothing) \
+  PLOT("solution", "Solution", solution, solution_panels, its_panel) \
+  PLOT("predicted", "Solution as a map", solution, solution_panels, its_panel) \
+  PLOT("exact", "Exact solution", solution, solution_panels, its_panel) \
+  PLOT("error", "Error", solution, solution_panels, its_panel) \
+  PLOT("error-map", "Error as a map", solution, solution_panels, its_panel) \
+  PLOT("error-history", "Error against the step", history, error_history_panel, truth) \
+  PLOT("phase", "Phase plane", solution, solution_panels, its_panel) \
+  PLOT("inferred", "Inferred coefficients", history, inferred_panel, coefficients) \
+  PLOT("residual", "Residual and batch", moment, residual_panel, pde) \
+  PLOT("network", "Network", moment, network_panel, pde) \
+  PLOT("landscape", "Landscape", plane, landscape_panel, nothing) \
+  PLOT("profile", "Loss along the sharpest direction", plane, profile_panel, nothing) \
+  PLOT("spectrum", "Largest eigenvalues", curvature, spectrum_panel, nothing) \
+  PLOT("density", "Spectral density", curvature, density_panel, nothing) \
+  PLOT("oscillation", "Size of the oscillation", history, oscillation_panel, prediction) \
+  PLOT("term-loss", "Loss by term", history, term_loss_panel, nothing) \
+  PLOT("term-sharpness", "Sharpness by term", curvature, term_sharpness_panel, nothing)
+
+#define DECLARATION(id, name, source, function, needs) builder::source function;
+PINNSCOPE_PLOTS(DECLARATION)  // NOLINT(readability-redundant-declaration)
+#undef DECLARATION
+
+struct Plot {
+  enum class Needs : std::uint8_t { nothing, its_panel, pde, truth, coefficients, prediction };
+  std::string id, name;
+  PlotSource source = PlotSource::solution;
+  std::variant<builder::history*, builder::solution*, builder::moment*, builder::plane*> build;
+  Needs needs = Needs::its_panel;
 };
 
 // Those that a view or a lesson can list. One that the problem lacks is left out of the figure.
-[[nodiscard]] std::span<const PlotKind> plot_kinds();
 [[nodiscard]] std::span<const std::string> plot_ids();
+[[nodiscard]] const Plot* plot_with(const std::string& id);  // null for another id
+// Of a quantity that has no plot of its own.
+inline std::string plot_id(const Quantity& quantity) { return "measured-" + quantity.name; }
+// Those from this source that the view shows.
+[[nodiscard]] std::vector<const Plot*> plots_from(PlotSource source, const LabView& view);
 
 // Those that make sense for the run on show, with any that only its problem has.
-[[nodiscard]] std::vector<PlotKind> offered_plots(const Scene& scene);
+[[nodiscard]] std::vector<Plot> offered_plots(const Scene& scene);
 
 // A few plots that belong together, with the first one large.
 struct Arrangement {
