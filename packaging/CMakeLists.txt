@@ -19,21 +19,17 @@ endforeach()
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs ../examples ../resources TYPE DOC)
 
-# Programs written against these keep working in later releases. The other headers are private.
-set(public_headers
-  analysis/covariance analysis/linear_algebra analysis/minimize analysis/noise_floor
-  analysis/spectrum analysis/step_limits
-  dynamics/stepper
-  experiment/experiment experiment/experiment_file experiment/method experiment/validate
-  facade/facade
-  figure/figure
-  model/diagonal_network model/objective model/pinn
-  run/advice run/analysis_report run/array_export run/checkpoint run/outcome run/results run/runner
-  run/setup run/simulation
-  study/result study/study
-  support/bindings
-  support/document support/error support/files support/parallel support/random support/resources
-  support/types)
+# The three headers that the manual shows, and those that they include.
+set(public_headers facade/facade experiment/experiment_file run/runner)
+set(unread ${public_headers})
+while(unread)
+  list(POP_FRONT unread header)
+  file(STRINGS ../core/${header}.h includes REGEX "^#include \"core/")
+  list(TRANSFORM includes REPLACE "^#include \"core/(.*)[.]h\".*" "\\1")
+  list(REMOVE_ITEM includes ${public_headers})
+  list(APPEND public_headers ${includes})
+  list(APPEND unread ${includes})
+endwhile()
 foreach(header IN LISTS public_headers)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ../core/${header}.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pinnscope/core/${folder})

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
+#include "core/experiment/keys.h"
 
 namespace pinnscope {
 namespace {
@@ -18,43 +19,6 @@ std::vector<std::string> parts_of(const std::string& text, char separator) {
   for (std::string& part : parts) part = std::string(trimmed(part));
   std::erase(parts, "");
   return parts;
-}
-
-std::vector<StudySetting> all_training_settings(const Training& training) {
-  const auto setting = [](const char* key, const char* label, const char* help, const auto& value) {
-    return StudySetting{fmt::format("training.{}", key), label, help, fmt::to_string(value)};
-  };
-  std::vector<std::string> methods;
-  methods.reserve(training.methods.size());
-  for (const Method method : training.methods) methods.push_back(toml_text(name(method)));
-  const StepRule& rule = training.rule;
-
-  StudySetting nudged = setting("nudged", "Nudged",
-                                "What the nudge moves: every parameter, only the idle neurons as "
-                                "in the paper, or the sharpest direction.",
-                                nudged_names[static_cast<std::size_t>(training.nudged)]);
-  nudged.choices.assign(nudged_names.begin(), nudged_names.end());
-  return {
-      setting("start", "Start", "The name of one of the experiment's minimizers, or random.",
-              training.start.parameters.empty()
-                  ? training.start.name
-                  : fmt::format("[{}]", fmt::join(training.start.parameters, ", "))),
-      setting("methods", "Methods", "The training methods to compare.",
-              fmt::format("[{}]", fmt::join(methods, ", "))),
-      training.step_ratio
-          ? setting("step_ratio", "Step ratio", "The step size as a multiple of GD's limit.",
-                    *training.step_ratio)
-          : setting("step_size", "Step size", "η.", training.step_size),
-      setting("members", "Runs", "Independent runs of each setting; more shrink the error bars.",
-              training.members),
-      setting("steps", "Steps", "The length of a run.", training.steps),
-      setting("batch", "Batch size", "n, the points that SGD draws for each step.",
-              rule.batch == batch_all ? "all" : fmt::to_string(rule.batch)),
-      setting("nudge", "Nudge", "The size of the random move away from the start.", training.nudge),
-      nudged,
-      setting("substeps", "Substeps", "Integrator steps of the SDE per step size.", rule.substeps),
-      setting("seed", "Seed", "Picks the random numbers.", training.seed),
-  };
 }
 
 }  // namespace
@@ -183,17 +147,21 @@ bool Keys::is_used(const std::string& key) const {
 }
 
 std::vector<StudySetting> Keys::training_settings(const Training& training) const {
-  std::vector<StudySetting> settings = all_training_settings(training);
-  std::erase_if(settings, [&](const StudySetting& setting) { return !is_used(setting.key); });
-  for (StudySetting& setting : settings) {
-    if (setting.key == "training.methods")
-      setting.choices.assign(method_names.begin(), method_names.end());
-    if (setting.key != "training.start") continue;
-    for (const Minimizer& minimizer : experiment_.minimizers)
-      setting.choices.push_back(minimizer.name);
+  Experiment experiment = experiment_;
+  experiment.training = training;
+  std::vector<StudySetting> settings;
+  for (const auto& [name, label] :
+       {std::pair("start", "Start"), {"methods", "Methods"}, {"step_ratio", "Step ratio"}, {"step_size", "Step size"}, {"members", "Runs"}, {"steps", "Steps"}, {"batch", "Batch size"}, {"nudge", "Nudge"}, {"nudged", "Nudged"}, {"substeps", "Substeps"}, {"seed", "Seed"}}) {
+    const ExperimentKey& key = experiment_key(fmt::format("training.{}", name));
+    if (!is_used(key.path) || !key.applies_to(experiment)) continue;
+    StudySetting& setting = settings.emplace_back(StudySetting{key.path, label, key.help + '.', key.literal(experiment), {key.choices.begin(), key.choices.end()}});
+    if (setting.value.starts_with('"')) setting.value = setting.value.substr(1, setting.value.size() - 2);
+    if (key.path == "training.methods") setting.choices = method_names;
+    if (key.path != "training.start") continue;
+    for (const Minimizer& minimizer : experiment_.minimizers) setting.choices.push_back(minimizer.name);
     setting.choices.emplace_back("random");
   }
-  return settings;
+return settings;
 }
 
 bool Keys::ignores(const std::string& key) const {

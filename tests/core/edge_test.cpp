@@ -100,8 +100,7 @@ class EdgeTest : public QObject {
 
   void the_central_flow_predicts_the_mean_loss_of_gd() {
     const Setup setup = ripple({"training.methods=['gd', 'central']", "training.steps=1600"});
-    Attempts saving;
-    const RunReport run = run_and_explain(setup, {}, saving);
+    const RunReport run = run_experiment(setup);
     const Track &gd = run.simulation.tracks()[0], &flow = run.simulation.tracks()[1];
     const double mean = Eigen::Map<const Vector>(gd.losses.recent.data(), 200).mean();
     VERIFY_NEAR(recent_predicted_loss(flow.state, 200), mean, 0.1 * mean);
@@ -123,8 +122,7 @@ class EdgeTest : public QObject {
 
   void losing_track_is_said() {
     const auto warned = [](const Overrides& overrides) {
-      Attempts saving;
-      return std::ranges::count(run_and_explain(ripple(overrides), {}, saving).warnings(),
+      return std::ranges::count(run_experiment(ripple(overrides)).warnings(),
                                 "lost-track", &Warning::code) > 0;
     };
     QVERIFY(!warned(
@@ -179,7 +177,6 @@ class EdgeTest : public QObject {
     const Overrides names{"Sharpness", "terms", "held_out_loss"};
     const QTemporaryDir folder;
     const auto run = [&](int steps, const std::string& file, const Overrides& measures) {
-      Attempts saving;
       return run_and_explain(
           ripple({"training.record_every=10", "training.steps=" + std::to_string(steps)}),
           {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString()}, saving,
@@ -190,7 +187,7 @@ class EdgeTest : public QObject {
     VERIFY_CONTAINS(refusal([&] { return run(50, "broken", {"terms"}); }), "same --measure");
     const RunReport resumed = run(50, "broken", names);
     QCOMPARE(resumed.resumed_at, 25);
-    QCOMPARE(to_csv(resumed.rows, resumed.columns), to_csv(whole.rows, whole.columns));
+    QCOMPARE(to_csv(resumed), to_csv(whole));
 
     const std::vector<double>& last = whole.columns.rows.back();
     const double sharpness = sharpest_mode(whole.simulation.setup().objective(),

@@ -73,14 +73,14 @@ double after(Method method, const Objective& objective, const StepSettings& sett
   return state.parameters[0];
 }
 
-Verdict verdict_of(const Setup& setup) { return run_experiment(setup).results.front().verdict; }
+Judgement verdict_of(const Setup& setup) { return run_experiment(setup).results.front().judgement; }
 
 bool same_runs(const RunReport& a, const RunReport& b) {
   const auto same = [](const Track& x, const Track& y) {
     return x.state.parameters == y.state.parameters && x.losses == y.losses;
   };
   return std::ranges::equal(a.simulation.tracks(), b.simulation.tracks(), same) &&
-         to_csv(a.rows) == to_csv(b.rows);
+         to_csv(a) == to_csv(b);
 }
 
 }  // namespace
@@ -344,7 +344,7 @@ class TrainingTest : public QObject {
     const RunOptions options{.record = true,
                              .checkpoint = folder.filePath("run.checkpoint").toStdString()};
     // A stop request may land anywhere, also within a step; wherever it does, the end is the same.
-    for (const int milliseconds : {2, 5, 11}) {
+    for (const int milliseconds : {0, 2, 5, 11}) {
       std::stop_source stop;
       std::jthread stopper;
       RunOptions stopped = options;
@@ -354,9 +354,13 @@ class TrainingTest : public QObject {
           std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
           stop.request_stop();
         });
+        if (milliseconds == 0) stopper.join();  // so that one is sure to come in time
       };
       const CancelScope scope(stop.get_token());
-      QCOMPARE(run_experiment(setup, stopped).results.size(), 10U);
+      const RunReport report = run_experiment(setup, stopped);
+      QCOMPARE(report.results.size(), 10U);
+      QVERIFY(report.interrupted || (milliseconds > 0 && report.simulation.finished()));
+      QVERIFY(milliseconds > 0 || !report.simulation.finished());
     }
     QVERIFY(same_runs(run_experiment(setup, options), unbroken));
   }
@@ -365,6 +369,7 @@ class TrainingTest : public QObject {
     QTest::addColumn<int>("format");
     QTest::newRow("format 1") << 1;
     QTest::newRow("format 2") << 2;
+    QTest::newRow("format 3") << 3;
   }
   void a_stored_checkpoint_goes_on() {
     QFETCH(const int, format);

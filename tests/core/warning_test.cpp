@@ -93,12 +93,11 @@ class WarningTest : public QObject {
         posed("u_t = -sqrt(u)", {"t_min: u = -1"},
               {"network.hidden=[1]", "training.start=[0, 0, 0, 0, 1]", "training.step_size=0.05"}));
     QVERIFY(setup.warnings().empty());
-    Attempts saving;
-    const RunReport run = run_and_explain(setup, {}, saving);
+    const RunReport run = run_experiment(setup);
     QCOMPARE(codes_of(run.warnings()), "not-finite");
     VERIFY_CONTAINS(QString::fromStdString(run.warnings()[0].message),
                     "problem.equation takes sqrt of -");
-    for (const Judgement& judgement : run.judgements) QVERIFY(judgement.warning.has_value());
+    for (const RunResult& result : run.results) QVERIFY(result.judgement.warning.has_value());
     QVERIFY(minimize(setup.objective(), setup.centre()).stop == Stop::stuck);
   }
 

@@ -226,7 +226,7 @@ class LabTest : public QObject {
   void the_landscape_is_the_bowl_that_the_spectrum_says() {
     Lab lab;
     lab.load(quick_example({"training.nudge=1e-4", "training.step_ratio=0.5"}));
-    lab.set_view({.detail = Detail::landscape});
+    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(runs_to(lab, 3));
     const Figure figure = lab_figure(lab.scene());
     const std::vector<double>& values = series_in(panel_in(figure, "spectrum"), "GD").y;
@@ -245,7 +245,7 @@ class LabTest : public QObject {
   void gd_hops_on_the_profile_of_a_parabola() {
     Lab lab;
     lab.load(load_experiment("parabola"));
-    lab.set_view({.detail = Detail::landscape});
+    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(runs_to(lab, 5));
     // L = 2s², and at 0.9 times the limit each step multiplies s by −0.8.
     const Panel profile = panel_in(lab_figure(lab.scene()), "profile");
@@ -262,7 +262,7 @@ class LabTest : public QObject {
   void the_terms_add_up() {
     Lab lab;
     lab.load(quick_example());
-    lab.set_view({.detail = Detail::terms});
+    lab.set_view({.plots = {"loss", "covariance", "sharpness", "term-loss", "term-sharpness"}});
     QVERIFY(runs_to(lab, 10));
     const Figure figure = lab_figure(lab.scene());
     const auto sum = [&](const char* id) {
@@ -377,7 +377,7 @@ class LabTest : public QObject {
   void after_a_jump_no_panel_shows_another_step() {
     Lab lab;
     lab.load(quick_example({"training.steps=60"}));
-    lab.set_view({.detail = Detail::landscape});
+    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(settles(lab));
     bool mixed = false;
     connect(&lab, &Lab::progressed, this, [&] {

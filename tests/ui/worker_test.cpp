@@ -283,7 +283,7 @@ class WorkerTest : public QObject {
         [&] { lab.set_step_size(lab.scene().geometry->limits.gd * (0.5 + share())); },
         [&] { lab.set_split(5 * share()); },
         [&] { lab.set_batch(1 + static_cast<int>(random() % 64)); },
-        [&] { lab.set_view({.detail = static_cast<Detail>(random() % 3)}); },
+        [&] { lab.set_view(arranged({}, arrangements()[random() % arrangements().size()])); },
         [&] { lab.go_to(lab.step() / 2); },
         [&] {
           lab.set_view(

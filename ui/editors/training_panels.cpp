@@ -11,6 +11,7 @@
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"
+#include "core/experiment/keys.h"
 
 namespace pinnscope {
 namespace {
@@ -42,7 +43,7 @@ class SettingRows {
 
   // For one that starts it again. `Owner` is Training or its StepRule.
   template <class Owner, class Number>
-  void number(const char* name, Number Owner::* member, const char* explanation,
+  void number(const char* name, Number Owner::* member, const std::string& key,
               Kind kind = std::is_integral_v<Number> ? Kind::whole : Kind::real) {
     Lab& lab = lab_;
     live(
@@ -52,14 +53,15 @@ class SettingRows {
           lab.edit(
               [&](Experiment& edited) { owner<Owner>(edited).*member = narrowed<Number>(value); });
         },
-        explanation);
+        (experiment_key("training." + key).help + '.').c_str());
   }
 
   template <class Owner, class Choice>
-  void choice(const char* name, Choice Owner::* member, std::span<const std::string> names,
-              const char* explanation, std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
+  void choice(const char* name, Choice Owner::* member, const std::string& key, std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
     Lab& lab = lab_;
-    auto* list = described(narrow_combo(), tr(name), tr(explanation));
+    const ExperimentKey& about = experiment_key("training." + key);
+    const std::span<const std::string> names = about.choices;
+    auto* list = described(narrow_combo(), tr(name), to_qt(about.help + '.'));
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (offered == nullptr || offered(static_cast<Choice>(i)))
         list->addItem(to_qt(names[i]), static_cast<int>(i));
@@ -147,9 +149,7 @@ QWidget* training_panel(Lab& lab) {
       [&lab](double value) { lab.set_batch(narrowed<int>(value)); },
       "n, the points that each step of SGD draws, or \"all\". Fewer give more noise, and lower "
       "limits. It changes the run as it goes.");
-  rows.number("Runs per method", &Training::members,
-              "Independent runs, with their own noise. The plots show their median, in a band "
-              "from the 10th to the 90th percentile.");
+  rows.number("Runs per method", &Training::members, "members");
   return panel;
 }
 
@@ -160,41 +160,27 @@ QWidget* more_settings_panel(Lab& lab) {
       "Steps", Kind::whole, [&lab] { return static_cast<double>(lab.experiment().training.steps); },
       [&lab](double value) { lab.set_steps(narrowed<std::int64_t>(value)); },
       "Where the run ends. Play goes on past it.");
-  rows.number("Seed", &Training::seed, "Picks the random start, nudge, batches and noise.");
-  rows.choice("Precision", &Training::precision, precision_names,
-              "Double or single precision. Rounding can make an unstable run look stable.");
-  rows.number("Nudge size", &Training::nudge,
-              "The largest change of u along the sharpest direction, or else the standard "
-              "deviation of what is added to the weights.");
-  rows.number("Boundary batch", &StepRule::boundary_batch,
-              "The points that each step draws from each boundary block, or \"all\".",
+  rows.number("Seed", &Training::seed, "seed");
+  rows.choice("Precision", &Training::precision, "precision");
+  rows.number("Nudge size", &Training::nudge, "nudge");
+  rows.number("Boundary batch", &StepRule::boundary_batch, "boundary_batch",
               Kind::whole_or_all);
-  rows.number("Injected noise ε", &StepRule::noise,
-              "The variance of Gaussian noise that is added to each step of SGD and the SDE.");
-  rows.choice("Noise scaling", &StepRule::noise_scaling, noise_scaling_names,
-              "\"step\" adds √ε·g to each step, and \"gradient\" adds η√ε·g.");
-  rows.number("Regularizer δ", &StepRule::regularization, "The loss gains δ·|θ|^(2s).");
-  rows.number("Its power s", &StepRule::regularization_power, "s in the regularizer δ·|θ|^(2s).");
-  rows.number("Momentum μ", &StepRule::momentum,
-              "How much of the last step the momentum method carries into the next.");
-  rows.number("Adam's β₁", &StepRule::beta1, "The decay rate of Adam's mean gradient.");
-  rows.number("Adam's β₂", &StepRule::beta2, "The decay rate of Adam's mean squared gradient.");
-  rows.number("Adam's ε", &StepRule::epsilon, "The least by which Adam divides a step.");
-  rows.choice("Schedule", &StepRule::schedule, schedule_names,
-              "A cosine takes the step size down to a thousandth over the run.");
-  rows.number("Warm-up steps", &StepRule::warmup,
-              "The step size rises from 0 over this many steps.");
-  rows.number("Decay factor", &StepRule::decay,
-              "The step size shrinks by this factor over each decay period. 1 keeps it.");
-  rows.number("Decay period", &StepRule::decay_steps, "In steps.");
-  rows.number("Gradient clip", &StepRule::clip,
-              "A longer gradient is shortened to this norm. 0 is no clipping.");
-  rows.number("SDE substeps", &StepRule::substeps,
-              "The integrator's steps for each step size. 0 picks enough to keep it accurate.");
-  rows.number("Polish iterations", &Training::polish,
-              "Iterations of a method without a step size, after the last step.");
-  rows.choice("Polish with", &Training::polish_method, method_names,
-              "L-BFGS, or for more digits SSBroyden or Gauss–Newton.",
+  rows.number("Injected noise ε", &StepRule::noise, "noise");
+  rows.choice("Noise scaling", &StepRule::noise_scaling, "noise_scaling");
+  rows.number("Regularizer δ", &StepRule::regularization, "regularization");
+  rows.number("Its power s", &StepRule::regularization_power, "regularization_power");
+  rows.number("Momentum μ", &StepRule::momentum, "momentum");
+  rows.number("Adam's β₁", &StepRule::beta1, "beta1");
+  rows.number("Adam's β₂", &StepRule::beta2, "beta2");
+  rows.number("Adam's ε", &StepRule::epsilon, "epsilon");
+  rows.choice("Schedule", &StepRule::schedule, "schedule");
+  rows.number("Warm-up steps", &StepRule::warmup, "warmup");
+  rows.number("Decay factor", &StepRule::decay, "decay");
+  rows.number("Decay period", &StepRule::decay_steps, "decay_steps");
+  rows.number("Gradient clip", &StepRule::clip, "clip");
+  rows.number("SDE substeps", &StepRule::substeps, "substeps");
+  rows.number("Polish iterations", &Training::polish, "polish");
+  rows.choice("Polish with", &Training::polish_method, "polish_method",
               [](Method method) { return !has_step_size(method); });
   return panel;
 }

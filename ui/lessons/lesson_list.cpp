@@ -120,9 +120,9 @@ void LessonList::showEvent(QShowEvent* /*event*/) {
 void LessonList::show_entries() {
   for (int number = 1; const auto& [lesson, start, label] : entries_) {
     const auto [ticks, words] = progress_of(lesson, player_.answers(), theme_);
-    describe(*start, tr("Lesson %1").arg(number), plain_line(lesson.title) + ". " + words);
-    QString text = QString("<b>%1. ").arg(number++) + lesson_line(lesson.title) + "</b>";
-    if (!lesson.summary.empty()) text += "<br>" + lesson_line(lesson.summary);
+    describe(*start, tr("Lesson %1").arg(number), to_qt(plain_line(lesson.title)) + ". " + words);
+    QString text = QString("<b>%1. ").arg(number++) + to_qt(lesson_line(lesson.title)) + "</b>";
+    if (!lesson.summary.empty()) text += "<br>" + to_qt(lesson_line(lesson.summary));
     if (!words.isEmpty())
       text += "<br><small style='color:" + theme_.faint_ink.name() + "'>" + ticks + ' ' + words +
               "</small>";

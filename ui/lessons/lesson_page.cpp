@@ -25,12 +25,12 @@ QJsonObject step_json(const LessonStep& step, const PictureTag& picture, std::si
   QJsonArray choices;
   for (const Choice& choice : step.choices) {
     choices.append(QJsonObject{{"key", to_qt(choice.text)},
-                               {"html", lesson_line(numbers.filled_in(choice.text))}});
+                               {"html", to_qt(lesson_line(numbers.filled_in(choice.text)))}});
   }
   QJsonObject json{{"key", to_qt(step.key)},
-                   {"title", lesson_line(step.title)},
-                   {"text", lesson_paragraphs(numbers.filled_in(step.text), picture)},
-                   {"question", "Predict: " + lesson_line(numbers.filled_in(step.question))},
+                   {"title", to_qt(lesson_line(step.title))},
+                   {"text", to_qt(lesson_paragraphs(numbers.filled_in(step.text), picture))},
+                   {"question", "Predict: " + to_qt(lesson_line(numbers.filled_in(step.question)))},
                    {"choices", choices},
                    {"exercise", step.is_exercise()}};
 
@@ -55,9 +55,9 @@ QJsonObject step_json(const LessonStep& step, const PictureTag& picture, std::si
   const Scene& end = run.last_scene();
   const Review review = review_of(step, end, end.moment().settings);
   const Inks inks{"var(--ink)", "var(--good)", "var(--caution)", "var(--bad)"};
-  QJsonArray reviews{review_text(step, review, {}, inks, picture)};
+  QJsonArray reviews{to_qt(review_text(step, review, {}, inks, picture))};
   for (std::size_t choice = 0; choice < step.choices.size(); ++choice)
-    reviews.append(review_text(step, review, {.prediction = choice}, inks, picture));
+    reviews.append(to_qt(review_text(step, review, {.prediction = choice}, inks, picture)));
   json["reviews"] = reviews;
   return json;
 }
@@ -84,8 +84,8 @@ std::string lesson_page(const Lesson& lesson, const Progress& progress) {
     if (progress)
       progress(static_cast<double>(steps.size()) / static_cast<double>(lesson.steps.size()));
   }
-  return web_page(plain_line(lesson.title).toStdString(), {{"lesson", to_qt(lesson.title)},
-                                                           {"summary", lesson_line(lesson.summary)},
+  return web_page(plain_line(lesson.title), {{"lesson", to_qt(lesson.title)},
+                                                           {"summary", to_qt(lesson_line(lesson.summary))},
                                                            {"answers_format", answers_format},
                                                            {"pictures", pictures},
                                                            {"steps", steps}});

@@ -202,7 +202,7 @@ void LessonPanel::show_step() {
   if (!lesson) return;
   if (focused && QApplication::focusWidget() != back_) scroll_->setFocus();
   const std::size_t number = player_.position() + 1;
-  heading_->setText(plain_line(lesson->title) +
+  heading_->setText(to_qt(plain_line(lesson->title)) +
                     tr(" · step %1 of %2").arg(number).arg(lesson->steps.size()));
   back_->setEnabled(number > 1);
   next_->setText(number < lesson->steps.size()      ? tr("Next")
@@ -218,18 +218,18 @@ void LessonPanel::show_step() {
 void LessonPanel::show_texts() {
   if (!player_.lesson()) return;
   const LessonStep& step = player_.step();
-  QString text = "<p style='margin: 0 0 6px'><big><b>" + lesson_line(step.title) +
+  QString text = "<p style='margin: 0 0 6px'><big><b>" + to_qt(lesson_line(step.title)) +
                  "</b></big></p>" +
-                 lesson_paragraphs(player_.filled_in(step.text),
-                                   std::bind_front(&LessonPanel::picture_tag, this));
+                 to_qt(lesson_paragraphs(player_.filled_in(step.text),
+                                   std::bind_front(&LessonPanel::picture_tag, this)));
   if (!step.question.empty()) {
     text += "<p style='margin: 10px 0 0'><b>" + tr("Predict: ") +
-            lesson_line(player_.filled_in(step.question)) + "</b></p>";
+            to_qt(lesson_line(player_.filled_in(step.question))) + "</b></p>";
   }
   for (std::size_t index = 0; index < step.choices.size(); ++index) {
     const std::string choice = player_.filled_in(step.choices[index].text);
-    choices_[index].label->setText(lesson_line(choice));
-    choices_[index].button->setAccessibleName(plain_line(choice));
+    choices_[index].label->setText(to_qt(lesson_line(choice)));
+    choices_[index].button->setAccessibleName(to_qt(plain_line(choice)));
   }
   if (text == text_->text()) return;
   text_->setText(text);
@@ -242,11 +242,11 @@ void LessonPanel::show_review() {
   const Answer answer = player_.answer();
   QString text;
   if (review) {
-    text = review_text(
+    text = to_qt(review_text(
         player_.step(), *review,
         {player_.prediction(), player_.showing_solution(), player_.misses()},
         {theme_.ink.name(), theme_.good.name(), theme_.caution.name(), theme_.bad.name()},
-        std::bind_front(&LessonPanel::picture_tag, this));
+        std::bind_front(&LessonPanel::picture_tag, this)));
   } else if (answer.solved || answer.revealed) {
     text = "<span style='color:" + theme_.faint_ink.name() + "'>✓ " +
            (answer.solved ? tr("You have solved this one.")

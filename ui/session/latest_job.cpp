@@ -36,10 +36,16 @@ void LatestJob::submit(Job job) {
   changed_.notify_one();
 }
 
+void LatestJob::tell(Delivery interim) {
+  const std::scoped_lock lock(mutex_);
+  if (wanted_) interim_ = std::move(interim);
+  wake(*this);
+}
+
 void LatestJob::cancel() {
   const std::scoped_lock lock(mutex_);
   waiting_ = nullptr;
-  finished_ = nullptr;
+  interim_ = finished_ = nullptr;
   wanted_ = false;
   rested_at_ = {};
   stop_.request_stop();
@@ -67,10 +73,11 @@ bool LatestJob::busy() const {
 
 void LatestJob::customEvent(QEvent* /*event*/) {
   std::unique_lock lock(mutex_);
-  const Delivery delivery = std::exchange(finished_, nullptr);
+  const Delivery interim = std::exchange(interim_, nullptr), delivery = std::exchange(finished_, nullptr);
   const double share = wanted_ ? progress_ : 0;
   lock.unlock();
 
+  if (interim) interim();
   if (!delivery) {
     if (share > 0) emit progressed(share);
     return;

@@ -27,6 +27,8 @@ class LatestJob : public QObject {
   // Takes the place of a job that has not begun. One that has is left to finish, so that a stream
   // of requests still gets answers.
   void submit(Job job);
+  // For a running job: what it has so far. This replaces any that is not yet delivered.
+  void tell(Delivery interim);
   // Nothing submitted so far will be delivered.
   void cancel();
   // Asks the running job to stop. If it returns all the same, that is still delivered.
@@ -54,7 +56,7 @@ class LatestJob : public QObject {
   mutable std::mutex mutex_;  // guards everything below
   std::condition_variable_any changed_;
   Job waiting_;
-  Delivery finished_;
+  Delivery interim_, finished_;
   bool wanted_ = false;  // a job is running, and was not cancelled
   bool throttled_ = false;
   double progress_ = 0;

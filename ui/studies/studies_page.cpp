@@ -10,7 +10,6 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QTimer>
 #include <QVBoxLayout>
 #include <cmath>
 
@@ -23,7 +22,7 @@
 #include "ui/studies/result_view.h"
 #include "ui/studies/settings_form.h"
 #include "ui/studies/study_export.h"
-#include "ui/studies/study_worker.h"
+#include "ui/session/latest_job.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
 
@@ -126,7 +125,7 @@ struct StudiesPage::Parts {
   }
 
   void update_controls() {
-    const bool busy = worker != nullptr;
+    const bool busy = job.busy();
     for (QWidget* control : std::initializer_list<QWidget*>{menu, open, form})
       control->setEnabled(!busy);
     defaults->setEnabled(!busy && !entry().overrides.empty());
@@ -136,32 +135,25 @@ struct StudiesPage::Parts {
     for (QAction* action : saving) action->setEnabled(entry().result->units_done > 0);
   }
 
-  void collect() {
-    StudyWorker::News news = worker->collect();
-    if (news.progress) {
-      progress->setValue(static_cast<int>(news.progress->share * progress->maximum()));
-      const double left = news.progress->seconds_left;
-      status->say(std::isfinite(left) ? tr("About %1 left.").arg(duration_text(left))
-                                      : tr("Running…"));
-    }
-    if (news.result) {
-      entry().run = study;
-      entry().result = std::make_shared<StudyResult>(std::move(*news.result));
-      results->show_result(entry().result);
-    }
-    if (news.ended) {
-      timer.stop();
-      worker.reset();
-      tell_end(news.failure);
-    }
-    if (news.result || news.ended) update_controls();
-    if (news.ended) emit page->finished();
+  void show_progress(double share) {
+    const double left = static_cast<double>(clock.elapsed()) / 1000 * (1 - share) / share;
+    progress->setValue(static_cast<int>(share * progress->maximum()));
+    status->say(tr("About %1 left.").arg(duration_text(left)));
   }
 
-  void tell_end(const std::string& failure) {
-    const StudyResult& result = *entry().result;
-    if (!failure.empty()) {
-      status->say(to_qt(failure), &Theme::bad);
+  [[nodiscard]] LatestJob::Delivery showing(StudyResult result) {
+    return [this, shown = std::make_shared<const StudyResult>(std::move(result))] {
+      entry().run = study;
+      entry().result = shown;
+      results->show_result(shown);
+      update_controls();
+    };
+  }
+
+  void tell_end() {
+const StudyResult& result = *entry().result;
+    if (!failure.isEmpty()) {
+      status->say(std::exchange(failure, {}), &Theme::bad);
     } else if (cancelled && !(result.complete && entry().run->to_toml() == study->to_toml())) {
       status->say(tr("Cancelled. The figure shows what had finished."), &Theme::caution);
     } else {
@@ -268,10 +260,9 @@ struct StudiesPage::Parts {
   std::optional<Study> study;  // none while a setting is wrong
   std::optional<Experiment> lab_experiment;
 
-  QTimer timer;
   QElapsedTimer clock;
   bool cancelled = false;
-  std::unique_ptr<StudyWorker> worker;
+  QString failure;
 
   QComboBox* menu =
       described(narrow_combo(), tr("Study"),
@@ -294,6 +285,7 @@ struct StudiesPage::Parts {
   ResultView* results = new ResultView;
   QWidget* side = sidebar();
   std::vector<QAction*> saving;  // those that need a result
+  LatestJob job;  // last, so that it stops before the rest goes
 };
 
 StudiesPage::StudiesPage(QWidget* parent) : QWidget(parent), parts_(std::make_unique<Parts>(this)) {
@@ -320,7 +312,13 @@ StudiesPage::StudiesPage(QWidget* parent) : QWidget(parent), parts_(std::make_un
     if (!path.isEmpty())
       parts_->status->attempt([&] { open_study(load_source("studies", path.toStdString())); });
   });
-  connect(&parts->timer, &QTimer::timeout, this, [=] { parts->collect(); });
+  connect(&parts->job, &LatestJob::progressed, this, [=](double share) { parts->show_progress(share); });
+  connect(&parts->job, &LatestJob::failed, this, [=](const QString& why) { parts->failure = why; });
+  connect(&parts->job, &LatestJob::ended, this, [this] {
+    parts_->tell_end();
+    parts_->update_controls();
+    emit finished();
+  });
   connect(parts->results, &ResultView::experiment_chosen, this, &StudiesPage::experiment_chosen);
   connect(figure_view(), &FigureView::panel_menu_requested, this,
           [this](const QString& panel, QPoint position) {
@@ -343,8 +341,7 @@ StudiesPage::~StudiesPage() { parts_->form->disconnect(this); }
 void StudiesPage::open_study(const Source& source, std::span<const std::string> overrides) {
   const Study study(source, overrides);
   Parts& parts = *parts_;
-  parts.timer.stop();
-  parts.worker.reset();
+  parts.job.cancel();
   const auto known = std::ranges::find(parts.entries, source.name,
                                        [](const StudyEntry& entry) { return entry.source.name; });
   const auto index = static_cast<int>(known - parts.entries.begin());
@@ -377,8 +374,10 @@ void StudiesPage::run() {
   if (!parts.reload()) return;
   parts.cancelled = false;
   parts.clock.start();
-  parts.worker = std::make_unique<StudyWorker>(*parts.study);
-  parts.timer.start(50);
+  parts.job.submit([&parts, study = *parts.study](const Progress& progress) {
+    return parts.showing(study.run({.progress = [&](const StudyProgress& now) { progress(now.share); },
+                    .partial = [&](StudyResult so_far) { parts.job.tell(parts.showing(std::move(so_far))); }}));
+  });
   parts.progress->setValue(0);
   parts.status->say(tr("Preparing…"));
   parts.run->setFocus();
@@ -388,10 +387,10 @@ void StudiesPage::run() {
 void StudiesPage::cancel() {
   if (!running()) return;
   parts_->cancelled = true;
-  parts_->worker->request_stop();
+  parts_->job.interrupt();
 }
 
-bool StudiesPage::running() const { return parts_->worker != nullptr; }
+bool StudiesPage::running() const { return parts_->job.busy(); }
 
 FigureView* StudiesPage::figure_view() const { return parts_->results->figure_view(); }
 

@@ -9,7 +9,7 @@ class QWidget;
 namespace pinnscope {
 
 // Runs `work` on another thread, behind a modal dialog. Returns false if the user cancelled it, and
-// throws what it threw.
+// throws InputError if it failed.
 [[nodiscard]] bool wait_for(QWidget* parent, const QString& what,
                             const std::function<void(const Progress&)>& work);
 

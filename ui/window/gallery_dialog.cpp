@@ -97,7 +97,7 @@ void GalleryDialog::add_cards() {
   for (const Lesson& lesson : built_in_lessons()) {
     lessons.add_card(to_qt(lesson.name),
                      QString("%1. %2").arg(lessons.count() + 1).arg(to_qt(lesson.title)),
-                     lesson_line(lesson.summary));
+                     to_qt(lesson_line(lesson.summary)));
     previews_.push_back({&lessons, to_qt(lesson.name), preview_of(lesson, used), {}});
   }
   for (const std::string& name : study_names()) {
