@@ -9,6 +9,7 @@ find_path(SPECTRA_INCLUDE Spectra/SymEigsSolver.h REQUIRED)
 find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE toml++/toml.h REQUIRED)
 find_path(XTENSOR_INCLUDE NAMES xtensor/io/xnpy.hpp xtensor/xnpy.hpp REQUIRED)
+find_path(FAST_FLOAT_INCLUDE fast_float/fast_float.h REQUIRED)
 find_path(CSV_INCLUDE csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(ZIP_INCLUDE zip.h REQUIRED)
@@ -45,7 +46,7 @@ target_include_directories(pinnscope_core PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pinnscope>)
 target_include_directories(pinnscope_core SYSTEM PRIVATE
   ${SPECTRA_INCLUDE} ${RANDOM123_INCLUDE} ${TOMLPLUSPLUS_INCLUDE} ${XTENSOR_INCLUDE}
-  ${CSV_INCLUDE} ${ZIP_INCLUDE})
+  ${FAST_FLOAT_INCLUDE} ${CSV_INCLUDE} ${ZIP_INCLUDE})
 target_link_libraries(pinnscope_core
   PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads
   PRIVATE hwy::hwy ${CSV_LIBRARY} ${ZIP_LIBRARY}

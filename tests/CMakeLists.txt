@@ -28,7 +28,8 @@ function(add_qt_tests folder)
   endforeach()
 endfunction()
 
-add_qt_tests(core LINK pinnscope_lab hwy::hwy rapidcheck)
+add_qt_tests(lab LINK pinnscope_lab)
+add_qt_tests(core LINK pinnscope::core hwy::hwy rapidcheck)
 add_qt_tests(cli LINK pinnscope::core)
 if(TARGET pinnscope_ui)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)
@@ -36,7 +37,7 @@ endif()
 
 # The longest tests start first, so that none runs on alone at the end.
 if(TARGET pinnscope_ui)
-  set_tests_properties(lesson_test window_test PROPERTIES COST 100)
+  set_tests_properties(lesson_check_test window_test PROPERTIES COST 100)
 endif()
 
 add_subdirectory(bench)

@@ -177,10 +177,9 @@ class EdgeTest : public QObject {
     const Overrides names{"Sharpness", "terms", "held_out_loss"};
     const QTemporaryDir folder;
     const auto run = [&](int steps, const std::string& file, const Overrides& measures) {
-      return run_and_explain(
+      return run_experiment(
           ripple({"training.record_every=10", "training.steps=" + std::to_string(steps)}),
-          {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString()}, saving,
-          measures);
+          {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString(), .measures = measures});
     };
     const RunReport whole = run(50, "whole", names);
     static_cast<void>(run(25, "broken", names));
@@ -189,7 +188,7 @@ class EdgeTest : public QObject {
     QCOMPARE(resumed.resumed_at, 25);
     QCOMPARE(to_csv(resumed), to_csv(whole));
 
-    const std::vector<double>& last = whole.columns.rows.back();
+    const std::vector<double>& last = whole.rows.back().columns;
     const double sharpness = sharpest_mode(whole.simulation.setup().objective(),
                                            whole.simulation.tracks()[0].state.parameters)
                                  .sharpness;

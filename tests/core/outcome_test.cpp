@@ -131,7 +131,10 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
               (random || last > 0.9 * course.losses[course.losses.size() - 2])) ||
              objective.relative_error(end) > 0.05;
     default:
-      return course.losses.size() < 800 || last < 1e-9 * scale;
+      // Too few steps, too small a loss, or a short run that goes neither way.
+      return course.losses.size() <= (random ? 31U : 8U) || last < 1e-9 * scale ||
+             (course.losses.size() < 800 && !std::ranges::is_sorted(course.late()) &&
+              !std::ranges::is_sorted(course.late(), std::greater{}));
   }
 }
 

@@ -55,25 +55,6 @@ class LessonTest : public QObject {
   // The models are so small that more threads would mostly wait for each other.
   void initTestCase() { set_thread_count(1); }
 
-  void every_statement_about_a_run_holds_on_several_seeds() {
-    const std::vector<Lesson> lessons = built_in_lessons();
-    QCOMPARE(lessons.at(7).name, "8-momentum");
-    for (const Lesson& lesson : lessons) {
-      QVERIFY2(lesson.steps.back().solution, lesson.name.c_str());
-      std::set<std::size_t> checked_steps;
-      QStringList untrue;
-      check_lesson(lesson, 3, [&](const CheckedStatement& statement) {
-        checked_steps.insert(statement.step);
-        if (statement.holds) return;
-        untrue << QString::fromStdString(fmt::format("{}, step {}, seed {}: {}", lesson.name,
-                                                     statement.step + 1, statement.seed,
-                                                     statement.text));
-      });
-      QVERIFY2(untrue.isEmpty(), qPrintable(untrue.join('\n')));
-      QCOMPARE(checked_steps.size(), lesson.steps.size());
-    }
-  }
-
   void the_check_finds_what_is_not_so() {
     const QTemporaryDir folder;
     const auto check = [&](const QString& text) {
@@ -106,27 +87,26 @@ class LessonTest : public QObject {
   }
 
   void formulas_are_typeset_and_markup_stays_text() {
-    QCOMPARE(lesson_line("**so** $u_{xx}-tanh(s^2)=1e-5$ for $5").remove(QChar(0x2060)),
+    QCOMPARE(to_qt(lesson_line("**so** $u_{xx}-tanh(s^2)=1e-5$ for $5")).remove(QChar(0x2060)),
              "<b>so</b> <i>u</i><sub>xx</sub>−tanh(<i>s</i><sup>2</sup>)=1e-5 for $5");
-    const QString rich = lesson_paragraphs("<img src=x>\n\n$<a href='y'> & b$");
+    const QString rich = to_qt(lesson_paragraphs("<img src=x>\n\n$<a href='y'> & b$"));
     QVERIFY2(!rich.contains("<img") && !rich.contains("<a ") && rich.contains("&amp;"),
              qPrintable(rich));
   }
 
   void an_author_has_lists_fractions_and_pictures() {
-    QCOMPARE(plain_line("$frac(2(1 + μ), λ)$, $frac(a - b, 2c)s$ and $frac(1, frac(x, y))$")
-                 .replace(QChar(0xa0), ' '),
+    QCOMPARE(plain_line("$frac(2(1 + μ), λ)$, $frac(a - b, 2c)s$ and $frac(1, frac(x, y))$"),
              "(2(1 + μ))/λ, ((a − b)/(2c))s and 1/(x/y)");
-    QCOMPARE(lesson_paragraphs("$η < frac(2, λ)$").count("<td"), 3);
-    QCOMPARE(lesson_paragraphs("Two:\n- one\nmore\n- <b>two").count("<li>"), 2);
-    QVERIFY(!lesson_paragraphs("It is 3\n- 2, so\n1. That is all").contains("<li>"));
+    QCOMPARE(to_qt(lesson_paragraphs("$η < frac(2, λ)$")).count("<td"), 3);
+    QCOMPARE(to_qt(lesson_paragraphs("Two:\n- one\nmore\n- <b>two")).count("<li>"), 2);
+    QVERIFY(!to_qt(lesson_paragraphs("It is 3\n- 2, so\n1. That is all")).contains("<li>"));
 
     const Lesson lesson = parse_lesson(load_source("lessons", "tests/samples/lesson-2.toml"));
     QCOMPARE(lesson.pictures.at("lesson-2.svg").format, "svg");
     QString moved = testing::content_of("tests/samples/lesson-2.toml");
     VERIFY_CONTAINS(refusal([&] { parsed(moved); }), "has a bad picture: lesson-2.svg");
     const Lesson old = parsed(sample().replace("The sharpness", "![as typed](none.png)\n\nThe"));
-    VERIFY_CONTAINS(lesson_paragraphs(old.steps[0].text), "![as typed](none.png)");
+    VERIFY_CONTAINS(to_qt(lesson_paragraphs(old.steps[0].text)), "![as typed](none.png)");
   }
 
   void an_earlier_lesson_is_not_scaled_by_default() {
@@ -362,3 +342,4 @@ class LessonTest : public QObject {
 
 QTEST_MAIN(LessonTest)
 #include "lesson_test.moc"
+#include "ui/widgets/controls.h"

@@ -217,6 +217,31 @@ class WorkerTest : public QObject {
     QVERIFY(run.step() > 850);
   }
 
+  void the_pool_does_each_task_once_for_callers_that_nest_race_and_throw() {
+    set_thread_count(4);
+    const auto call = [](std::vector<int>& done) {
+      for (std::size_t round = 0; round < 200; ++round) {
+        try {
+          parallel_for(8, [&](std::size_t outer) {
+            parallel_for(5, [&](std::size_t inner) { ++done[5 * outer + inner]; });
+          });
+          parallel_for(8, [&](std::size_t task) {
+            if (task == round % 8) throw Cancelled();
+          });
+        } catch (const Cancelled&) {
+          ++done.back();
+        }
+      }
+    };
+    std::vector<int> own(41), other(41);
+    std::jthread rival(call, std::ref(other));
+    call(own);
+    rival.join();
+    set_thread_count(0);
+    QCOMPARE(own, std::vector(41, 200));
+    QCOMPARE(other, own);
+  }
+
   void only_the_latest_run_delivers_frames() {
     const Setup setup(quick_example({"training.steps=1000000"}));
     Worker worker;
@@ -283,7 +308,7 @@ class WorkerTest : public QObject {
         [&] { lab.set_step_size(lab.scene().geometry->limits.gd * (0.5 + share())); },
         [&] { lab.set_split(5 * share()); },
         [&] { lab.set_batch(1 + static_cast<int>(random() % 64)); },
-        [&] { lab.set_view(arranged({}, arrangements()[random() % arrangements().size()])); },
+        [&] { lab.set_view({}); },
         [&] { lab.go_to(lab.step() / 2); },
         [&] {
           lab.set_view(
