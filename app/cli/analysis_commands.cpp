@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "app/cli/experiment_commands.h"
+#include "core/advice/advice.h"
+#include "core/advice/diagnosis.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/advice/advice.h"
 #include "core/reports/analysis_report.h"
-#include "core/advice/diagnosis.h"
 #include "core/support/text.h"
 
 namespace pinnscope {

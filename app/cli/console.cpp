@@ -8,8 +8,8 @@
 #include <csignal>
 #include <thread>
 
-#include "core/training/setup.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 
 namespace pinnscope {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "app/cli/experiment_commands.h"
 #include "core/experiment/experiment_file.h"
-#include "core/reports/array_export.h"
-#include "core/solve/solve.h"
 #include "core/files/files.h"
 #include "core/files/outputs.h"
+#include "core/reports/array_export.h"
+#include "core/solve/solve.h"
 
 namespace pinnscope {
 namespace {

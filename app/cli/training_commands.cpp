@@ -9,11 +9,11 @@
 #include "app/cli/experiment_commands.h"
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
+#include "core/files/files.h"
+#include "core/numerics/quantile.h"
 #include "core/reports/array_export.h"
 #include "core/run/checkpoint.h"
 #include "core/run/runner.h"
-#include "core/files/files.h"
-#include "core/numerics/quantile.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -139,10 +139,12 @@ void run_command(const RunCommandOptions& options) {
   ProgressBar bar("training");
   warn_of_few_substeps(setup);
   Attempts attempt;
-  const RunReport report = run_experiment(setup,
-                                              {.record = !options.csv.empty(),
-                                               .checkpoint = options.checkpoint,
-                                               .progress = [&](double share) { bar.show(share); }, .measures = options.measures, .saving = &attempt});
+  const RunReport report =
+      run_experiment(setup, {.record = !options.csv.empty(),
+                             .checkpoint = options.checkpoint,
+                             .progress = [&](double share) { bar.show(share); },
+                             .measures = options.measures,
+                             .saving = &attempt});
   bar.clear();
 
   const CancelScope shield({});
@@ -153,8 +155,7 @@ void run_command(const RunCommandOptions& options) {
   for (const Warning& warning : std::span(warnings).subspan(setup.warnings().size()))
     print_note("warning: " + warning.message);
   const Vector& trained = report.simulation.tracks().front().state.parameters;
-  if (!options.csv.empty())
-    attempt([&] { write_file(options.csv, to_csv(report)); });
+  if (!options.csv.empty()) attempt([&] { write_file(options.csv, to_csv(report)); });
   if (!options.weights.empty())
     attempt([&] {
       write_file(options.weights, weights_npy(trained, setup.experiment().problem.scale));

@@ -3,9 +3,9 @@
 #include "core/accuracy/linear_form.h"
 #include "core/accuracy/narrow_features.h"
 #include "core/model/points.h"
-#include "core/support/parallel.h"
 #include "core/numerics/quantile.h"
 #include "core/numerics/symmetric.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 

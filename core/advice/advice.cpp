@@ -13,9 +13,9 @@
 #include "core/dynamics/method_kind.h"
 #include "core/judge/collapse.h"
 #include "core/judge/look_ahead.h"
-#include "core/training/trainer.h"
-#include "core/support/number_text.h"
 #include "core/numerics/quantile.h"
+#include "core/support/number_text.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 namespace {

@@ -1,8 +1,8 @@
 // A step size recommended from a race of pilot runs.
 #pragma once
 
-#include "core/training/setup.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 
 namespace pinnscope {
 

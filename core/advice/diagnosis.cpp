@@ -8,18 +8,18 @@
 #include <limits>
 #include <utility>
 
+#include "core/advice/symptoms.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
-#include "core/model/fields.h"
 #include "core/judge/collapse.h"
 #include "core/judge/judge.h"
+#include "core/model/fields.h"
+#include "core/numerics/quantile.h"
 #include "core/run/quantities.h"
 #include "core/solve/solve.h"
-#include "core/advice/symptoms.h"
-#include "core/training/trainer.h"
 #include "core/support/number_text.h"
-#include "core/numerics/quantile.h"
 #include "core/support/text.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 namespace {

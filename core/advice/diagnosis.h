@@ -3,8 +3,8 @@
 
 #include "core/accuracy/assessment.h"
 #include "core/judge/outcome.h"
-#include "core/training/setup.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 
 namespace pinnscope {
 

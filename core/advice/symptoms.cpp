@@ -11,24 +11,24 @@
 #include "core/judge/collapse.h"
 #include "core/judge/judge.h"
 #include "core/judge/look_ahead.h"
+#include "core/judge/thresholds.h"
+#include "core/numerics/quantile.h"
 #include "core/run/quantities.h"
 #include "core/support/number_text.h"
-#include "core/numerics/quantile.h"
 #include "core/support/text.h"
-#include "core/judge/thresholds.h"
 
 namespace pinnscope {
 namespace {
 
 // Losses, over that of doing nothing.
-constexpr double worth_a_step = 1e-3;   // below this, a longer step has little left to gain
-constexpr double worth_points = 1e-8;   // likewise, more points
-constexpr double unmet_term = 0.02;     // over a tenth of its residual is left
+constexpr double worth_a_step = 1e-3;  // below this, a longer step has little left to gain
+constexpr double worth_points = 1e-8;  // likewise, more points
+constexpr double unmet_term = 0.02;    // over a tenth of its residual is left
 // One loss over another.
-constexpr double overfitted = 3;        // fresh points scatter by less
-constexpr double spike = 5;             // over the median of the levels before it
+constexpr double overfitted = 3;         // fresh points scatter by less
+constexpr double spike = 5;              // over the median of the levels before it
 constexpr double calmer_if_noisy = 1.3;  // enough, where the judge has blamed the noise too
-constexpr int fewest_spikes = 3;        // fewer are no pattern
+constexpr int fewest_spikes = 3;         // fewer are no pattern
 // Steps, over their limit.
 constexpr double timid_step = 0.05, safe_step = 0.3, near_limit = 0.8;
 constexpr double most_adaptive_factor = 30;  // Adam's limit moves with its step
@@ -87,12 +87,12 @@ class Examination {
 
   // Of the full batch, where the run ended.
   [[nodiscard]] double limit() const {
-    const Preconditioner preconditioner = preconditioner_of(track_.method, track_.state, settings_.rule);
+    const Preconditioner preconditioner =
+        preconditioner_of(track_.method, track_.state, settings_.rule);
     const Mode mode = preconditioner
                           ? quick_mode(objective_, track_.state.parameters, {}, preconditioner)
                           : mode_;
-    return stability_threshold(modelled(track_.method), settings_.rule) /
-           mode.sharpness;
+    return stability_threshold(modelled(track_.method), settings_.rule) / mode.sharpness;
   }
 
   // ---- Changes ----
@@ -119,7 +119,8 @@ class Examination {
     for (const double each : setup_.experiment().problem.equation_weights)
       weights.push_back(brief_text(factor * each));
     if (weights.size() == 1)
-      return {"a weight of " + weights[0] + " on the equation", {"problem.equation_weight=" + weights[0]}};
+      return {"a weight of " + weights[0] + " on the equation",
+              {"problem.equation_weight=" + weights[0]}};
     return {fmt::format("weights of {} on the equations", listed(weights)),
             {fmt::format("problem.equation_weight=[{}]", fmt::join(weights, ", "))}};
   }
@@ -154,7 +155,8 @@ class Examination {
     if ((outcome() != Outcome::diverged && outcome() != Outcome::lost &&
          outcome() != Outcome::growing) ||
         !has_step_size(track_.method) || judgement_.warning ||
-        (outcome() == Outcome::lost && track_.losses.peak < threshold::clearly * track_.losses.first))
+        (outcome() == Outcome::lost &&
+         track_.losses.peak < threshold::clearly * track_.losses.first))
       return {};
     const double limit =
         stability_threshold(track_.method, settings_.rule) / setup_.mode().sharpness;
@@ -190,14 +192,17 @@ class Examination {
   }
 
   [[nodiscard]] Test step_too_small() const {
-    if (!has_step_size(track_.method) || run_.levels.size() < threshold::fewest_steps || loss_ < worth_a_step * scale_) return {};
+    if (!has_step_size(track_.method) || run_.levels.size() < threshold::fewest_steps ||
+        loss_ < worth_a_step * scale_)
+      return {};
     const double limit = this->limit();
     const double share = settings_.step_size / limit;
     if (!(share > 0 && share < timid_step)) return {};
     // With batches the limit of the full batch says little, so the larger step is put to the test.
     const LookAhead ahead = look(std::array{settings_.step_size, 5 * settings_.step_size});
     if (!(ahead.forks[1].loss < ahead.forks[0].loss)) return {};
-    const double factor = std::min(safe_step / share, kind_.preconditioner != nullptr ? most_adaptive_factor : 1e12);
+    const double factor =
+        std::min(safe_step / share, kind_.preconditioner != nullptr ? most_adaptive_factor : 1e12);
     return Finding{
         "step-too-small",
         fmt::format("The step size of {} is {}% of the {}limit at the end, {}, and the loss is "
@@ -248,7 +253,8 @@ class Examination {
     if (!stochastic()) return {};
     const LookAhead ahead = look(std::array{settings_.step_size, settings_.step_size / 10});
     const double kept = ahead.forks[0].loss, calmer = ahead.forks[1].loss;
-    if (!(kept > (outcome() == Outcome::noisy ? calmer_if_noisy : threshold::clearly) * calmer)) return {};
+    if (!(kept > (outcome() == Outcome::noisy ? calmer_if_noisy : threshold::clearly) * calmer))
+      return {};
     return Finding{"noise-floor",
                    fmt::format("Noise stops the descent: {} more steps leave the loss at {}, but "
                                "at a tenth of the step size it falls to {}.",
@@ -314,7 +320,8 @@ Spikes spikes_in(std::span<const double> levels) {
     const double level = median({before.begin(), before.end()});
     if (!(levels[i] > spike * level && level > 0)) continue;
     double peak = 0;
-    for (; i < levels.size() && levels[i] > threshold::clearly * level; ++i) peak = std::max(peak, levels[i]);
+    for (; i < levels.size() && levels[i] > threshold::clearly * level; ++i)
+      peak = std::max(peak, levels[i]);
     if (i < levels.size()) heights.push_back(peak / level);
   }
   return {static_cast<int>(heights.size()), median(heights)};

@@ -1,7 +1,7 @@
 #include "core/analysis/covariance.h"
 
-#include "core/numerics/linear_algebra.h"
 #include "core/dynamics/stepper_parts.h"
+#include "core/numerics/linear_algebra.h"
 
 #include <algorithm>
 
@@ -89,7 +89,7 @@ bool covariance_is_estimated(const Objective& objective, const StepSettings& set
 }
 
 CovarianceSize covariance_size(const Objective& objective, const Vector& parameters,
-                                       const StepSettings& settings) {
+                               const StepSettings& settings) {
   check_size(objective, parameters);
   CovarianceSize size;
   Matrix joined;
@@ -117,7 +117,8 @@ CovarianceSize covariance_size(const Objective& objective, const Vector& paramet
   if (size.estimate) norm = std::sqrt(std::max(norm * norm - bias, 0.0));
   size.norm = settings.step_size * norm;
   const double reach = 2.4 * error;  // Student's quantile for eight groups
-  size.low = size.estimate ? settings.step_size * std::sqrt(std::max(norm * norm - reach, 0.0)) : size.norm;
+  size.low = size.estimate ? settings.step_size * std::sqrt(std::max(norm * norm - reach, 0.0))
+                           : size.norm;
   size.high = size.estimate ? settings.step_size * std::sqrt(norm * norm + reach) : size.norm;
   return size;
 }

@@ -10,9 +10,9 @@ namespace pinnscope {
                                 const StepSettings& settings);
 
 struct CovarianceSize {
-  double norm = 0;        // ‖ηΣ‖_F
-  double trace = 0;       // tr Σ
-  bool estimate = false;  // from a sample of the points, without bias in ‖Σ‖² and in the trace
+  double norm = 0;           // ‖ηΣ‖_F
+  double trace = 0;          // tr Σ
+  bool estimate = false;     // from a sample of the points, without bias in ‖Σ‖² and in the trace
   double low = 0, high = 0;  // of the norm, at about 95%; both are the norm if that is exact
 };
 
@@ -21,6 +21,7 @@ struct CovarianceSize {
 [[nodiscard]] double covariance_size_cost(const Objective& objective,
                                           const StepSettings& settings);  // as point_cost
 // Whether the model is too large for its covariance norm to be exact.
-[[nodiscard]] bool covariance_is_estimated(const Objective& objective, const StepSettings& settings);
+[[nodiscard]] bool covariance_is_estimated(const Objective& objective,
+                                           const StepSettings& settings);
 
 }  // namespace pinnscope

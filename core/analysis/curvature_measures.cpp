@@ -96,7 +96,8 @@ SpectralDensity spectral_density(const Objective& objective, const Vector& param
                                  const DensityOptions& options) {
   std::vector<Selection> batch(objective.terms().size(), {.skipped = options.term.has_value()});
   if (options.term) batch.at(*options.term).skipped = false;
-  const LinearMap map = curvature_map(objective, parameters, options.preconditioner, Curvature::hessian, batch);
+  const LinearMap map =
+      curvature_map(objective, parameters, options.preconditioner, Curvature::hessian, batch);
   const Index iterations = std::min<Index>(options.iterations, parameters.size());
   const auto probes = static_cast<std::size_t>(
       options.probes > 0 ? options.probes : std::clamp(1e9 / objective.full_cost(), 2.0, 16.0));

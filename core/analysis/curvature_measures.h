@@ -36,7 +36,7 @@ struct SpectralDensity {
 
 struct DensityOptions {
   std::optional<std::size_t> term;  // only this term's Hessian
-  Preconditioner preconditioner;            // of P⁻¹H
+  Preconditioner preconditioner;    // of P⁻¹H
   int iterations = 40;
   int probes = 0;  // 0 takes as many as a fixed amount of work allows, from 2 to 16
 };

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/numerics/linear_algebra.h"
 #include "core/analysis/spectrum.h"
 #include "core/dynamics/descend.h"
 #include "core/dynamics/stepper_parts.h"
+#include "core/numerics/linear_algebra.h"
 
 namespace pinnscope {
 namespace {

@@ -23,7 +23,7 @@ struct Minimum {
   double loss = 0;
   double gradient_norm = 0;
   std::int64_t iterations = 0;
-  std::string algorithm;     // "Levenberg-Marquardt" (Gauss–Newton), "SSBroyden" or "L-BFGS"
+  std::string algorithm;  // "Levenberg-Marquardt" (Gauss–Newton), "SSBroyden" or "L-BFGS"
   Stop stop = Stop::iterations;
   NamedValues inferred{};
 };
@@ -35,10 +35,12 @@ struct Minimum {
 
 // True at a minimizer or a saddle: the loss is negligible beside `loss_scale`, or a few iterations
 // of L-BFGS hardly lower it. Away from such a point it costs a few gradients.
-[[nodiscard]] bool is_stationary(const Objective& objective, const Vector& parameters, double loss_scale);
+[[nodiscard]] bool is_stationary(const Objective& objective, const Vector& parameters,
+                                 double loss_scale);
 
 // The loss after a few iterations of L-BFGS, which end early once it is below `enough`.
-[[nodiscard]] double loss_within_reach(const Objective& objective, const Vector& parameters, double enough = 0);
+[[nodiscard]] double loss_within_reach(const Objective& objective, const Vector& parameters,
+                                       double enough = 0);
 
 // Whether the loss is negligible, or else no nearby point has a noticeably lower one.
 [[nodiscard]] bool is_near_minimizer(const Objective& objective, const Vector& parameters,

@@ -7,8 +7,8 @@
 #include <numbers>
 
 #include "core/numerics/linear_algebra.h"
-#include "core/support/parallel.h"
 #include "core/numerics/random.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {

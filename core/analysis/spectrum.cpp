@@ -37,15 +37,17 @@ LinearMap curvature_map(const Objective& objective, const Vector& parameters,
                         const Preconditioner& preconditioner, Curvature curvature, Batch batch) {
   check_size(objective, parameters);
   return [=, &objective, &parameters](const Vector& direction) {
-    if (!preconditioner) return objective.curvature_product(parameters, direction, curvature, batch);
-    return preconditioner(objective.curvature_product(parameters, preconditioner(direction), curvature, batch));
+    if (!preconditioner)
+      return objective.curvature_product(parameters, direction, curvature, batch);
+    return preconditioner(
+        objective.curvature_product(parameters, preconditioner(direction), curvature, batch));
   };
 }
 
 Mode quick_mode(const Objective& objective, const Vector& parameters, const Vector& guess,
                 const Preconditioner& preconditioner) {
   const LinearMap map = curvature_map(objective, parameters, preconditioner);
-return mode_of(
+  return mode_of(
       lanczos(map, parameters.size(), {.tolerance = 3e-3, .basis = quick_basis, .guess = guess}),
       parameters);
 }

@@ -4,14 +4,15 @@
 #include <cstddef>
 #include <optional>
 
-#include "core/numerics/linear_algebra.h"
 #include "core/model/objective.h"
+#include "core/numerics/linear_algebra.h"
 
 namespace pinnscope {
 
 // P^(−½)·H·P^(−½), which has the eigenvalues of P⁻¹H. The first two have to outlive it.
 [[nodiscard]] LinearMap curvature_map(const Objective& objective, const Vector& parameters,
-    const Preconditioner& preconditioner = {}, Curvature curvature = Curvature::hessian, Batch batch = {});
+                                      const Preconditioner& preconditioner = {},
+                                      Curvature curvature = Curvature::hessian, Batch batch = {});
 
 [[nodiscard]] Matrix dense_curvature(const Objective& objective, const Vector& parameters,
                                      Curvature curvature = Curvature::hessian);
@@ -22,8 +23,8 @@ namespace pinnscope {
                                       Index count, Curvature curvature = Curvature::hessian);
 
 struct Mode {
-  double sharpness = 0;   // λ
-  Vector direction;       // of length 1, pointing towards smaller |θ|
+  double sharpness = 0;  // λ
+  Vector direction;      // of length 1, pointing towards smaller |θ|
 };
 
 // To the model's precision.

@@ -144,8 +144,7 @@ MethodLimits limits_of(Method method, const StepLimits& limits, const StepRule& 
   if (stability == Stability::sgd)
     return {limits.gd, limits.sgd_mean_square, limits.sgd_typical, limits.approximate};
   const double limit = limit_of(method, limits, rule);
-  const bool sampled =
-      draws_batches(method) && (rule.sampled());
+  const bool sampled = draws_batches(method) && (rule.sampled());
   return {limit, sampled ? no_limit : limit, sampled ? no_limit : limit, false};
 }
 

@@ -7,8 +7,8 @@
 #include <limits>
 #include <numbers>
 
-#include "core/numerics/linear_algebra.h"
 #include "core/dynamics/stepper_parts.h"
+#include "core/numerics/linear_algebra.h"
 
 namespace pinnscope {
 namespace {
@@ -266,7 +266,9 @@ MethodKind central() {
           .stepper = stepper_of<CentralFlow>,
           .gradients_per_step = 16 * substeps,
           .models = Method::gd,
-          .checks_memory = true, .oscillation = predicted_oscillation, .recent_prediction = recent_predicted_loss};
+          .checks_memory = true,
+          .oscillation = predicted_oscillation,
+          .recent_prediction = recent_predicted_loss};
 }
 
 }  // namespace methods

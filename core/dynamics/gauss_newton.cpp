@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "core/dynamics/stepper_parts.h"
-#include "core/support/parallel.h"
 #include "core/numerics/symmetric.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {

@@ -24,9 +24,9 @@ struct MethodKind {
   std::string help;  // one sentence
   std::unique_ptr<Stepper> (*stepper)(const Objective&, const StepSettings&) = nullptr;
   double gradients_per_step = 1;  // or per substep of an SDE
-  bool injects_noise = false;    // training.noise
-  bool diagonal_only = false;    // of little use on a PDE
-  std::optional<Method> models;  // the method of which it is a model in continuous time
+  bool injects_noise = false;     // training.noise
+  bool diagonal_only = false;     // of little use on a PDE
+  std::optional<Method> models;   // the method of which it is a model in continuous time
 
   bool checks_memory = false;  // State::memory has vectors of other sizes than θ; it drops misfits
 
@@ -54,7 +54,8 @@ inline Method modelled(Method method) { return kind_of(method).models.value_or(m
 inline bool predicts_oscillation(Method method) { return kind_of(method).oscillation != nullptr; }
 
 // Empty if the method has none.
-[[nodiscard]] Preconditioner preconditioner_of(Method method, const State& state, const StepRule& rule);
+[[nodiscard]] Preconditioner preconditioner_of(Method method, const State& state,
+                                               const StepRule& rule);
 
 // Why `runs` runs of the method cannot fit in memory, and the way out; empty if they can.
 [[nodiscard]] std::string memory_fault(Method method, const Objective& objective, int runs = 1);

@@ -49,7 +49,8 @@ std::string memory_fault(Method method, const Objective& objective, int runs) {
 }
 
 bool is_stochastic(Method method, const StepRule& rule) {
-  return (rule.sampled() && uses_batch(method)) || (kind_of(method).injects_noise && rule.noise > 0);
+  return (rule.sampled() && uses_batch(method)) ||
+         (kind_of(method).injects_noise && rule.noise > 0);
 }
 
 }  // namespace pinnscope

@@ -72,7 +72,8 @@ class SelfScaledBroyden final : public QuasiNewtonStepper {
 namespace methods {
 
 MethodKind ssbroyden() {
-  return {.help =
+  return {
+      .help =
           "A quasi-Newton method with a full matrix: many digits, for a few thousand parameters.",
       .stepper = stepper_of<SelfScaledBroyden>,
       .gradients_per_step = 2,

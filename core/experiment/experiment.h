@@ -91,11 +91,11 @@ struct Problem {
   std::map<std::string, std::string> define;  // a number is kept as its digits
   std::vector<BoundaryBlock> boundary;        // empty asks for the default blocks
   std::vector<double> equation_weights{1};    // one for all, or one each
-  DataTable reference;  // the coordinates, then some of the unknowns
+  DataTable reference;                        // the coordinates, then some of the unknowns
 
-  std::vector<std::string> unknowns{};          // empty leaves them to be found in the equations
-  std::map<std::string, double> infer{};        // first guesses
-  std::map<std::string, DataTable> fields{};    // some of the coordinates, then the values
+  std::vector<std::string> unknowns{};        // empty leaves them to be found in the equations
+  std::map<std::string, double> infer{};      // first guesses
+  std::map<std::string, DataTable> fields{};  // some of the coordinates, then the values
   std::vector<RegionShape> shapes{};
   std::string region{};      // empty is the whole domain
   bool no_boundary = false;  // not even the default blocks

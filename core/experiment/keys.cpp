@@ -8,8 +8,8 @@
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"
 #include "core/files/files.h"
-#include "core/support/limits.h"
 #include "core/files/npy.h"
+#include "core/support/limits.h"
 
 namespace pinnscope {
 namespace {
@@ -166,7 +166,7 @@ ExperimentKey polish_method_key() {
   key.fault = [](const Experiment& experiment) -> std::string {
     const Method method = experiment.training.polish_method;
     if (!has_step_size(method)) return "";
-return fmt::format("is {}, which needs a step size; use lbfgs, gauss-newton or ssbroyden",
+    return fmt::format("is {}, which needs a step size; use lbfgs, gauss-newton or ssbroyden",
                        name(method));
   };
   return key;
@@ -301,19 +301,21 @@ std::vector<ExperimentKey> all_keys() {
        number_key("training.steps", &Training::steps, any_steps, "How long a run is").always(),
        number_key("training.members", &Training::members, from_to(1, limits::members),
                   "Independent runs, with their own noise. The plots show their median, in a band "
-              "from the 10th to the 90th percentile"),
+                  "from the 10th to the 90th percentile"),
        number_key("training.nudge", &Training::nudge, not_negative,
                   "The largest change of u along the sharpest direction, or else the standard "
-              "deviation of what is added to the weights"),
+                  "deviation of what is added to the weights"),
        choice_key("training.nudged", &Training::nudged, nudged_names,
                   "Which weights the nudge moves"),
-       plain_key("training.seed", &Training::seed, "Picks the random start, nudge, batches and noise")
+       plain_key("training.seed", &Training::seed,
+                 "Picks the random start, nudge, batches and noise")
            .always(),
        choice_key("training.precision", &Training::precision, precision_names,
                   "Double or single precision. Rounding can make an unstable run look stable"),
        count_key("training.substeps", &StepRule::substeps, limits::substeps, "automatic",
                  "The integrator's steps for each step size. 0 picks enough to keep it accurate"),
-       number_key("training.noise", &StepRule::noise, not_negative, "The variance of Gaussian noise that is added to each step of SGD and the SDE"),
+       number_key("training.noise", &StepRule::noise, not_negative,
+                  "The variance of Gaussian noise that is added to each step of SGD and the SDE"),
        choice_key("training.noise_scaling", &StepRule::noise_scaling, noise_scaling_names,
                   "\"step\" adds √ε·g to each step, and \"gradient\" adds η√ε·g"),
        number_key("training.regularization", &StepRule::regularization, not_negative,

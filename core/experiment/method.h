@@ -16,17 +16,17 @@ enum class Stepping : std::uint8_t {
 
 // The identifier, the name in files, the label in sentences, the stepping, and about how many
 // vectors of θ's size a run remembers. A method's place decides its colour.
-#define PINNSCOPE_METHODS(METHOD)                                     \
-  METHOD(gd, "gd", "GD", all_points, 0)                               \
-  METHOD(sgd, "sgd", "SGD", batches, 0)                               \
-  METHOD(sde, "sde", "SDE", diffusion, 0)                             \
-  METHOD(momentum, "momentum", "Momentum", batches, 1)                \
-  METHOD(adam, "adam", "Adam", batches, 2)                            \
-  METHOD(lbfgs, "lbfgs", "L-BFGS", search, 103)                       \
-  METHOD(flow, "flow", "Flow", diffusion, 0)                          \
+#define PINNSCOPE_METHODS(METHOD)                                       \
+  METHOD(gd, "gd", "GD", all_points, 0)                                 \
+  METHOD(sgd, "sgd", "SGD", batches, 0)                                 \
+  METHOD(sde, "sde", "SDE", diffusion, 0)                               \
+  METHOD(momentum, "momentum", "Momentum", batches, 1)                  \
+  METHOD(adam, "adam", "Adam", batches, 2)                              \
+  METHOD(lbfgs, "lbfgs", "L-BFGS", search, 103)                         \
+  METHOD(flow, "flow", "Flow", diffusion, 0)                            \
   METHOD(flow_sample, "flow-sample", "Flow (per sample)", diffusion, 0) \
-  METHOD(central, "central", "Central flow", all_points, 4)           \
-  METHOD(gauss_newton, "gauss-newton", "Gauss–Newton", search, 0)     \
+  METHOD(central, "central", "Central flow", all_points, 4)             \
+  METHOD(gauss_newton, "gauss-newton", "Gauss–Newton", search, 0)       \
   METHOD(ssbroyden, "ssbroyden", "SSBroyden", search, 0)
 
 struct MethodTraits {
@@ -51,7 +51,9 @@ inline const MethodTraits& traits_of(Method method) {
 inline const std::string& name(Method method) { return traits_of(method).name; }
 inline const std::string& label(Method method) { return traits_of(method).label; }
 inline bool draws_batches(Method method) { return traits_of(method).stepping == Stepping::batches; }
-inline bool is_continuous(Method method) { return traits_of(method).stepping == Stepping::diffusion; }
+inline bool is_continuous(Method method) {
+  return traits_of(method).stepping == Stepping::diffusion;
+}
 inline bool uses_batch(Method method) { return draws_batches(method) || is_continuous(method); }
 inline bool has_step_size(Method method) { return traits_of(method).stepping != Stepping::search; }
 

@@ -220,7 +220,7 @@ std::vector<ExperimentKey> problem_keys() {
       problem_key("equation", "What holds inside the region, as in u_t = nu*u_xx", read_equations,
                   [](const Problem& problem) {
                     return one_or_list(problem.equations, toml_text, std::size_t{1});
-})
+                  })
           .always(),
       by_unknown_key("problem.exact", &Problem::exact,
                      "The solution, if it is known: errors are measured against it"),
@@ -239,7 +239,10 @@ std::vector<ExperimentKey> problem_keys() {
       named_key("fields", &Problem::fields, "Known functions, each interpolated from a table",
                 read_field, table_literal),
       problem_key("equation_weight", "The weight of the equations in the loss, or one for each",
-                  read_weights, [](const Problem& problem) { return one_or_list(problem.equation_weights, toml_number); }),
+                  read_weights,
+                  [](const Problem& problem) {
+                    return one_or_list(problem.equation_weights, toml_number);
+                  }),
       problem_key(
           "shapes", "Disks, boxes, polygons and other shapes, by name", read_shapes,
           [](const Problem& problem) { return inline_table(problem.shapes, shape_literal); }),

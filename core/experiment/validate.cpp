@@ -131,7 +131,8 @@ class Validator {
   bool check_sizes(const Problem& problem) {
     std::size_t corners = 0;
     for (const RegionShape& shape : problem.shapes) corners += shape.polygon.size();
-    bool fine = holds("problem.equation", problem.equations.empty() ? "is missing" : "") &&
+    bool fine =
+        holds("problem.equation", problem.equations.empty() ? "is missing" : "") &&
         at_most("problem.boundary", problem.boundary.size(), limits::boundary_blocks, "blocks") &&
         at_most("problem.data", problem.data.size(), limits::data_blocks, "blocks") &&
         at_most("problem.unknowns", problem.all_unknowns().size(), limits::unknowns, "names") &&

@@ -3,9 +3,9 @@
 // A call stops through CancelScope, as any other does.
 #pragma once
 
-#include "core/training/setup.h"
 #include "core/study/result.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 
 namespace pinnscope::facade {
 

@@ -6,8 +6,8 @@
 #include "core/experiment/layout.h"
 #include "core/experiment/validate.h"
 #include "core/facade/facade.h"
-#include "core/model/solution.h"
 #include "core/files/files.h"
+#include "core/model/solution.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -95,7 +95,8 @@ Model Model::with_layers(const std::vector<Dense>& layers, const std::string& ac
 Model Model::with_points(std::size_t term, const Matrix& points) const {
   check_points(setup_, points);
   const Matrix rows = points.transpose();
-  const DataTable table{axis_names(setup_.experiment().problem), {rows.data(), rows.data() + rows.size()}};
+  const DataTable table{axis_names(setup_.experiment().problem),
+                        {rows.data(), rows.data() + rows.size()}};
   Experiment experiment = setup_.experiment();
   std::vector<BoundaryBlock>& blocks = experiment.problem.boundary;
   if (term > blocks.size())

@@ -1,8 +1,8 @@
 // The commands, each with the functions that the command line calls.
-#include "core/facade/facade.h"
 #include "core/advice/advice.h"
-#include "core/reports/analysis_report.h"
 #include "core/advice/diagnosis.h"
+#include "core/facade/facade.h"
+#include "core/reports/analysis_report.h"
 #include "core/run/runner.h"
 #include "core/solve/solve.h"
 #include "core/study/study.h"

@@ -5,9 +5,9 @@
 
 #include <boost/crc.hpp>
 
-#include "core/support/error.h"
 #include "core/files/files.h"
 #include "core/files/outputs.h"
+#include "core/support/error.h"
 
 namespace pinnscope {
 namespace {

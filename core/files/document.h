@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/support/error.h"
 #include "core/files/resources.h"
+#include "core/support/error.h"
 
 namespace pinnscope {
 

@@ -18,8 +18,8 @@
 #include <set>
 #endif
 
-#include "core/support/error.h"
 #include "core/files/outputs.h"
+#include "core/support/error.h"
 
 namespace pinnscope {
 namespace {

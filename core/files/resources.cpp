@@ -4,8 +4,8 @@
 #include <regex>
 #include <sstream>
 
-#include "core/support/error.h"
 #include "core/files/files.h"
+#include "core/support/error.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"

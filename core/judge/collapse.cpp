@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/solution.h"
 #include "core/model/points.h"
+#include "core/model/solution.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {

@@ -8,13 +8,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/judge/thresholds.h"
 #include "core/analysis/minimize.h"
 #include "core/dynamics/method_kind.h"
+#include "core/judge/thresholds.h"
 #include "core/judge/trend.h"
+#include "core/numerics/quantile.h"
 #include "core/support/number_text.h"
 #include "core/support/parallel.h"
-#include "core/numerics/quantile.h"
 
 namespace pinnscope {
 namespace {
@@ -106,7 +106,8 @@ class Judge {
     Vector here, there;
     objective_.gradient(track_.state.parameters, {}, here);
     objective_.gradient(next.parameters, {}, there);
-    return here.dot(there) < -reversal * here.squaredNorm() && step_size() * here.squaredNorm() > blur();
+    return here.dot(there) < -reversal * here.squaredNorm() &&
+           step_size() * here.squaredNorm() > blur();
   }
 
   // ---- The losses ----
@@ -142,8 +143,8 @@ class Judge {
     if (!recent.empty())
       std::ranges::rotate(recent, recent.begin() + track_.losses.count % std::ssize(recent));
     recent.push_back(now_);
-    recent.erase(recent.begin(),
-                 recent.end() - std::min<std::int64_t>(std::ssize(recent), stretch_.count / parts + 1));
+    recent.erase(recent.begin(), recent.end() - std::min<std::int64_t>(std::ssize(recent),
+                                                                       stretch_.count / parts + 1));
     return recent;
   }
 
@@ -152,7 +153,9 @@ class Judge {
   }
 
   // The least change over half of the stretch that is worth a word, as a logarithm.
-  [[nodiscard]] double notable() const { return !stochastic() && swinging() ? notable_in_swings : notable_change; }
+  [[nodiscard]] double notable() const {
+    return !stochastic() && swinging() ? notable_in_swings : notable_change;
+  }
   [[nodiscard]] Trend trend() const { return {late_, !stochastic()}; }
   [[nodiscard]] Trend last_trend() const { return {last_part(levels_, 8), !stochastic()}; }
 
@@ -183,7 +186,8 @@ class Judge {
   }
 
   Rule too_early() {
-    if (stretch_.count >= (stochastic() ? fewest_noisy_steps : fewest_steps) || at_rest()) return {};
+    if (stretch_.count >= (stochastic() ? fewest_noisy_steps : fewest_steps) || at_rest())
+      return {};
     if (!stochastic() && now_ <= negligible() && now_ < sudden_fall * start_) return settled();
     return found(Outcome::undecided, "only {} {} been taken {}", stretch_.count,
                  stretch_.count == 1 ? "step has" : "steps have", since());
@@ -191,11 +195,12 @@ class Judge {
 
   Rule growing() {
     // Noise lifts a run to its floor too, but that rise ends.
-    const bool rising = stochastic()
-                            ? trend().rises_by(noisy_rise) && now_ > clearly * start_ && now_ > clearly * late_.front()
-                            : last_trend().rises_by(notable() / 4) && now_ > late_.front();
+    const bool rising = stochastic() ? trend().rises_by(noisy_rise) && now_ > clearly * start_ &&
+                                           now_ > clearly * late_.front()
+                                     : last_trend().rises_by(notable() / 4) && now_ > late_.front();
     const double highest = std::ranges::max(late_);
-    if (!rising || now_ <= rounding_ || levels_.back() < (stochastic() ? highest / noisy_scatter : highest))
+    if (!rising || now_ <= rounding_ ||
+        levels_.back() < (stochastic() ? highest / noisy_scatter : highest))
       return {};
     return found(Outcome::growing, "the loss rose {} in the last {} steps",
                  change_text(late_.front(), now_), late_steps());
@@ -209,8 +214,8 @@ class Judge {
 
   Rule lost() {
     // One batch may have twice the mean loss by chance, where that is high to begin with.
-    const bool thrown =
-        (start_ < well_down * scale_ ? peak() : std::max(now_, typical_)) > leaving_loss(start_, scale_);
+    const bool thrown = (start_ < well_down * scale_ ? peak() : std::max(now_, typical_)) >
+                        leaving_loss(start_, scale_);
     if (std::min(now_, typical_) < learnt_nothing * scale_ || falling()) return {};
     if (!thrown) return far_off();
     return found(Outcome::lost, "it was thrown off, to a loss of {}; doing nothing has {}",
@@ -237,8 +242,8 @@ class Judge {
   Rule burst() {
     const double from = std::max(stretch_.rise_from, rounding_), to = stretch_.rise_to;
     // A few points in a row may all have a tiny loss by chance.
-    const bool tiny_batch =
-        draws_batches(method_) && settings_.rule.batch != batch_all && settings_.rule.batch < tiny_batch_size;
+    const bool tiny_batch = draws_batches(method_) && settings_.rule.batch != batch_all &&
+                            settings_.rule.batch < tiny_batch_size;
     if (to < Stretch::burst * from || tiny_batch || peak(4) > to / leap ||
         now_ > std::max(start_, negligible()))
       return {};
@@ -271,13 +276,15 @@ class Judge {
   Rule edge() {
     const Trend last = last_trend();
     const auto middle = late_.begin() + std::ssize(late_) / 2;
-    if (stochastic() || !ranks_fall(late_) || last.change - certain * last.error > -edge_fall) return {};
+    if (stochastic() || !ranks_fall(late_) || last.change - certain * last.error > -edge_fall)
+      return {};
     const double earlier = median({late_.begin(), middle}), later = median({middle, late_.end()});
     if (later > (1 - edge_half_fall) * earlier || later >= start_) return {};
     const std::string fall =
         fmt::format("loss fell {} in the last {} steps", change_text(earlier, later), late_steps());
     if (predicts_oscillation(method_)) {
-      const Oscillation oscillation = kind_of(method_).oscillation(objective_, track_.state, settings_);
+      const Oscillation oscillation =
+          kind_of(method_).oscillation(objective_, track_.state, settings_);
       if (oscillation.modes == 0) return {};
       return found(Outcome::edge,
                    "an oscillation of {} in θ holds the sharpness at 2/η, and lifts GD's mean loss "
@@ -348,7 +355,8 @@ class Judge {
     const Trend seen = trend();
     const double bottom = now_ * std::exp(-2 * (relief + std::max(drift, 0.0)));
     if (range(quiet) > blur() &&
-        (drift > std::max(-seen.change, 0.0) + certain * seen.error + notable() || relief > std::log(clearly) ||
+        (drift > std::max(-seen.change, 0.0) + certain * seen.error + notable() ||
+         relief > std::log(clearly) ||
          loss_within_reach(objective_, track_.state.parameters, bottom) >= bottom)) {
       return found(
           Outcome::noisy,
@@ -443,7 +451,8 @@ class Judge {
 std::optional<Warning> oscillation_too_large(const Setup& setup, const Track& track) {
   if (!predicts_oscillation(track.method) || track.polished) return {};
   const Oscillation oscillation =
-      kind_of(track.method).oscillation(setup.objective(), track.state, setup.settings(track.changes_applied));
+      kind_of(track.method)
+          .oscillation(setup.objective(), track.state, setup.settings(track.changes_applied));
   if (std::abs(oscillation.probed_loss - oscillation.mean_loss) <=
       tracking_tolerance * oscillation.mean_loss + setup.rounding_loss())
     return {};
@@ -481,9 +490,8 @@ Judgement judgement_of(const Setup& setup, const Track& track) {
                             training.changes[track.changes_applied].step <= track.state.step &&
                             track.state.step < training.steps;
   if (track.stretch.count == 0 || just_changed) {
-    return {Outcome::undecided,
-            track.state.step == 0 ? "no step has been taken"
-                                  : "no step has been taken since the change"};
+    return {Outcome::undecided, track.state.step == 0 ? "no step has been taken"
+                                                      : "no step has been taken since the change"};
   }
   Judgement judgement = Judge(setup, track, loss).finding();
   if (judgement.outcome == Outcome::frozen && track.losses.peak <= setup.rounding_loss())

@@ -1,13 +1,14 @@
 // Names what became of a run since its last change, and says why in the run's own numbers.
 #pragma once
 
+#include "core/judge/outcome.h"
 #include "core/training/simulation.h"
 
 namespace pinnscope {
 
 struct Judgement {
   Outcome outcome = Outcome::undecided;
-  std::string reason;              // a clause: "the loss fell from 0.46 to 0.12 …"
+  std::string reason;  // a clause: "the loss fell from 0.46 to 0.12 …"
   Status status = Status::finished;
   std::optional<Warning> warning;  // if a formula stopped the run
 };

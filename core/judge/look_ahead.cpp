@@ -4,9 +4,9 @@
 #include <limits>
 
 #include "core/judge/collapse.h"
-#include "core/training/trainer.h"
-#include "core/support/parallel.h"
 #include "core/judge/thresholds.h"
+#include "core/support/parallel.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 
@@ -37,7 +37,8 @@ LookAhead look_ahead(const Setup& setup, const Track& track, const StepRule& rul
     collapsed[i] = collapse_of(setup, copy.state.parameters, ahead.forks[i].loss) ? 1 : 0;
     best = std::min(best, ahead.forks[i].loss);
   }
-  const double negligible = std::max(threshold::negligible_loss * setup.loss_scale(), setup.rounding_loss()),
+  const double negligible =
+                   std::max(threshold::negligible_loss * setup.loss_scale(), setup.rounding_loss()),
                now = ahead.loss + negligible;
   for (std::size_t i = 0; i < step_sizes.size(); ++i) {
     Fork& fork = ahead.forks[i];

@@ -11,13 +11,13 @@ constexpr double learnt_nothing = 0.5;
 constexpr double far_above_nothing = 1e4;  // no random start is this bad
 
 // ---- One loss, over another of the same run ----
-constexpr double clearly = 2;        // more than one batch differs from the next
-constexpr double noisy_scatter = 3;  // between the means of blocks on a noise floor
-constexpr double quiet_rise = 1.5;   // more than momentum overshoots by
-constexpr double leap = 100;         // only an instability moves a loss so far at once
-constexpr double came_down = 0.25;   // from a peak that is over
-constexpr double real_fall = 1e-2;   // a digit of the residual
-constexpr double sure_fall = 1e-3;   // an unstable direction would have shown by then
+constexpr double clearly = 2;         // more than one batch differs from the next
+constexpr double noisy_scatter = 3;   // between the means of blocks on a noise floor
+constexpr double quiet_rise = 1.5;    // more than momentum overshoots by
+constexpr double leap = 100;          // only an instability moves a loss so far at once
+constexpr double came_down = 0.25;    // from a peak that is over
+constexpr double real_fall = 1e-2;    // a digit of the residual
+constexpr double sure_fall = 1e-3;    // an unstable direction would have shown by then
 constexpr double sudden_fall = 1e-6;  // needs no trend to be believed
 constexpr double level_range = 0.01;  // too little to see on a plot
 

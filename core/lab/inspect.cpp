@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/support/parallel.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 
@@ -57,7 +57,7 @@ Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view, bo
     if (plot->needs != Plot::Needs::pde || moment->setup.experiment().kind == ModelKind::pinn)
       inspection.model.push_back(std::get<builder::moment*>(plot->build)(*moment, view));
   }
-inspection.moment = std::move(moment);
+  inspection.moment = std::move(moment);
   return inspection;
 }
 

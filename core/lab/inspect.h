@@ -1,8 +1,8 @@
 // What is computed from a moment of the run, off the window's thread.
 #pragma once
 
-#include "core/lab/scene.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/lab/scene.h"
 
 namespace pinnscope {
 

@@ -28,10 +28,12 @@ auto read_json(std::string_view text, const std::string& name, const char* kind,
     }
     return read(json);
   } catch (const Json::parse_error& error) {
-    throw InputError(name, fmt::format("is not a whole {}: its JSON breaks at byte {}", kind, error.byte));
+    throw InputError(
+        name, fmt::format("is not a whole {}: its JSON breaks at byte {}", kind, error.byte));
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
-    throw InputError(name, fmt::format("is a damaged {}:{}", kind, cause.substr(cause.find(']') + 1)));
+    throw InputError(name,
+                     fmt::format("is a damaged {}:{}", kind, cause.substr(cause.find(']') + 1)));
   }
 }
 

@@ -3,9 +3,9 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
+#include "core/lab/edits.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "core/lab/edits.h"
 
 namespace pinnscope {
 namespace {
@@ -58,7 +58,8 @@ Opened open_named(const std::string& name, std::span<const std::string> override
     return overridden({.experiment = std::move(experiment),
                        .speed = unlimited_speed,
                        .tracks = std::move(tracks),
-                       .rows = std::move(rows), .columns = std::move(columns)},
+                       .rows = std::move(rows),
+                       .columns = std::move(columns)},
                       overrides);
   }
   if (looks_like_session(bytes)) return overridden(decode_session(bytes, name), overrides);

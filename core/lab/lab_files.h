@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "core/lab/session_file.h"
 #include "core/files/files.h"
+#include "core/lab/session_file.h"
 
 namespace pinnscope {
 
@@ -22,9 +22,11 @@ using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
 
 // A built-in experiment, study or lesson, or the path of one, or of a session or checkpoint. An
 // empty name is the opening example. Both throw InputError.
-[[nodiscard]] Opened open_named(const std::string& name, std::span<const std::string> overrides = {});
+[[nodiscard]] Opened open_named(const std::string& name,
+                                std::span<const std::string> overrides = {});
 // `name` is the built-in name or the file that the text came from, if any.
-[[nodiscard]] Opened open_text(const Source& source, const std::string& name, std::span<const std::string> overrides);
+[[nodiscard]] Opened open_text(const Source& source, const std::string& name,
+                               std::span<const std::string> overrides);
 
 // "poisson-1d --set …", quoted for a shell: the arguments that give this experiment.
 [[nodiscard]] std::string command_arguments(const Experiment& experiment,

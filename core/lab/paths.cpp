@@ -1,9 +1,9 @@
 // The first steps of a run, all at once, so that they can follow a drag.
 #include <algorithm>
 
-#include "core/training/trainer.h"
-#include "core/support/parallel.h"
 #include "core/lab/inspect.h"
+#include "core/support/parallel.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 namespace {

@@ -188,7 +188,8 @@ void add_step_before(Sample& sample, const Sample& before) {
   }
 }
 
-History history_of(const Setup& setup, std::span<const Row> rows, std::span<const std::string> columns) {
+History history_of(const Setup& setup, std::span<const Row> rows,
+                   std::span<const std::string> columns) {
   const std::vector<std::string> names = reading_names(setup);
   std::map<std::int64_t, std::map<Method, std::vector<std::vector<Spread>>>> steps;
   for (const Row& row : rows) {
@@ -200,17 +201,20 @@ History history_of(const Setup& setup, std::span<const Row> rows, std::span<cons
       const auto found = std::ranges::find(names, columns[i]);
       if (found != names.end()) values.begin()[found - names.begin()] = exactly(row.columns[i]);
     }
-    if (kind_of(row.method).preconditioner == nullptr && !std::isnan(values[reading::sharpness].middle))
+    if (kind_of(row.method).preconditioner == nullptr &&
+        !std::isnan(values[reading::sharpness].middle))
       values[reading::preconditioned_sharpness] = std::exchange(values[reading::sharpness], {});
   }
-History history;
+  History history;
   const std::vector<Change>& changes = setup.training().changes;
   for (auto& [step, methods] : steps) {
     const auto applied = std::ranges::lower_bound(changes, step, {}, &Change::step);
     const StepSettings settings =
         setup.settings(static_cast<std::size_t>(applied - changes.begin()));
     Sample sample{step, settings.step_size_at(std::max<std::int64_t>(step - 1, 0)), {}};
-    for (const Method method : setup.training().methods) sample.methods.push_back(methods.contains(method) ? summarise(methods[method]) : std::vector<Spread>());
+    for (const Method method : setup.training().methods)
+      sample.methods.push_back(methods.contains(method) ? summarise(methods[method])
+                                                        : std::vector<Spread>());
     history.add(std::move(sample));
   }
   return history;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
-#include "core/run/runner.h"
 #include "core/lab/history.h"
+#include "core/run/runner.h"
 
 namespace pinnscope {
 
@@ -64,6 +64,7 @@ class Schedule {
 void add_step_before(Sample& sample, const Sample& before);
 
 // From the rows of a checkpoint, with the names of their columns.
-[[nodiscard]] History history_of(const Setup& setup, std::span<const Row> rows, std::span<const std::string> columns);
+[[nodiscard]] History history_of(const Setup& setup, std::span<const Row> rows,
+                                 std::span<const std::string> columns);
 
 }  // namespace pinnscope

@@ -116,8 +116,8 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
   std::vector<std::pair<Outcome, int>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater{}, &std::pair<Outcome, int>::second);
   sentence.outcome = ranked.front().first;
-  const auto example = std::ranges::find(
-      judgements, *sentence.outcome, [](const Judgement& each) { return each.outcome; });
+  const auto example = std::ranges::find(judgements, *sentence.outcome,
+                                         [](const Judgement& each) { return each.outcome; });
   sentence.reason =
       members.size() == 1
           ? example->reason

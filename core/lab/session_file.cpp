@@ -7,8 +7,8 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/lab/json_values.h"
-#include "core/support/text.h"
 #include "core/support/limits.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -18,14 +18,16 @@ using Texts = std::vector<std::string>;
 std::string to_base64(const std::string& bytes) {
   using namespace boost::archive::iterators;
   using Digits = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
-  return std::string(Digits(bytes.begin()), Digits(bytes.end())).append((3 - bytes.size() % 3) % 3, '=');
+  return std::string(Digits(bytes.begin()), Digits(bytes.end()))
+      .append((3 - bytes.size() % 3) % 3, '=');
 }
 
 // Empty if it is damaged.
 std::string from_base64(std::string_view text) try {
   using namespace boost::archive::iterators;
   std::string bytes(text.substr(0, text.find('=')).size() * 3 / 4, 0);
-  std::copy_n(transform_width<binary_from_base64<const char*>, 8, 6>(text.data()), bytes.size(), bytes.begin());
+  std::copy_n(transform_width<binary_from_base64<const char*>, 8, 6>(text.data()), bytes.size(),
+              bytes.begin());
   return bytes;
 } catch (const boost::archive::iterators::dataflow_exception&) {
   return {};
@@ -50,13 +52,15 @@ Json method_json(Method method) { return name(method); }
 Method method_in(const Json& value) {
   const auto found = std::ranges::find(method_names, value.get<std::string>());
   if (found == method_names.end())
-    throw InputError(fmt::format("has {} in place of {}", value.dump(), listed(method_names, "or")));
+    throw InputError(
+        fmt::format("has {} in place of {}", value.dump(), listed(method_names, "or")));
   return static_cast<Method>(found - method_names.begin());
 }
 
 Json spread_json(const Spread& spread) {
   if (!std::isnan(spread.before)) return {spread.middle, spread.low, spread.high, spread.before};
-  return spread.low < spread.high ? Json{spread.middle, spread.low, spread.high} : Json(spread.middle);
+  return spread.low < spread.high ? Json{spread.middle, spread.low, spread.high}
+                                  : Json(spread.middle);
 }
 
 Spread spread_in(const Json& spread) {
@@ -147,8 +151,12 @@ Pin pin_in(const Json& value, bool earlier) {
 }
 
 Json view_json(const LabView& view) {
-  Json json{{"axes", view.axes}, {"slice", view.slice}, {"plots", view.plots}, {"large", view.large},
-            {"quantity", view.quantity}, {"whole_paths", view.whole_paths},
+  Json json{{"axes", view.axes},
+            {"slice", view.slice},
+            {"plots", view.plots},
+            {"large", view.large},
+            {"quantity", view.quantity},
+            {"whole_paths", view.whole_paths},
             {"sharpest_direction", view.sharpest_direction}};
   if (view.method) json["method"] = name(*view.method);
   if (view.reach) json["reach"] = {view.reach->along, view.reach->across};
@@ -168,7 +176,8 @@ LabView view_in(const Json& value) {
   } else if (view.plots.empty() && detail == "terms") {
     view.plots = {"loss", "covariance", "sharpness", "term-loss", "term-sharpness"};
   }
-  if (const auto reach = list_in(at(value, "reach"), number_in); reach.size() == 2 && reach[0] > 0 && reach[1] > 0)
+  if (const auto reach = list_in(at(value, "reach"), number_in);
+      reach.size() == 2 && reach[0] > 0 && reach[1] > 0)
     view.reach = {reach[0], reach[1]};
   if (value.contains("method")) view.method = method_in(value["method"]);
   for (const auto& [name, share] : at(value, "slice").items())
@@ -177,10 +186,12 @@ LabView view_in(const Json& value) {
 }
 
 Controls controls_in(const Json& value) {
-  Controls controls{.speed = static_cast<int>(std::clamp(value.value("speed", 1.0 * usual_speed), 0.0, 1e9)),
-                    .step_size_locked = value.value("step_size_locked", false),
-                    .auto_kick = value.value("auto_kick", true)};
-  if (const double target = number_in(at(value, "target_loss")); target > 0) controls.target_loss = target;
+  Controls controls{
+      .speed = static_cast<int>(std::clamp(value.value("speed", 1.0 * usual_speed), 0.0, 1e9)),
+      .step_size_locked = value.value("step_size_locked", false),
+      .auto_kick = value.value("auto_kick", true)};
+  if (const double target = number_in(at(value, "target_loss")); target > 0)
+    controls.target_loss = target;
   return controls;
 }
 
@@ -229,7 +240,8 @@ std::string encode_session(const Session& session) {
   if (!session.tracks.empty()) {
     json["checkpoint"] = to_base64(encode_checkpoint({session.experiment, session.tracks}));
     json["history"] = history_json(session.history);
-    json["previous"] = array_of(session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
+    json["previous"] = array_of(
+        session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

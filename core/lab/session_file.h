@@ -1,8 +1,8 @@
 // Everything in the lab, to and from files.
 #pragma once
 
-#include "core/run/checkpoint.h"
 #include "core/lab/scene.h"
+#include "core/run/checkpoint.h"
 
 namespace pinnscope {
 
@@ -36,7 +36,7 @@ struct Session {
   std::vector<Track> tracks;
   std::vector<Vector> previous;  // as in Moment
   History history;
-  std::vector<Row> rows;  // a checkpoint has these in place of a history
+  std::vector<Row> rows;             // a checkpoint has these in place of a history
   std::vector<std::string> columns;  // the names of theirs
 };
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "core/support/parallel.h"
 #include "core/numerics/random.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {

@@ -27,7 +27,8 @@ class Fields : public Objective, public std::enable_shared_from_this<Fields> {
     return parts().problem.unknowns;
   }
   // For formulas such as "u" or "sqrt(u^2 + v^2)". Throws InputError for a bad one.
-  [[nodiscard]] std::shared_ptr<const TermProgram> program_of(std::span<const std::string> formulas) const;
+  [[nodiscard]] std::shared_ptr<const TermProgram> program_of(
+      std::span<const std::string> formulas) const;
   // Of the exact solution. Empty if that is not given for all that the formula uses.
   [[nodiscard]] Vector exact_of(const std::string& formula, const Matrix& points) const;
   // The same at test_points(), where a reference may give the truth too.
@@ -72,7 +73,8 @@ class Fields : public Objective, public std::enable_shared_from_this<Fields> {
 
 // For an experiment that passed validate(). Throws InputError if a formula is not finite at one of
 // the points.
-[[nodiscard]] std::shared_ptr<const Fields> make_pinn(const Experiment& experiment, Precision precision);
+[[nodiscard]] std::shared_ptr<const Fields> make_pinn(const Experiment& experiment,
+                                                      Precision precision);
 
 // Null for a model that solves no PDE.
 [[nodiscard]] inline const Fields* fields_of(const Objective& objective) {

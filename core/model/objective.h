@@ -130,7 +130,8 @@ class Objective {
   }
 
   // The same loss with each term's weight times its factor, or null if the model has one term.
-  [[nodiscard]] virtual std::shared_ptr<const Objective> reweighted(const Vector& /*factors*/) const {
+  [[nodiscard]] virtual std::shared_ptr<const Objective> reweighted(
+      const Vector& /*factors*/) const {
     return {};
   }
 

@@ -18,6 +18,7 @@ namespace pinnscope {
 [[nodiscard]] Matrix make_test_points(const CompiledProblem& problem, const Points& points);
 
 // Evenly spaced nodes, ends included, with the last coordinate varying fastest.
-[[nodiscard]] Matrix grid_points(std::span<const Interval> domain, std::span<const std::int64_t> nodes);
+[[nodiscard]] Matrix grid_points(std::span<const Interval> domain,
+                                 std::span<const std::int64_t> nodes);
 
 }  // namespace pinnscope

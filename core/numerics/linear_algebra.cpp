@@ -5,9 +5,9 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 
-#include "core/support/parallel.h"
 #include "core/numerics/random.h"
 #include "core/numerics/symmetric.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "core/training/simulation.h"
-#include "core/support/parallel.h"
 #include "core/analysis/curvature_measures.h"
 #include "core/analysis/minimize.h"
+#include "core/support/parallel.h"
+#include "core/training/simulation.h"
 
 namespace pinnscope {
 
@@ -40,11 +40,12 @@ struct NamedDensity {
   SpectralDensity density;
 };
 // Of the whole loss, and then of each term.
-[[nodiscard]] std::vector<NamedDensity> densities_of(const Setup& setup, const Progress& progress = {});
+[[nodiscard]] std::vector<NamedDensity> densities_of(const Setup& setup,
+                                                     const Progress& progress = {});
 
 // With a target loss, it also gives the largest step size and the smallest batch that reach it.
-[[nodiscard]] std::string to_json(const AnalysisReport& report,
-                                  std::optional<double> target_loss, std::span<const NamedDensity> densities);
+[[nodiscard]] std::string to_json(const AnalysisReport& report, std::optional<double> target_loss,
+                                  std::span<const NamedDensity> densities);
 [[nodiscard]] std::string to_json(const Minimum& minimum, double relative_error, double sharpness,
                                   std::span<const Warning> warnings);
 

@@ -1,11 +1,12 @@
 #include "core/reports/array_export.h"
 
 #include <numeric>
+#include <utility>
 #include "core/dynamics/stepper_parts.h"
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/layout.h"
-#include "core/model/solution.h"
 #include "core/files/npy.h"
+#include "core/model/solution.h"
 
 namespace pinnscope {
 
@@ -20,9 +21,8 @@ std::string solution_npy(const Setup& setup, const Vector& parameters) {
   check_size(objective, parameters);
   const Fields* fields = fields_of(objective);
   const Matrix points = fields == nullptr ? Matrix() : fields->test_points();
-  const Matrix values = fields == nullptr
-                            ? Matrix(objective.solution(parameters))
-                            : Solution(*fields, parameters).unknowns(points);
+  const Matrix values = fields == nullptr ? Matrix(objective.solution(parameters))
+                                          : Solution(*fields, parameters).unknowns(points);
   const Index known = objective.truth().size() / values.rows();
   Matrix table(points.cols() + values.cols() + known,
                values.rows());  // a column per point gives C order

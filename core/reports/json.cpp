@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/advice/advice.h"
-#include "core/reports/analysis_report.h"
 #include "core/advice/diagnosis.h"
+#include "core/reports/analysis_report.h"
 #include "core/run/runner.h"
 #include "core/solve/solve.h"
 #include "core/support/text.h"
@@ -66,7 +66,7 @@ Json json_of(std::span<const Warning> warnings) {
 
 std::string to_csv(const RunReport& report) {
   const std::vector<Row>& rows = report.rows;
-const bool estimates = std::ranges::any_of(
+  const bool estimates = std::ranges::any_of(
       rows, [](const Row& row) { return row.measurement.covariance_estimated; });
   std::string text = fmt::format("step,time,method,member,loss,covariance_norm,relative_error{}",
                                  estimates ? ",covariance_estimated" : "");
@@ -168,7 +168,7 @@ std::string to_json(const Minimum& minimum, double relative_error, double sharpn
   return text_of({{"format", results_format},
                   {"algorithm", minimum.algorithm},
                   {"iterations", minimum.iterations},
-                  {"converged", minimum.converged},
+                  {"converged", minimum.stop == Stop::converged},
                   {"stop", name(minimum.stop)},
                   {"loss", minimum.loss},
                   {"gradient_norm", minimum.gradient_norm},

@@ -127,11 +127,13 @@ void transfer(Archive& archive, Saved& checkpoint, std::uint64_t format) {
   using enum Method;  // which had these numbers before format 3
   const std::vector<Method> methods =
       format >= 3 ? checkpoint.experiment.training.methods
-                  : std::vector{gd, sgd, sde, momentum, adam, lbfgs, flow, flow_sample, central, gauss_newton, ssbroyden};
+                  : std::vector{gd,   sgd,         sde,     momentum,     adam,     lbfgs,
+                                flow, flow_sample, central, gauss_newton, ssbroyden};
   archive.list(checkpoint.tracks, 14, [&](auto& track) {
     archive.method(track.method, methods);
     fields(track.member, track.state.step, track.changes_applied, track.diverged, track.polished,
-           track.least_lately, track.peak_lately, track.losses.count, track.losses.first, track.losses.peak);
+           track.least_lately, track.peak_lately, track.losses.count, track.losses.first,
+           track.losses.peak);
     if (double unused = 0; format < 3) fields(unused, unused, unused, unused);
     items(track.losses.recent);
     items(track.state.parameters);
@@ -250,7 +252,7 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
   transfer(reader, checkpoint, format);
   const std::size_t rows = checkpoint.rows.size();
   if (format > 1 && reader.left() > field_bytes) transfer_columns(reader, checkpoint);
-const Training& training = checkpoint.experiment.training;
+  const Training& training = checkpoint.experiment.training;
   reader.require(reader.left() == field_bytes && checkpoint.rows.size() == rows &&
                  checkpoint.tracks.size() ==
                      training.methods.size() * static_cast<std::size_t>(training.members));
@@ -260,7 +262,8 @@ const Training& training = checkpoint.experiment.training;
     if (format == 1) recover_stretch(track, training);
   }
   for (const Row& row : checkpoint.rows) {
-    reader.require(row.columns.size() == checkpoint.columns.size() && row.member >= 0 && row.member < training.members &&
+    reader.require(row.columns.size() == checkpoint.columns.size() && row.member >= 0 &&
+                   row.member < training.members &&
                    std::ranges::count(training.methods, row.method) > 0);
   }
   return checkpoint;

@@ -20,7 +20,7 @@ struct Row {
 struct Checkpoint {
   Experiment experiment;
   std::vector<Track> tracks;
-  std::vector<Row> rows;  // recorded so far; may be empty
+  std::vector<Row> rows;             // recorded so far; may be empty
   std::vector<std::string> columns;  // the names of theirs
 };
 

@@ -102,7 +102,8 @@ Spread quantity::oscillation(Probe& probe) {
   const auto predicts_it = [method](Method other) {
     return predicts_oscillation(other) && modelled(other) == method;
   };
-  if (probe.direction == nullptr || std::ranges::none_of(probe.setup.training().methods, predicts_it))
+  if (probe.direction == nullptr ||
+      std::ranges::none_of(probe.setup.training().methods, predicts_it))
     return predicted(probe, &Oscillation::size);
   // A quarter of the second difference of θ, in which a steady drift cancels.
   State next = probe.track.state;
@@ -192,8 +193,10 @@ Measures::Measures(const Setup& setup, std::span<const std::string> names) : set
       }
     } else if (name == "inferred") {
       if (reading::first_term + terms == first_norm)
-        throw InputError("\"inferred\" cannot be measured, since problem.infer names no coefficient");
-      for (std::size_t place = reading::first_term + terms; place < first_norm; ++place) add(place, 0);
+        throw InputError(
+            "\"inferred\" cannot be measured, since problem.infer names no coefficient");
+      for (std::size_t place = reading::first_term + terms; place < first_norm; ++place)
+        add(place, 0);
     } else {
       const auto place = static_cast<std::size_t>(std::ranges::find(all, name) - all.begin());
       add(place, quantities()[place].gradients);

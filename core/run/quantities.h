@@ -40,20 +40,20 @@ struct Probe {
 
 // The name of a quantity and of its function, what lessons call it, the title of a plot that has no
 // code of its own, its pace, and about how many gradients it costs if `--measure` takes it, else 0.
-#define PINNSCOPE_QUANTITIES(QUANTITY) \
-  QUANTITY(loss, "loss", "", always, 0) \
-  QUANTITY(covariance_norm, "noise", "", with_covariance, 0) \
-  QUANTITY(relative_error, "error", "", always, 0) \
-  QUANTITY(sharpness, "", "Sharpness, not preconditioned", never, 40) \
+#define PINNSCOPE_QUANTITIES(QUANTITY)                                    \
+  QUANTITY(loss, "loss", "", always, 0)                                   \
+  QUANTITY(covariance_norm, "noise", "", with_covariance, 0)              \
+  QUANTITY(relative_error, "error", "", always, 0)                        \
+  QUANTITY(sharpness, "", "Sharpness, not preconditioned", never, 40)     \
   QUANTITY(preconditioned_sharpness, "sharpness", "", with_sharpness, 40) \
-  QUANTITY(batch_sharpness, "", "Batch sharpness", never, 50) \
-  QUANTITY(gradient_norm, "", "Gradient norm", never, 1) \
-  QUANTITY(held_out_loss, "", "Held-out loss", never, 4) \
-  QUANTITY(predicted_loss, "", "", always, 0) \
-  QUANTITY(oscillation, "", "", always, 0) \
-  QUANTITY(test_loss, "", "", always, 0) \
-  QUANTITY(along, "", "", always, 0) \
-  QUANTITY(across, "", "", always, 0) \
+  QUANTITY(batch_sharpness, "", "Batch sharpness", never, 50)             \
+  QUANTITY(gradient_norm, "", "Gradient norm", never, 1)                  \
+  QUANTITY(held_out_loss, "", "Held-out loss", never, 4)                  \
+  QUANTITY(predicted_loss, "", "", always, 0)                             \
+  QUANTITY(oscillation, "", "", always, 0)                                \
+  QUANTITY(test_loss, "", "", always, 0)                                  \
+  QUANTITY(along, "", "", always, 0)                                      \
+  QUANTITY(across, "", "", always, 0)                                     \
   QUANTITY(highest_loss, "", "", always, 0)
 
 #define DECLARATION(name, ...) Spread name(Probe& probe);

@@ -51,13 +51,14 @@ void assess(RunReport& report) {
   const Setup& setup = report.simulation.setup();
   const std::vector<Track>& tracks = report.simulation.tracks();
   for (const Track& track : std::span(tracks).subspan(report.results.size())) {
-    report.results.push_back(
-        {track.method, track.member, track.state.step,
-         {track.diverged ? Outcome::diverged : Outcome::undecided,
-          "it was stopped before it could be judged",
-          track.diverged ? Status::diverged : Status::finished}});
+    report.results.push_back({track.method,
+                              track.member,
+                              track.state.step,
+                              {track.diverged ? Outcome::diverged : Outcome::undecided,
+                               "it was stopped before it could be judged",
+                               track.diverged ? Status::diverged : Status::finished}});
   }
-if (report.interrupted) {
+  if (report.interrupted) {
     parallel_for(tracks.size(), [&](std::size_t i) {
       report.results[i].measurement.loss = setup.objective().loss(tracks[i].state.parameters);
     });
@@ -70,13 +71,15 @@ if (report.interrupted) {
   parallel_for(tracks.size(), [&](std::size_t i) {
     Probe probe{setup, tracks[i]};
     report.results[i].held_out_loss = quantity::held_out_loss(probe).middle;
-    if (!tracks[i].diverged) report.results[i].predicted_loss = quantity::predicted_loss(probe).middle;
+    if (!tracks[i].diverged)
+      report.results[i].predicted_loss = quantity::predicted_loss(probe).middle;
   });
 }
 
 class Runner {
  public:
-  Runner(const Setup& setup, const RunOptions& options, Attempts& saving) : setup_(setup),
+  Runner(const Setup& setup, const RunOptions& options, Attempts& saving)
+      : setup_(setup),
         saving_(saving),
         training_(setup.training()),
         options_(options),
@@ -116,7 +119,8 @@ class Runner {
       // The last row is the result, also where polishing has moved θ since that step was recorded.
       const RunResult& result = report.results[i];
       if (!rows_[i].empty() && rows_[i].back().step == result.steps) rows_[i].pop_back();
-      rows_[i].push_back({result.steps, setup_.time_at(result.steps), result.method, result.member, result.measurement, last[i]});
+      rows_[i].push_back({result.steps, setup_.time_at(result.steps), result.method, result.member,
+                          result.measurement, last[i]});
     }
     report.rows = joined_rows();
     report.columns = columns();
@@ -125,8 +129,7 @@ class Runner {
 
  private:
   [[nodiscard]] std::vector<double> unmeasured() const {
-    std::vector<double> values(measures_.columns().size(),
-                               not_measured);
+    std::vector<double> values(measures_.columns().size(), not_measured);
     return values;
   }
 
@@ -148,16 +151,17 @@ class Runner {
     check_writable(path);
     if (!std::filesystem::exists(path)) return Simulation(setup_);
     Checkpoint checkpoint = load_checkpoint(path);
-check_same_run(checkpoint, setup_.experiment(), path.string());
+    check_same_run(checkpoint, setup_.experiment(), path.string());
     record_ |= !checkpoint.rows.empty();
-    if (!checkpoint.rows.empty() && !checkpoint.columns.empty() && checkpoint.columns != measures_.columns()) {
+    if (!checkpoint.rows.empty() && !checkpoint.columns.empty() &&
+        checkpoint.columns != measures_.columns()) {
       throw InputError(path.string(),
                        fmt::format("has measured {}; give the same --measure as before to go on",
                                    listed(checkpoint.columns)));
     }
     for (Row& row : checkpoint.rows) {
       row.columns.resize(measures_.columns().size(), not_measured);
-const auto method =
+      const auto method =
           std::ranges::find(training_.methods, row.method) - training_.methods.begin();
       rows_[static_cast<std::size_t>(method * training_.members + row.member)].push_back(row);
     }
@@ -200,8 +204,8 @@ const auto method =
     while (!track.diverged && track.state.step < until) {
       const std::int64_t step = track.state.step;
       if (step % stride_ == 0 && (rows.empty() || rows.back().step < step)) {
-        rows.push_back(
-            {step, setup_.time_at(step), track.method, track.member, measure(setup_, track), measures_.of(track)});
+        rows.push_back({step, setup_.time_at(step), track.method, track.member,
+                        measure(setup_, track), measures_.of(track)});
       }
       advance_track(setup_, track, std::min(until, (step / stride_ + 1) * stride_));
     }
@@ -218,15 +222,16 @@ const auto method =
     return record_ ? measures_.columns() : std::vector<std::string>();
   }
 
-void save(const Simulation& simulation) const {
+  void save(const Simulation& simulation) const {
     const std::filesystem::path& path = options_.checkpoint;
     if (path.empty()) return;
     saving_([&] {
       // Two runs that began together have both found no file.
       if (std::filesystem::is_regular_file(path))
         check_same_experiment(load_checkpoint(path).experiment, setup_.experiment(), path.string());
-      write_file(path, encode_checkpoint({setup_.experiment(), simulation.tracks(), joined_rows(), columns()}));
-});
+      write_file(path, encode_checkpoint(
+                           {setup_.experiment(), simulation.tracks(), joined_rows(), columns()}));
+    });
   }
 
   const Setup& setup_;
@@ -243,7 +248,8 @@ void save(const Simulation& simulation) const {
 
 RunReport run_experiment(const Setup& setup, const RunOptions& options) {
   Attempts saving;
-  RunReport report = Runner(setup, options, options.saving != nullptr ? *options.saving : saving).run();
+  RunReport report =
+      Runner(setup, options, options.saving != nullptr ? *options.saving : saving).run();
   saving.finish();
   return report;
 }
@@ -251,7 +257,8 @@ RunReport run_experiment(const Setup& setup, const RunOptions& options) {
 std::vector<Warning> RunReport::warnings() const {
   std::vector<Warning> all = simulation.setup().warnings();
   if (const auto lost = lost_track(simulation.tracks())) all.push_back(*lost);
-  for (const RunResult& result : results) all = with_those_of_runs(std::move(all), {&result.judgement, 1});
+  for (const RunResult& result : results)
+    all = with_those_of_runs(std::move(all), {&result.judgement, 1});
   return all;
 }
 

@@ -3,11 +3,11 @@
 
 #include <chrono>
 
-#include "core/run/checkpoint.h"
-#include "core/support/parallel.h"
 #include "core/files/outputs.h"
 #include "core/judge/judge.h"
+#include "core/run/checkpoint.h"
 #include "core/run/quantities.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 
@@ -17,7 +17,7 @@ struct RunOptions {
   std::chrono::duration<double> checkpoint_interval{10};
   Progress progress;
   std::vector<std::string> measures;  // the names of further columns for each row
-  Attempts* saving = nullptr;  // takes any failure to save, which else is thrown at the end
+  Attempts* saving = nullptr;         // takes any failure to save, which else is thrown at the end
 };
 
 struct RunResult {
@@ -33,7 +33,7 @@ struct RunResult {
 struct RunReport {
   Simulation simulation;
   std::vector<RunResult> results;
-  std::vector<Row> rows;  // by step, then method, then member
+  std::vector<Row> rows;             // by step, then method, then member
   std::vector<std::string> columns;  // the names of theirs
   std::int64_t resumed_at = 0;
   bool interrupted = false;  // by a stop request; the results are where the runs stood

@@ -3,11 +3,11 @@
 #include <chrono>
 
 #include "core/analysis/minimize.h"
-#include "core/dynamics/method_kind.h"
 #include "core/dynamics/descend.h"
+#include "core/dynamics/method_kind.h"
 #include "core/experiment/validate.h"
-#include "core/model/fields.h"
 #include "core/judge/collapse.h"
+#include "core/model/fields.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 

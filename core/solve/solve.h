@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/accuracy/assessment.h"
+#include "core/support/parallel.h"
 #include "core/training/setup.h"
 
 namespace pinnscope {
@@ -40,8 +41,9 @@ inline constexpr double usual_solving_seconds = 30;
 // It chooses the scaling, the method and the points, and a network if the experiment names none.
 // Only the loss steers it, never `exact` or `reference`. Up to a fifth of the time goes to checking
 // the result. After a stop request it checks the best so far, briefly. Throws InputError.
-[[nodiscard]] SolveReport solve(const Experiment& experiment, double seconds = usual_solving_seconds,
-                             const Progress& progress = {});
+[[nodiscard]] SolveReport solve(const Experiment& experiment,
+                                double seconds = usual_solving_seconds,
+                                const Progress& progress = {});
 
 [[nodiscard]] const std::string& name(SolveReport::End end);
 [[nodiscard]] std::string to_json(const SolveReport& solution);

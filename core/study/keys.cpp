@@ -1,6 +1,6 @@
 #include "core/study/keys.h"
-#include "core/support/text.h"
 #include "core/files/document.h"
+#include "core/support/text.h"
 
 #include <fmt/ranges.h>
 
@@ -131,8 +131,9 @@ std::vector<double> Keys::step_sizes(const std::vector<double>& fallback) {
 
 NumberRange Keys::range(const Key& key, NumberRange fallback, NumberRange bounds) {
   const std::string first = "least_" + key.name, last = "greatest_" + key.name;
-  const NumberRange range{number({first, "Least " + key.label, key.help}, fallback.least, bounds),
-                     number({last, "Greatest " + key.label, key.help}, fallback.greatest, bounds)};
+  const NumberRange range{
+      number({first, "Least " + key.label, key.help}, fallback.least, bounds),
+      number({last, "Greatest " + key.label, key.help}, fallback.greatest, bounds)};
   if (range.least < range.greatest) return range;
   fail(given(last) ? last : first,
        fmt::format("leaves no range: study.{} is {}, and must be below study.{}, which is {}",
@@ -150,18 +151,34 @@ std::vector<StudySetting> Keys::training_settings(const Training& training) cons
   Experiment experiment = experiment_;
   experiment.training = training;
   std::vector<StudySetting> settings;
-  for (const auto& [name, label] :
-       {std::pair("start", "Start"), {"methods", "Methods"}, {"step_ratio", "Step ratio"}, {"step_size", "Step size"}, {"members", "Runs"}, {"steps", "Steps"}, {"batch", "Batch size"}, {"nudge", "Nudge"}, {"nudged", "Nudged"}, {"substeps", "Substeps"}, {"seed", "Seed"}}) {
+  for (const auto& [name, label] : {std::pair("start", "Start"),
+                                    {"methods", "Methods"},
+                                    {"step_ratio", "Step ratio"},
+                                    {"step_size", "Step size"},
+                                    {"members", "Runs"},
+                                    {"steps", "Steps"},
+                                    {"batch", "Batch size"},
+                                    {"nudge", "Nudge"},
+                                    {"nudged", "Nudged"},
+                                    {"substeps", "Substeps"},
+                                    {"seed", "Seed"}}) {
     const ExperimentKey& key = experiment_key(fmt::format("training.{}", name));
     if (!is_used(key.path) || !key.applies_to(experiment)) continue;
-    StudySetting& setting = settings.emplace_back(StudySetting{key.path, label, key.help + '.', key.literal(experiment), {key.choices.begin(), key.choices.end()}});
-    if (setting.value.starts_with('"')) setting.value = setting.value.substr(1, setting.value.size() - 2);
+    StudySetting& setting =
+        settings.emplace_back(StudySetting{key.path,
+                                           label,
+                                           key.help + '.',
+                                           key.literal(experiment),
+                                           {key.choices.begin(), key.choices.end()}});
+    if (setting.value.starts_with('"'))
+      setting.value = setting.value.substr(1, setting.value.size() - 2);
     if (key.path == "training.methods") setting.choices = method_names;
     if (key.path != "training.start") continue;
-    for (const Minimizer& minimizer : experiment_.minimizers) setting.choices.push_back(minimizer.name);
+    for (const Minimizer& minimizer : experiment_.minimizers)
+      setting.choices.push_back(minimizer.name);
     setting.choices.emplace_back("random");
   }
-return settings;
+  return settings;
 }
 
 bool Keys::ignores(const std::string& key) const {

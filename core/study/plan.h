@@ -2,9 +2,9 @@
 // reads its keys, list that in definition.cpp, and add a file under resources/studies.
 #pragma once
 
-#include "core/training/setup.h"
 #include "core/study/keys.h"
 #include "core/study/statistics.h"
+#include "core/training/setup.h"
 
 namespace pinnscope {
 

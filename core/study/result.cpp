@@ -7,10 +7,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "core/study/statistics.h"
-#include "core/study/unit_store.h"
 #include "core/files/files.h"
 #include "core/files/outputs.h"
+#include "core/study/statistics.h"
+#include "core/study/unit_store.h"
 #include "core/support/text.h"
 
 namespace pinnscope {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/study/result.h"
 #include "core/numerics/quantile.h"
+#include "core/study/result.h"
 
 namespace pinnscope {
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <mutex>
 
-#include "core/study/engine.h"
 #include "core/files/outputs.h"
+#include "core/study/engine.h"
 #include "core/support/parallel.h"
 #include "core/support/text.h"
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "core/study/result.h"
 #include "core/files/resources.h"
+#include "core/study/result.h"
 
 namespace pinnscope {
 

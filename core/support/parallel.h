@@ -1,11 +1,11 @@
 // One pool of threads for the whole process, and a way to stop what runs on it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
 #include <stop_token>
-#include <chrono>
 
 namespace pinnscope {
 

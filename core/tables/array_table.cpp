@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "core/files/npy.h"
-#include "core/tables/sheet.h"
 #include "core/support/text.h"
+#include "core/tables/sheet.h"
 
 namespace pinnscope {
 namespace {

@@ -10,8 +10,8 @@
 #include <set>
 
 #include "core/support/number_text.h"
-#include "core/tables/sheet.h"
 #include "core/support/text.h"
+#include "core/tables/sheet.h"
 
 namespace pinnscope {
 namespace {

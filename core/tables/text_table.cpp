@@ -9,8 +9,8 @@
 #include <cmath>
 #include <limits>
 
-#include "core/tables/sheet.h"
 #include "core/support/text.h"
+#include "core/tables/sheet.h"
 
 namespace pinnscope {
 namespace {

@@ -12,9 +12,9 @@
 #include "core/model/diagonal_network.h"
 #include "core/model/fields.h"
 #include "core/model/layers.h"
-#include "core/training/start_warnings.h"
 #include "core/support/lazy.h"
 #include "core/support/number_text.h"
+#include "core/training/start_warnings.h"
 
 namespace pinnscope {
 namespace {

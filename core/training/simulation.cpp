@@ -3,8 +3,8 @@
 #include "core/analysis/covariance.h"
 #include "core/dynamics/descend.h"
 #include "core/dynamics/stepper_parts.h"
-#include "core/training/trainer.h"
 #include "core/support/parallel.h"
+#include "core/training/trainer.h"
 
 namespace pinnscope {
 namespace {
@@ -24,10 +24,12 @@ Track start_track(const Setup& setup, Method method, int member) {
 std::shared_ptr<const Objective> objective_of(const Setup& setup, const Track& track) {
   std::shared_ptr<const Objective> objective = setup.shared_objective();
   const OwnLoss& own = track.own;
-  if (const std::int64_t every = objective->resample_every(); every > 0 && own.drawn_at.size() > 0) {
+  if (const std::int64_t every = objective->resample_every();
+      every > 0 && own.drawn_at.size() > 0) {
     const std::int64_t drawn = (track.state.step - 1) / every * every;
-    objective = own.resampled && own.drawn_step == drawn ? own.resampled
-        : objective->resampled(setup.random(track.member), drawn, own.drawn_at);
+    objective = own.resampled && own.drawn_step == drawn
+                    ? own.resampled
+                    : objective->resampled(setup.random(track.member), drawn, own.drawn_at);
   }
   return own.weights.size() > 0 ? objective->reweighted(own.weights) : objective;
 }
@@ -53,7 +55,8 @@ void polish_track(const Setup& setup, Track& track) {
   if (track.polished || track.diverged || setup.training().polish == 0) return;
   const FlushDenormals flush;
   const auto objective = objective_of(setup, track);
-  const auto stepper = make_polisher(*objective, setup.training().rule, setup.training().polish_method);
+  const auto stepper =
+      make_polisher(*objective, setup.training().rule, setup.training().polish_method);
   State state{track.state.parameters};
   LossRecord losses = track.losses;
   Stretch stretch{track.state.step, track.state.parameters};

@@ -30,7 +30,6 @@ struct Track {
   double least_lately = 0, peak_lately = 0;
   Stretch stretch;  // what the outcome is judged on
 
-  
   OwnLoss own{};
 };
 

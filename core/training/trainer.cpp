@@ -28,7 +28,8 @@ void Trainer::renew_stepper() {
   const OwnLoss& own = track_.own;
   objective_ = own.resampled ? own.resampled : setup_.shared_objective();
   if (own.weights.size() > 0) objective_ = objective_->reweighted(own.weights);
-  stepper_ = make_stepper(track_.method, *objective_, fixed_ ? *fixed_ : setup_.settings(track_.changes_applied));
+  stepper_ = make_stepper(track_.method, *objective_,
+                          fixed_ ? *fixed_ : setup_.settings(track_.changes_applied));
 }
 
 // A step that is cut short draws the same points again.
@@ -39,7 +40,8 @@ void Trainer::resample(std::int64_t every) {
   const std::int64_t drawn = step - step % every;
   if (!due && (own.drawn_at.size() == 0 || (own.resampled && own.drawn_step == drawn))) return;
   stepper_.reset();
-  own.resampled = setup_.objective().resampled(random_, drawn, due ? track_.state.parameters : own.drawn_at);
+  own.resampled =
+      setup_.objective().resampled(random_, drawn, due ? track_.state.parameters : own.drawn_at);
   own.drawn_step = drawn;
   if (!due) return;
   own.drawn_at = track_.state.parameters;

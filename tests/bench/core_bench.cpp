@@ -2,9 +2,9 @@
 #include <benchmark/benchmark.h>
 
 #include "core/experiment/experiment_file.h"
-#include "core/training/setup.h"
 #include "core/simd/targets.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 
 // foreach_target.h includes this file again for each instruction set.
 // clang-format off

@@ -108,9 +108,10 @@ void time_training() {
   clock.restart();
   while (driver.lab().step() < 30000) spin(100);
   const double seconds = 1e-3 * static_cast<double>(clock.elapsed());
-  const auto samples = std::ranges::count_if(
-      driver.lab().scene().history.samples(),
-      [](const Sample& sample) { return !std::isnan(sample.at(0, reading::preconditioned_sharpness).middle); });
+  const auto samples =
+      std::ranges::count_if(driver.lab().scene().history.samples(), [](const Sample& sample) {
+        return !std::isnan(sample.at(0, reading::preconditioned_sharpness).middle);
+      });
   fmt::print(
       "3 × 50 with Adam, 30,000 steps: {:.1f} frames/s, {} samples of the sharpness, {:.0f} s "
       "against {:.0f} s of training alone\n",

@@ -214,7 +214,7 @@ class AccuracyTest : public QObject {
 
   void a_right_answer_is_trusted_with_or_without_its_truth() {
     const SolveReport known = solve(posed(sine), ample),
-                   unknown = solve(posed(sine, {"problem.exact=''"}), ample);
+                      unknown = solve(posed(sine, {"problem.exact=''"}), ample);
     QVERIFY2(known.assessment.trust == Trust::trusted, to_json(known).c_str());
     VERIFY_NEAR(known.assessment.errors[0].second / known.relative_error, 1, 0.3);
     QCOMPARE(unknown.assessment.errors, known.assessment.errors);
@@ -236,7 +236,7 @@ class AccuracyTest : public QObject {
         equation = "u_xx = 2"
         exact = "100 + x^2"
         boundary = { where = "boundary", condition = "u_x = 2*x" })toml"),
-                                    ample);
+                                       ample);
     QVERIFY2(solution.assessment.trust == Trust::trusted, to_json(solution).c_str());
     QVERIFY(warns(solution.warnings, "free-constant") && !warns(solution.warnings, "undetermined"));
     VERIFY_NEAR(solution.relative_error, 0, 1e-6);
@@ -247,7 +247,7 @@ class AccuracyTest : public QObject {
         domain = { t = [0, 1] }
         equation = ["u_t = v - u", "v_t = -u*v"]
         boundary = { where = "t_min", condition = ["u = 1", "v = 0"] })toml"),
-                                    ample);
+                                       ample);
     QVERIFY2(solution.assessment.trust == Trust::trusted, to_json(solution).c_str());
     VERIFY_CONTAINS(reasons_of(solution.assessment), "v cannot be told from 0");
   }

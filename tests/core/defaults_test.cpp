@@ -4,9 +4,9 @@
 #include <QTemporaryDir>
 
 #include "core/experiment/experiment_file.h"
+#include "core/files/files.h"
 #include "core/model/fields.h"
 #include "core/reports/array_export.h"
-#include "core/files/files.h"
 #include "tests/support.h"
 
 namespace pinnscope {

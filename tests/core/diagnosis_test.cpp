@@ -1,13 +1,13 @@
 // Looking ahead, advice and diagnosis, on runs whose fate is known.
 #include "core/advice/diagnosis.h"
 
-#include "core/experiment/experiment_file.h"
 #include "core/advice/advice.h"
+#include "core/advice/symptoms.h"
+#include "core/experiment/experiment_file.h"
 #include "core/judge/look_ahead.h"
+#include "core/numerics/quantile.h"
 #include "core/run/quantities.h"
 #include "core/run/runner.h"
-#include "core/advice/symptoms.h"
-#include "core/numerics/quantile.h"
 #include "tests/support.h"
 
 namespace pinnscope {

@@ -1,8 +1,8 @@
 // Training at the edge of stability, and the central flow that models it.
 #include <QTemporaryDir>
 
-#include "core/dynamics/central_flow.h"
 #include "core/analysis/curvature_measures.h"
+#include "core/dynamics/central_flow.h"
 #include "core/dynamics/method_kind.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/runner.h"
@@ -122,8 +122,8 @@ class EdgeTest : public QObject {
 
   void losing_track_is_said() {
     const auto warned = [](const Overrides& overrides) {
-      return std::ranges::count(run_experiment(ripple(overrides)).warnings(),
-                                "lost-track", &Warning::code) > 0;
+      return std::ranges::count(run_experiment(ripple(overrides)).warnings(), "lost-track",
+                                &Warning::code) > 0;
     };
     QVERIFY(!warned(
         {"training.methods=['gd', 'central']", "training.steps=300", "training.step_size=0.002"}));
@@ -179,7 +179,9 @@ class EdgeTest : public QObject {
     const auto run = [&](int steps, const std::string& file, const Overrides& measures) {
       return run_experiment(
           ripple({"training.record_every=10", "training.steps=" + std::to_string(steps)}),
-          {.record = true, .checkpoint = folder.filePath(file.c_str()).toStdString(), .measures = measures});
+          {.record = true,
+           .checkpoint = folder.filePath(file.c_str()).toStdString(),
+           .measures = measures});
     };
     const RunReport whole = run(50, "whole", names);
     static_cast<void>(run(25, "broken", names));

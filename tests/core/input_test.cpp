@@ -6,12 +6,12 @@
 #include <numbers>
 
 #include "core/experiment/experiment_file.h"
+#include "core/files/files.h"
 #include "core/formula/parser.h"
 #include "core/formula/tape.h"
-#include "core/training/setup.h"
-#include "core/files/files.h"
-#include "core/tables/table.h"
 #include "core/support/text.h"
+#include "core/tables/table.h"
+#include "core/training/setup.h"
 #include "tests/support.h"
 
 namespace pinnscope {

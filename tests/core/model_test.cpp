@@ -5,8 +5,8 @@
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
 #include "core/model/solution.h"
-#include "core/training/setup.h"
 #include "core/support/parallel.h"
+#include "core/training/setup.h"
 #include "tests/support.h"
 
 namespace pinnscope {

@@ -91,8 +91,7 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
   const double peak = std::ranges::max(course.losses);
   const auto [low, high] = std::ranges::minmax(course.late());
   const Method method = course.track.method;
-  const bool random =
-      uses_batch(method) && setup.training().rule.batch != batch_all;
+  const bool random = uses_batch(method) && setup.training().rule.batch != batch_all;
   switch (outcome) {
     case Outcome::converged:
       return last < 1e-3 * scale && last <= 100 * first + 1e-10 * scale &&

@@ -4,11 +4,11 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/validate.h"
-#include "core/model/solution.h"
+#include "core/files/files.h"
 #include "core/model/points.h"
+#include "core/model/solution.h"
 #include "core/run/checkpoint.h"
 #include "core/training/simulation.h"
-#include "core/files/files.h"
 #include "tests/support.h"
 
 namespace pinnscope {

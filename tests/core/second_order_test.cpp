@@ -3,10 +3,10 @@
 #include <QJsonObject>
 
 #include "core/experiment/experiment_file.h"
+#include "core/numerics/symmetric.h"
 #include "core/run/checkpoint.h"
 #include "core/solve/solve.h"
 #include "core/support/parallel.h"
-#include "core/numerics/symmetric.h"
 #include "tests/support.h"
 
 namespace pinnscope {

@@ -9,9 +9,9 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/problem/interpolant.h"
-#include "core/training/setup.h"
 #include "core/files/files.h"
 #include "core/support/text.h"
+#include "core/training/setup.h"
 #include "tests/support.h"
 
 namespace pinnscope {

@@ -2,11 +2,11 @@
 #include <QTemporaryDir>
 #include <thread>
 
+#include "core/advice/advice.h"
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
-#include "core/advice/advice.h"
-#include "core/run/runner.h"
 #include "core/files/files.h"
+#include "core/run/runner.h"
 #include "tests/support.h"
 
 namespace pinnscope {

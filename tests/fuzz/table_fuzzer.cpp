@@ -1,6 +1,6 @@
 // A table, as text, .npy or .npz. Whatever is accepted is also used as data and as a field.
-#include "core/training/setup.h"
 #include "core/tables/table.h"
+#include "core/training/setup.h"
 #include "tests/fuzz/fuzzer.h"
 
 void pinnscope::read_fuzzed(const std::string& bytes) {

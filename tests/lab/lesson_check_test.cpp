@@ -31,7 +31,8 @@ class LessonCheckTest : public QObject {
     check_lesson(lesson, 3, [&](const CheckedStatement& statement) {
       checked_steps.insert(statement.step);
       if (!statement.holds)
-        untrue += fmt::format("step {}, seed {}: {}\n", statement.step + 1, statement.seed, statement.text);
+        untrue += fmt::format("step {}, seed {}: {}\n", statement.step + 1, statement.seed,
+                              statement.text);
     });
     QVERIFY2(untrue.empty(), untrue.c_str());
     QCOMPARE(checked_steps.size(), lesson.steps.size());

@@ -18,8 +18,8 @@
 #include <QTest>
 #include <QXmlStreamReader>
 
-#include "core/support/error.h"
 #include "core/files/files.h"
+#include "core/support/error.h"
 #include "tests/ui/sample_figures.h"
 #include "ui/export/data_export.h"
 #include "ui/export/export_dialog.h"

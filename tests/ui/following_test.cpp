@@ -2,10 +2,10 @@
 #include <QDialog>
 #include <QPushButton>
 
+#include "core/lab/plots/lab_figure.h"
 #include "core/run/runner.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "core/lab/plots/lab_figure.h"
 #include "ui/session/lab_tasks.h"
 
 namespace pinnscope {

@@ -6,10 +6,10 @@
 #include <QTextBrowser>
 
 #include "core/files/files.h"
+#include "core/lab/lessons/marks.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "core/lab/lessons/marks.h"
 
 using namespace pinnscope;
 using testing::content_of;

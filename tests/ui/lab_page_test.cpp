@@ -1,7 +1,7 @@
 // The first screen, and what is one click away from it.
+#include "core/lab/lessons/named_controls.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "core/lab/lessons/named_controls.h"
 #include "ui/widgets/gallery.h"
 #include "ui/window/appearance.h"
 

@@ -1,9 +1,9 @@
 // The network, the residual, the error and the whole paths, against closed forms.
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
 #include "ui/plots/swings.h"
-#include "core/lab/plots/lab_figure.h"
-#include "core/lab/plots/plot_list.h"
 
 using namespace pinnscope;
 

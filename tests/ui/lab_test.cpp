@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "core/files/files.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/sentences.h"
 #include "tests/ui/lab_support.h"
 #include "ui/editors/equation_text.h"
-#include "core/lab/plots/lab_figure.h"
-#include "ui/session/recipe.h"
 #include "ui/session/lab_tasks.h"
-#include "core/lab/sentences.h"
+#include "ui/session/recipe.h"
 #include "ui/widgets/step_scale.h"
 
 using namespace pinnscope;
@@ -154,7 +154,8 @@ class LabTest : public QObject {
         {[&] { lab.set_step_size(not_measured); }, "step size"},
         {[&] { lab.choose_start({.name = "lwo"}); }, "lwo"},
         {[&] { lab.edit([](Experiment& e) { e.training.members = 5000; }); }, "at most 1,000"},
-        {[&] { lab.edit([](Experiment& e) { e.problem.equations = {"u_xx = log(x)"}; }); }, "finite"}};
+        {[&] { lab.edit([](Experiment& e) { e.problem.equations = {"u_xx = log(x)"}; }); },
+         "finite"}};
     for (qsizetype count = 0; const auto& [make, cause] : mistakes) {
       make();
       QVERIFY(settles(lab));
@@ -226,7 +227,8 @@ class LabTest : public QObject {
   void the_landscape_is_the_bowl_that_the_spectrum_says() {
     Lab lab;
     lab.load(quick_example({"training.nudge=1e-4", "training.step_ratio=0.5"}));
-    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
+    lab.set_view(
+        {.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(runs_to(lab, 3));
     const Figure figure = lab_figure(lab.scene());
     const std::vector<double>& values = series_in(panel_in(figure, "spectrum"), "GD").y;
@@ -245,7 +247,8 @@ class LabTest : public QObject {
   void gd_hops_on_the_profile_of_a_parabola() {
     Lab lab;
     lab.load(load_experiment("parabola"));
-    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
+    lab.set_view(
+        {.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(runs_to(lab, 5));
     // L = 2s², and at 0.9 times the limit each step multiplies s by −0.8.
     const Panel profile = panel_in(lab_figure(lab.scene()), "profile");
@@ -377,7 +380,8 @@ class LabTest : public QObject {
   void after_a_jump_no_panel_shows_another_step() {
     Lab lab;
     lab.load(quick_example({"training.steps=60"}));
-    lab.set_view({.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
+    lab.set_view(
+        {.plots = {"loss", "covariance", "sharpness", "profile", "landscape", "spectrum"}});
     QVERIFY(settles(lab));
     bool mixed = false;
     connect(&lab, &Lab::progressed, this, [&] {

@@ -6,14 +6,14 @@
 #include <QScrollBar>
 
 #include "core/files/files.h"
+#include "core/lab/lessons/lesson_check.h"
+#include "core/lab/lessons/lesson_text.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "core/support/parallel.h"
 #include "tests/support.h"
 #include "tests/ui/window_driver.h"
-#include "core/lab/lessons/lesson_check.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
-#include "core/lab/lessons/lesson_text.h"
-#include "core/lab/lessons/run_numbers.h"
 #include "ui/window/appearance.h"
 
 using namespace pinnscope;

@@ -11,8 +11,8 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/experiment/validate.h"
-#include "core/training/simulation.h"
 #include "core/files/files.h"
+#include "core/training/simulation.h"
 #include "ui/editors/problem_editor_draft.h"
 #include "ui/editors/problem_editor_fields.h"
 #include "ui/editors/problem_editor_rows.h"

@@ -1,10 +1,10 @@
 // The plots of systems, shapes, data and references, against closed forms.
 
 #include "core/experiment/experiment_file.h"
-#include "core/training/setup.h"
-#include "tests/support.h"
 #include "core/lab/plots/cut.h"
 #include "core/lab/plots/streamlines.h"
+#include "core/training/setup.h"
+#include "tests/support.h"
 
 namespace pinnscope {
 

@@ -12,8 +12,8 @@
 #include <QTest>
 
 #include "core/experiment/experiment_file.h"
-#include "core/study/study.h"
 #include "core/files/files.h"
+#include "core/study/study.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/ranges.h"
 #include "ui/session/recipe.h"

@@ -13,11 +13,11 @@
 #include <QTemporaryDir>
 #include <random>
 
+#include "core/lab/plots/plot_list.h"
 #include "tests/ui/lab_support.h"
 #include "ui/editors/step_slider.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
-#include "core/lab/plots/plot_list.h"
 #include "ui/window/file_commands.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <random>
 
+#include "core/lab/plots/plot_list.h"
+#include "core/lab/plots/timeline.h"
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
-#include "core/lab/plots/timeline.h"
-#include "core/lab/plots/plot_list.h"
 
 using namespace pinnscope;
 
@@ -88,7 +88,8 @@ class WorkerTest : public QObject {
       VERIFY_NEAR(series.y[i], series.y[1], 0.1);
     }
     late.resize(12);
-    QVERIFY(curve(late, 0, reading::preconditioned_sharpness, {}, "").shape == Series::Shape::points);
+    QVERIFY(curve(late, 0, reading::preconditioned_sharpness, {}, "").shape ==
+            Series::Shape::points);
   }
 
   void a_large_model_has_its_sharpness_over_all_points() {

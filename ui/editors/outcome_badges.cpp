@@ -5,8 +5,8 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
-#include "ui/session/lab.h"
 #include "core/lab/sentences.h"
+#include "ui/session/lab.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

@@ -35,27 +35,27 @@ Experiment starter(std::string title, Problem problem) {
 
 std::vector<Experiment> starter_problems() {
   const Coordinate x{"x", "-1", "1"};
-  return {
-      starter("One dimension", {.domain = {x}, .equations = {"u_xx = f"}, .exact = {{"", "sin(2*x)"}}}),
-      starter("Two dimensions", {.domain = {x, {"y", "-1", "1"}},
-                                 .equations = {"u_xx + u_yy = f"},
-                                 .exact = {{"", "sin(x) * cos(y)"}}}),
-      starter("Space and time",
-              {.domain = {x, {"t", "0", "1"}},
-               .equations = {"u_t = nu*u_xx"},
-               .define = {{"nu", "0.2"}},
-               .boundary = {{{"x_min", "x_max"}, {"u = 0"}}, {{"t_min"}, {"u = cos(pi*x/2)"}}}}),
-      starter("Two unknowns", {.domain = {{"t", "0", "5"}},
-                               .equations = {"u_t = v", "v_t = -u"},
- .boundary = {{{"t_min"}, {"u = 1", "v = 0"}}}, .unknowns = {"u", "v"}})};
+  return {starter("One dimension",
+                  {.domain = {x}, .equations = {"u_xx = f"}, .exact = {{"", "sin(2*x)"}}}),
+          starter("Two dimensions", {.domain = {x, {"y", "-1", "1"}},
+                                     .equations = {"u_xx + u_yy = f"},
+                                     .exact = {{"", "sin(x) * cos(y)"}}}),
+          starter("Space and time", {.domain = {x, {"t", "0", "1"}},
+                                     .equations = {"u_t = nu*u_xx"},
+                                     .define = {{"nu", "0.2"}},
+                                     .boundary = {{{"x_min", "x_max"}, {"u = 0"}},
+                                                  {{"t_min"}, {"u = cos(pi*x/2)"}}}}),
+          starter("Two unknowns", {.domain = {{"t", "0", "5"}},
+                                   .equations = {"u_t = v", "v_t = -u"},
+                                   .boundary = {{{"t_min"}, {"u = 1", "v = 0"}}},
+                                   .unknowns = {"u", "v"}})};
 }
 
 void drop_outdated(Experiment& draft, const Experiment& base) {
   const Problem& now = draft.problem;
   const Problem& before = base.problem;
-  if (now.domain != before.domain || 
-      now.equations != before.equations || now.shapes != before.shapes ||
-      now.region != before.region || now.define != before.define ||
+  if (now.domain != before.domain || now.equations != before.equations ||
+      now.shapes != before.shapes || now.region != before.region || now.define != before.define ||
       now.boundary != before.boundary) {
     if (now.reference == before.reference) draft.problem.reference = {};
   }
@@ -93,7 +93,7 @@ BoundaryBlock condition_on(std::vector<std::string> where, const Problem& proble
   for (const std::string& name : problem.all_unknowns()) {
     const char* value = problem.exact.contains("") ? "exact" : "0";
     block.conditions.push_back(problem.exact.contains(name) ? fmt::format("{0} = exact({0})", name)
-                                                             : fmt::format("{} = {}", name, value));
+                                                            : fmt::format("{} = {}", name, value));
   }
   return block;
 }
@@ -115,8 +115,9 @@ BoundaryBlock next_condition(const Problem& problem) {
   if (block.where.empty() && std::ranges::count(parts, "t_min") > 0) {
     block.where = {"t_min"};
     if (!is_free("t_min") && block.conditions.size() == 1)
- block.conditions = {problem.all_unknowns()[0] + (problem.exact.empty() ? "_t = 0" : "_t = exact_t")};
-}
+      block.conditions = {problem.all_unknowns()[0] +
+                          (problem.exact.empty() ? "_t = 0" : "_t = exact_t")};
+  }
   return block;
 }
 

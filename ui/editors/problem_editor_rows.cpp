@@ -299,7 +299,9 @@ void ConditionRow::offer_parts(const std::vector<std::string>& parts) {
 
 BoundaryBlock ConditionRow::value() const {
   BoundaryBlock result{.where = block.where,
-                       .conditions = split_list(condition->value(), ';'), .periodic_order = block.periodic_order, .only = only->value()};
+                       .conditions = split_list(condition->value(), ';'),
+                       .periodic_order = block.periodic_order,
+                       .only = only->value()};
   if (result.conditions.empty()) result.conditions = {""};
   if (placed_ == Placed::at_points) result.at = split_points(at->value());
   if (placed_ == Placed::by_table) result.points = table->table();

@@ -50,9 +50,8 @@ void ProblemForm::check() {
   read_network();
   // The old title would mislabel a new equation.
   if (!title_->isModified())
-    title_->setText(draft.problem.equations == shown_.problem.equations
-                        ? to_qt(shown_.title)
-                        : tr("Your own PDE"));
+    title_->setText(draft.problem.equations == shown_.problem.equations ? to_qt(shown_.title)
+                                                                        : tr("Your own PDE"));
   draft.title = title_->text().toStdString();
   drop_outdated(draft, base);
   if (draft.problem.reference != reference_->table())
@@ -185,7 +184,8 @@ void ProblemForm::read_equations() {
   spots_["problem.unknowns"] = {equations_->footer, unknowns_, tr("The list of unknowns")};
   problem.equations = texts;
   // Equal weights are one, unless the file listed them.
-  if (std::ranges::count(weights, weights[0]) == std::ssize(weights) && problem.equation_weights != weights)
+  if (std::ranges::count(weights, weights[0]) == std::ssize(weights) &&
+      problem.equation_weights != weights)
     weights.resize(1);
   problem.equation_weights = weights;
   problem.unknowns = split_list(unknowns_->text().replace(' ', ',').toStdString(), ',');

@@ -7,11 +7,11 @@
 #include <cmath>
 
 #include "core/experiment/experiment_file.h"
+#include "core/lab/edits.h"
 #include "core/support/number_text.h"
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/editors/problem_editor_sliders.h"
-#include "core/lab/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/widgets/controls.h"
@@ -49,7 +49,8 @@ QString statement(const Experiment& experiment) {
   QString text = "<big>" + equation_lines(experiment).join("<br>") + "</big>";
   for (const auto& [name, formula] : experiment.problem.exact) {
     const std::string unknown = name.empty() ? experiment.problem.all_unknowns().front() : name;
-    text += "<br>" + QObject::tr("exact: ") + equation_text(to_qt(unknown) + " = " + to_qt(formula));
+    text +=
+        "<br>" + QObject::tr("exact: ") + equation_text(to_qt(unknown) + " = " + to_qt(formula));
   }
   return text;
 }
@@ -60,14 +61,13 @@ QString model_summary(const Lab& lab) {
   if (experiment.kind == ModelKind::pinn) {
     QStringList widths;
     for (const std::int64_t width : experiment.network.hidden) widths << QString::number(width);
-    lines
-        << QObject::tr(widths == QStringList{"1"} ? "%1 %2 neuron, %3 parameters."
-                                                  : "%1 %2 neurons, %3 parameters.")
-               .arg(
-                   widths.join(" + "),
-                   to_qt(
-                       activation_names[static_cast<std::size_t>(experiment.network.activation)]),
-                   to_qt(count_text(experiment.parameter_count())));
+    lines << QObject::tr(widths == QStringList{"1"} ? "%1 %2 neuron, %3 parameters."
+                                                    : "%1 %2 neurons, %3 parameters.")
+                 .arg(
+                     widths.join(" + "),
+                     to_qt(
+                         activation_names[static_cast<std::size_t>(experiment.network.activation)]),
+                     to_qt(count_text(experiment.parameter_count())));
   }
   for (const std::string& notice : lab.scene().moment().setup.notices()) lines << to_qt(notice);
   return lines.join(' ');

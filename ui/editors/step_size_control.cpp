@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lab/edits.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
-#include "core/lab/edits.h"
 #include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/widgets/controls.h"

@@ -6,12 +6,12 @@
 #include <algorithm>
 
 #include "core/dynamics/method_kind.h"
+#include "core/experiment/keys.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"
-#include "core/experiment/keys.h"
 
 namespace pinnscope {
 namespace {
@@ -57,7 +57,8 @@ class SettingRows {
   }
 
   template <class Owner, class Choice>
-  void choice(const char* name, Choice Owner::* member, const std::string& key, std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
+  void choice(const char* name, Choice Owner::* member, const std::string& key,
+              std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
     Lab& lab = lab_;
     const ExperimentKey& about = experiment_key("training." + key);
     const std::span<const std::string> names = about.choices;
@@ -163,8 +164,7 @@ QWidget* more_settings_panel(Lab& lab) {
   rows.number("Seed", &Training::seed, "seed");
   rows.choice("Precision", &Training::precision, "precision");
   rows.number("Nudge size", &Training::nudge, "nudge");
-  rows.number("Boundary batch", &StepRule::boundary_batch, "boundary_batch",
-              Kind::whole_or_all);
+  rows.number("Boundary batch", &StepRule::boundary_batch, "boundary_batch", Kind::whole_or_all);
   rows.number("Injected noise ε", &StepRule::noise, "noise");
   rows.choice("Noise scaling", &StepRule::noise_scaling, "noise_scaling");
   rows.number("Regularizer δ", &StepRule::regularization, "regularization");

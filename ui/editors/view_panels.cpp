@@ -9,13 +9,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lab/inspect.h"
+#include "core/lab/plots/cut.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/plots/figure_view.h"
-#include "core/lab/plots/cut.h"
-#include "core/lab/inspect.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/plot_list.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 #include "ui/export/figure_export.h"
 #include "ui/export/web_page.h"
-#include "core/lab/plots/lab_figure.h"
-#include "core/lab/plots/plot_list.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

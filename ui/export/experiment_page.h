@@ -1,8 +1,8 @@
 // An experiment as a web page, with a slider over step sizes that are run beforehand.
 #pragma once
 
-#include "core/support/parallel.h"
 #include "core/lab/scene.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 

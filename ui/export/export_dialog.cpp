@@ -12,8 +12,8 @@
 #include <QScrollArea>
 #include <QSpinBox>
 
-#include "core/support/error.h"
 #include "core/files/files.h"
+#include "core/support/error.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
 #include "ui/export/gif_writer.h"

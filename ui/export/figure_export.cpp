@@ -10,11 +10,11 @@
 #include <QSvgGenerator>
 #include <algorithm>
 
-#include "core/support/error.h"
 #include "core/files/files.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/support/error.h"
 #include "core/support/text.h"
 #include "ui/export/page.h"
-#include "core/lab/plots/lab_figure.h"
 #include "ui/session/recipe.h"
 
 namespace pinnscope {

@@ -8,13 +8,13 @@
 
 #include "core/files/files.h"
 #include "core/files/outputs.h"
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
 #include "ui/export/experiment_page.h"
 #include "ui/export/gif_writer.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/lab_figure.h"
-#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 namespace {

@@ -7,10 +7,10 @@
 #include <QJsonDocument>
 #include <cmath>
 
+#include "core/lab/plots/lab_figure.h"
 #include "core/support/parallel.h"
 #include "ui/export/drawings.h"
 #include "ui/plots/panel_plot.h"
-#include "core/lab/plots/lab_figure.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

@@ -9,9 +9,9 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "core/lab/lessons/lesson_text.h"
 #include "ui/lessons/column_parts.h"
 #include "ui/lessons/lesson_player.h"
-#include "core/lab/lessons/lesson_text.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

@@ -4,11 +4,11 @@
 #include <QJsonArray>
 #include <algorithm>
 
-#include "ui/export/web_page.h"
 #include "core/lab/lessons/answers.h"
-#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/lessons/review_text.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/plots/plot_list.h"
+#include "ui/export/web_page.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {
@@ -85,10 +85,10 @@ std::string lesson_page(const Lesson& lesson, const Progress& progress) {
       progress(static_cast<double>(steps.size()) / static_cast<double>(lesson.steps.size()));
   }
   return web_page(plain_line(lesson.title), {{"lesson", to_qt(lesson.title)},
-                                                           {"summary", to_qt(lesson_line(lesson.summary))},
-                                                           {"answers_format", answers_format},
-                                                           {"pictures", pictures},
-                                                           {"steps", steps}});
+                                             {"summary", to_qt(lesson_line(lesson.summary))},
+                                             {"answers_format", answers_format},
+                                             {"pictures", pictures},
+                                             {"steps", steps}});
 }
 
 }  // namespace pinnscope

@@ -1,8 +1,8 @@
 // A lesson as a web page: predict, run and reveal, and save the predictions.
 #pragma once
 
-#include "core/support/parallel.h"
 #include "core/lab/lessons/lesson.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 

@@ -12,11 +12,11 @@
 #include <QToolButton>
 #include <algorithm>
 
+#include "core/lab/lessons/lesson_text.h"
+#include "core/lab/lessons/review_text.h"
 #include "ui/lessons/column_parts.h"
 #include "ui/lessons/lesson_list.h"
 #include "ui/lessons/lesson_player.h"
-#include "core/lab/lessons/lesson_text.h"
-#include "core/lab/lessons/review_text.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 
@@ -221,7 +221,7 @@ void LessonPanel::show_texts() {
   QString text = "<p style='margin: 0 0 6px'><big><b>" + to_qt(lesson_line(step.title)) +
                  "</b></big></p>" +
                  to_qt(lesson_paragraphs(player_.filled_in(step.text),
-                                   std::bind_front(&LessonPanel::picture_tag, this)));
+                                         std::bind_front(&LessonPanel::picture_tag, this)));
   if (!step.question.empty()) {
     text += "<p style='margin: 10px 0 0'><b>" + tr("Predict: ") +
             to_qt(lesson_line(player_.filled_in(step.question))) + "</b></p>";

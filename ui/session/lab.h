@@ -16,7 +16,6 @@ class Lab : public QObject {
   Q_OBJECT
 
  public:
-
   explicit Lab(QObject* parent = nullptr);
   ~Lab() override;
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/support/limits.h"
-#include "core/support/number_text.h"
 #include "core/lab/edits.h"
 #include "core/lab/inspect.h"
+#include "core/support/limits.h"
+#include "core/support/number_text.h"
 #include "ui/session/lab.h"
 
 namespace pinnscope {
@@ -71,8 +71,8 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
     const Setup setup =
         earlier ? earlier->changed_to(session->experiment) : Setup(session->experiment);
     auto first = std::make_shared<Scene>();
-    first->history =
-        session->rows.empty() ? std::move(session->history) : history_of(setup, session->rows, session->columns);
+    first->history = session->rows.empty() ? std::move(session->history)
+                                           : history_of(setup, session->rows, session->columns);
     auto run = std::make_shared<LiveRun>(setup, std::move(session->tracks),
                                          first->history.last_step(), std::move(session->previous));
     run->take_recording().apply_to(first->history);

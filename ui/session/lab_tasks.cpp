@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 #include <cmath>
 
-#include "core/analysis/minimize.h"
 #include "core/advice/advice.h"
+#include "core/analysis/minimize.h"
+#include "core/lab/edits.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/solve/solve.h"
 #include "core/support/number_text.h"
-#include "core/lab/edits.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -60,11 +60,11 @@ void LabTasks::find_minimizer() {
             });
             lab_.set_speed(small ? 3 * usual_speed : unlimited_speed);
             lab_.play();
-            emit informed(QString::fromStdString(
-                fmt::format("{} {} a loss of {} in {} iterations. The lab now starts there, at "
-                            "0.95 × GD's limit. Raise that past 1 to see GD leave.",
-                            minimum.algorithm, minimum.stop == Stop::interrupted ? "was stopped at" : "reached",
-                            number_text(minimum.loss, 3), count_text(minimum.iterations))));
+            emit informed(QString::fromStdString(fmt::format(
+                "{} {} a loss of {} in {} iterations. The lab now starts there, at "
+                "0.95 × GD's limit. Raise that past 1 to see GD leave.",
+                minimum.algorithm, minimum.stop == Stop::interrupted ? "was stopped at" : "reached",
+                number_text(minimum.loss, 3), count_text(minimum.iterations))));
           };
         });
 }

@@ -73,7 +73,8 @@ bool LatestJob::busy() const {
 
 void LatestJob::customEvent(QEvent* /*event*/) {
   std::unique_lock lock(mutex_);
-  const Delivery interim = std::exchange(interim_, nullptr), delivery = std::exchange(finished_, nullptr);
+  const Delivery interim = std::exchange(interim_, nullptr),
+                 delivery = std::exchange(finished_, nullptr);
   const double share = wanted_ ? progress_ : 0;
   lock.unlock();
 

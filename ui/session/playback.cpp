@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/support/limits.h"
 #include "core/lab/session_file.h"
+#include "core/support/limits.h"
 
 namespace pinnscope {
 

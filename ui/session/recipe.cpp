@@ -13,8 +13,8 @@
 #include <utility>
 
 #include "core/support/error.h"
-#include "core/support/text.h"
 #include "core/support/limits.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {

@@ -18,7 +18,8 @@ inline constexpr int recipe_format = 2;
 inline constexpr std::size_t most_recipe_bytes = 5'000'000;
 
 // As open_named, and also a picture that was exported.
-[[nodiscard]] Opened open_anything(const std::string& name, std::span<const std::string> overrides = {});
+[[nodiscard]] Opened open_anything(const std::string& name,
+                                   std::span<const std::string> overrides = {});
 
 // From the bytes of a PNG or SVG. Throws InputError, naming `name`, if it is neither, has no
 // recipe, or has a damaged or newer one.

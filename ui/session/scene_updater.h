@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "ui/session/latest_job.h"
 #include "core/lab/scene.h"
+#include "ui/session/latest_job.h"
 
 namespace pinnscope {
 

@@ -19,10 +19,10 @@
 #include "ui/export/export_dialog.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/remark.h"
+#include "ui/session/latest_job.h"
 #include "ui/studies/result_view.h"
 #include "ui/studies/settings_form.h"
 #include "ui/studies/study_export.h"
-#include "ui/session/latest_job.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
 
@@ -151,7 +151,7 @@ struct StudiesPage::Parts {
   }
 
   void tell_end() {
-const StudyResult& result = *entry().result;
+    const StudyResult& result = *entry().result;
     if (!failure.isEmpty()) {
       status->say(std::exchange(failure, {}), &Theme::bad);
     } else if (cancelled && !(result.complete && entry().run->to_toml() == study->to_toml())) {
@@ -285,7 +285,7 @@ const StudyResult& result = *entry().result;
   ResultView* results = new ResultView;
   QWidget* side = sidebar();
   std::vector<QAction*> saving;  // those that need a result
-  LatestJob job;  // last, so that it stops before the rest goes
+  LatestJob job;                 // last, so that it stops before the rest goes
 };
 
 StudiesPage::StudiesPage(QWidget* parent) : QWidget(parent), parts_(std::make_unique<Parts>(this)) {
@@ -312,7 +312,8 @@ StudiesPage::StudiesPage(QWidget* parent) : QWidget(parent), parts_(std::make_un
     if (!path.isEmpty())
       parts_->status->attempt([&] { open_study(load_source("studies", path.toStdString())); });
   });
-  connect(&parts->job, &LatestJob::progressed, this, [=](double share) { parts->show_progress(share); });
+  connect(&parts->job, &LatestJob::progressed, this,
+          [=](double share) { parts->show_progress(share); });
   connect(&parts->job, &LatestJob::failed, this, [=](const QString& why) { parts->failure = why; });
   connect(&parts->job, &LatestJob::ended, this, [this] {
     parts_->tell_end();
@@ -375,8 +376,10 @@ void StudiesPage::run() {
   parts.cancelled = false;
   parts.clock.start();
   parts.job.submit([&parts, study = *parts.study](const Progress& progress) {
-    return parts.showing(study.run({.progress = [&](const StudyProgress& now) { progress(now.share); },
-                    .partial = [&](StudyResult so_far) { parts.job.tell(parts.showing(std::move(so_far))); }}));
+    return parts.showing(study.run(
+        {.progress = [&](const StudyProgress& now) { progress(now.share); },
+         .partial =
+             [&](StudyResult so_far) { parts.job.tell(parts.showing(std::move(so_far))); }}));
   });
   parts.progress->setValue(0);
   parts.status->say(tr("Preparing…"));

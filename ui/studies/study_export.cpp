@@ -6,9 +6,9 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 
-#include "core/study/study.h"
 #include "core/files/files.h"
 #include "core/files/outputs.h"
+#include "core/study/study.h"
 #include "core/support/text.h"
 #include "ui/export/report.h"
 

@@ -7,8 +7,8 @@
 #include <limits>
 
 #include "core/dynamics/method_kind.h"
-#include "core/support/number_text.h"
 #include "core/lab/scene.h"
+#include "core/support/number_text.h"
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {

@@ -2,8 +2,8 @@
 
 #include <QProgressDialog>
 
-#include "ui/session/latest_job.h"
 #include "core/support/error.h"
+#include "ui/session/latest_job.h"
 
 namespace pinnscope {
 
@@ -14,7 +14,8 @@ bool wait_for(QWidget* parent, const QString& what,
   dialog.setAutoReset(false);
   QString failure;
   LatestJob job;
-  QObject::connect(&job, &LatestJob::progressed, &dialog, [&](double share) { dialog.setValue(qRound(share * dialog.maximum())); });
+  QObject::connect(&job, &LatestJob::progressed, &dialog,
+                   [&](double share) { dialog.setValue(qRound(share * dialog.maximum())); });
   QObject::connect(&job, &LatestJob::failed, &dialog, [&](const QString& why) { failure = why; });
   QObject::connect(&job, &LatestJob::ended, &dialog, &QDialog::accept);
   job.submit([&](const Progress& progress) {

@@ -7,9 +7,9 @@
 #include <QToolBar>
 #include <array>
 
+#include "core/lab/plots/plot_list.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/plot_list.h"
 #include "ui/window/control_style.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/main_window.h"

@@ -4,9 +4,9 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "core/lab/lessons/named_controls.h"
 #include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
-#include "core/lab/lessons/named_controls.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

@@ -6,6 +6,9 @@
 #include <QToolBar>
 
 #include "core/files/outputs.h"
+#include "core/lab/edits.h"
+#include "core/lab/lab_files.h"
+#include "core/lab/plots/lab_figure.h"
 #include "ui/export/data_export.h"
 #include "ui/export/experiment_page.h"
 #include "ui/export/export_dialog.h"
@@ -13,10 +16,7 @@
 #include "ui/lessons/lesson_page.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
-#include "core/lab/edits.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/lab_figure.h"
-#include "core/lab/lab_files.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"

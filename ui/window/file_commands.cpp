@@ -10,8 +10,8 @@
 #include <QStatusBar>
 
 #include "core/experiment/experiment_file.h"
-#include "core/reports/array_export.h"
 #include "core/files/files.h"
+#include "core/reports/array_export.h"
 #include "core/support/limits.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"

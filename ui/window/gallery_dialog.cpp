@@ -9,13 +9,13 @@
 #include <set>
 
 #include "core/experiment/experiment_file.h"
-#include "core/study/study.h"
-#include "ui/editors/equation_text.h"
+#include "core/lab/edits.h"
 #include "core/lab/lessons/lesson.h"
 #include "core/lab/lessons/lesson_text.h"
-#include "ui/plots/panel_plot.h"
-#include "core/lab/edits.h"
 #include "core/lab/plots/previews.h"
+#include "core/study/study.h"
+#include "ui/editors/equation_text.h"
+#include "ui/plots/panel_plot.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/gallery.h"

@@ -6,13 +6,13 @@
 #include <QSettings>
 #include <algorithm>
 
+#include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/editors/outcome_badges.h"
 #include "ui/editors/step_size_control.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "core/lab/plots/lab_figure.h"
-#include "core/lab/plots/plot_list.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/flow_layout.h"

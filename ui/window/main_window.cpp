@@ -13,6 +13,7 @@
 #include <QTabBar>
 #include <QToolBar>
 
+#include "core/lab/lab_files.h"
 #include "core/support/number_text.h"
 #include "ui/editors/diagnosis_dialog.h"
 #include "ui/editors/problem_editor.h"
@@ -20,7 +21,6 @@
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
-#include "core/lab/lab_files.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"

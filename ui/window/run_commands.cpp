@@ -6,10 +6,10 @@
 #include <QStatusBar>
 #include <QToolBar>
 
-#include "ui/editors/lab_panels.h"
 #include "core/lab/edits.h"
-#include "ui/session/lab.h"
 #include "core/lab/lab_files.h"
+#include "ui/editors/lab_panels.h"
+#include "ui/session/lab.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"

@@ -6,8 +6,8 @@
 
 #include "core/experiment/layout.h"
 #include "core/experiment/problem/stages.h"
-#include "core/support/limits.h"
 #include "core/numerics/random.h"
+#include "core/support/limits.h"
 #include "core/support/text.h"
 
 namespace pinnscope {
@@ -91,8 +91,8 @@ void compile_inputs(const Experiment& experiment, Names& names, CompiledProblem&
   });
 }
 
-void check_named_unknowns(const std::string& key, const ByUnknown& table,
-                          Names& names, const CompiledProblem& compiled) {
+void check_named_unknowns(const std::string& key, const ByUnknown& table, Names& names,
+                          const CompiledProblem& compiled) {
   for (const auto& entry : table) {
     names.attempt(fmt::format("{}.{}", key, entry.first), [&] {
       if (!entry.first.empty() && std::ranges::count(compiled.unknowns, entry.first) == 0)

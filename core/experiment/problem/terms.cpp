@@ -55,8 +55,7 @@ class TermCompiler {
   // With r = r₀ + c·f, the f for which the exact solution gives r = 0 is −r₀/c.
   Node manufactured(Node residual) {
     if (!algebra_.uses(residual, Kind::source)) return residual;
-    if (!compiled_.has_exact())
-      throw AlreadyReported();
+    if (!compiled_.has_exact()) throw AlreadyReported();
     const Node coefficient = algebra_.slope(residual, {Kind::source});
     if (algebra_.uses(coefficient, Kind::source) || algebra_.constant(coefficient) == 0.0)
       throw Error("must be linear in f for f to be manufactured; define f instead");
@@ -82,9 +81,10 @@ class TermCompiler {
         const Node residual = involving_unknowns(manufactured(names_.residual(texts[i])));
         if (algebra_.uses(residual, Kind::normal))
           throw Error("uses a normal derivative, which exists only in a boundary condition");
-        term.residuals.push_back(
-            {std::string(trimmed(texts[i])), key, residual,
-             problem_.equation_weights.size() == texts.size() ? problem_.equation_weights[i] / term.weight : 1});
+        term.residuals.push_back({std::string(trimmed(texts[i])), key, residual,
+                                  problem_.equation_weights.size() == texts.size()
+                                      ? problem_.equation_weights[i] / term.weight
+                                      : 1});
       });
     }
     if (texts.size() > 1) source_.reset();

@@ -47,7 +47,8 @@ Answer answer_in(const Json& json, std::size_t number, const std::string& name) 
     if (!setting.is_string()) refuse("settings", "a list of texts");
     const std::string_view words = trimmed(setting.get_ref<const std::string&>());
     if (const std::size_t sign = words.find('='); sign != std::string_view::npos) {
-      answer.settings->push_back(fmt::format("{}={}", trimmed(words.substr(0, sign)), trimmed(words.substr(sign + 1))));
+      answer.settings->push_back(
+          fmt::format("{}={}", trimmed(words.substr(0, sign)), trimmed(words.substr(sign + 1))));
     } else if (!words.empty()) {
       answer.settings->emplace_back(words);
     }
@@ -104,10 +105,12 @@ std::string encode_answers(const Answers& answers) {
 Answers decode_answers(std::string_view text, const std::string& name) {
   return read_json(text, name, "answer file", answers_format, [&](const Json& json) {
     const Json& list = at(json, "answers");
-    if (!at(json, "format").is_number() || json["format"] < 1 || !list.is_array() || !at(json, "student").is_string())
+    if (!at(json, "format").is_number() || json["format"] < 1 || !list.is_array() ||
+        !at(json, "student").is_string())
       throw InputError(name, "is JSON, but not an answer file");
     if (list.size() > most_answers) {
-      throw InputError(name, fmt::format("has {} answers, but may have at most {}", list.size(), most_answers));
+      throw InputError(
+          name, fmt::format("has {} answers, but may have at most {}", list.size(), most_answers));
     }
     Answers answers{.student = simplified(json.value("student", ""))};
     for (std::size_t number = 1; const Json& entry : list)

@@ -8,15 +8,15 @@
 #include <set>
 
 #include "core/experiment/experiment_file.h"
-#include "core/formula/graph.h"
 #include "core/files/files.h"
-#include "core/support/text.h"
-#include "core/lab/lessons/named_controls.h"
+#include "core/formula/graph.h"
+#include "core/lab/lab_files.h"
 #include "core/lab/lessons/answers.h"
 #include "core/lab/lessons/lesson_text.h"
+#include "core/lab/lessons/named_controls.h"
 #include "core/lab/lessons/run_numbers.h"
-#include "core/lab/lab_files.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -28,9 +28,11 @@ constexpr std::size_t most_picture_bytes = 2U << 20U;
 
 Picture picture_at(const std::filesystem::path& path) {
   const std::string bytes = read_file(path, most_picture_bytes);
-  if (bytes.starts_with("\x89PNG\r\n") && bytes.find("IEND") != std::string::npos) return {"png", bytes};
+  if (bytes.starts_with("\x89PNG\r\n") && bytes.find("IEND") != std::string::npos)
+    return {"png", bytes};
   if (bytes.starts_with("\xFF\xD8\xFF")) return {"jpeg", bytes};
-  if (bytes.find("<svg") != std::string::npos && trimmed(bytes).ends_with('>')) return {"svg", bytes};
+  if (bytes.find("<svg") != std::string::npos && trimmed(bytes).ends_with('>'))
+    return {"svg", bytes};
   throw InputError(path.string(), "is not a PNG, JPEG or SVG picture");
 }
 

@@ -14,22 +14,29 @@ namespace {
 
 using Text = std::string_view;
 constexpr std::size_t nowhere = Text::npos;
-constexpr Text digits = "0123456789", latin = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-constexpr std::array<std::pair<Text, Text>, 4> entities{{{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}};
+constexpr Text digits = "0123456789",
+               latin = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr std::array<std::pair<Text, Text>, 4> entities{
+    {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}};
 
-std::size_t leading(Text text, Text characters) { return std::min(text.find_first_not_of(characters), text.size()); }
+std::size_t leading(Text text, Text characters) {
+  return std::min(text.find_first_not_of(characters), text.size());
+}
 
 // The length of a number, with any exponent.
 std::size_t leading_number(Text text) {
-  const std::size_t whole = leading(text, digits), power = whole + (text.substr(whole).starts_with("e-") ? 2 : 1);
-  const std::size_t more = whole > 0 && text.substr(whole).starts_with('e') ? leading(text.substr(power), digits) : 0;
+  const std::size_t whole = leading(text, digits),
+                    power = whole + (text.substr(whole).starts_with("e-") ? 2 : 1);
+  const std::size_t more =
+      whole > 0 && text.substr(whole).starts_with('e') ? leading(text.substr(power), digits) : 0;
   return more > 0 ? power + more : whole;
 }
 
 // What stands after _ or ^: a group in braces, a word or a number. It is taken off `rest`.
 Text take_script(Text& rest) {
   const bool group = rest.starts_with('{') && rest.find('}') != nowhere;
-  const std::size_t length = group ? rest.find('}') + 1 : std::max(leading_letters(rest), leading(rest, digits));
+  const std::size_t length =
+      group ? rest.find('}') + 1 : std::max(leading_letters(rest), leading(rest, digits));
   const Text script = std::exchange(rest, rest.substr(length)).substr(0, length);
   return group ? script.substr(1, length - 2) : script;
 }
@@ -37,9 +44,11 @@ Text take_script(Text& rest) {
 std::string printed(Text rest) {
   std::string rich;
   while (!rest.empty()) {
-    const std::size_t word = leading(rest, latin), length = std::max({word, leading_number(rest), std::size_t{1}});
+    const std::size_t word = leading(rest, latin),
+                      length = std::max({word, leading_number(rest), std::size_t{1}});
     const Text piece = std::exchange(rest, rest.substr(length)).substr(0, length);
-    if (const Text script = piece == "_" || piece == "^" ? take_script(rest) : ""; !script.empty()) {
+    if (const Text script = piece == "_" || piece == "^" ? take_script(rest) : "";
+        !script.empty()) {
       rich += fmt::format("<{0}>{1}</{0}>", piece == "_" ? "sub" : "sup", printed(script));
     } else {
       rich += word == 1 ? fmt::format("<i>{}</i>", piece) : piece == "-" ? "−" : html_text(piece);
@@ -69,7 +78,8 @@ std::optional<Fraction> fraction_in(const std::string& formula) {
     if (formula[at] == '(') ++depth;
     if (formula[at] != ')' || depth-- > 0) continue;
     if (comma == 0) break;
-    return Fraction{formula.substr(0, start), simplified(formula.substr(start + 5, comma - start - 5)),
+    return Fraction{formula.substr(0, start),
+                    simplified(formula.substr(start + 5, comma - start - 5)),
                     simplified(formula.substr(comma + 1, at - comma - 1)), formula.substr(at + 1)};
   }
   return {};
@@ -77,21 +87,30 @@ std::optional<Fraction> fraction_in(const std::string& formula) {
 
 // Within a line of text a fraction gets a slash, and the brackets that it then needs.
 std::string slashed(std::string formula) {
-  const auto bracketed = [](const std::string& part, bool needed) { return needed ? '(' + part + ')' : part; };
+  const auto bracketed = [](const std::string& part, bool needed) {
+    return needed ? '(' + part + ')' : part;
+  };
   while (const std::optional<Fraction> cut = fraction_in(formula)) {
-    const Text below = Text(cut->below).substr(0, cut->below.find('_')), after = trimmed(cut->after);
+    const Text below = Text(cut->below).substr(0, cut->below.find('_')),
+               after = trimmed(cut->after);
     const bool sum = cut->above.find_first_of(" +/-") != nowhere || cut->above.find("−") != nowhere;
-    const bool symbol = leading_letters(below) == below.size() && (below.size() <= 2 || leading(below, latin) == below.size());
-    const bool simple = (symbol && cut->below.find_first_of(" +-/^(") == nowhere) || parse_number(cut->below);
+    const bool symbol = leading_letters(below) == below.size() &&
+                        (below.size() <= 2 || leading(below, latin) == below.size());
+    const bool simple =
+        (symbol && cut->below.find_first_of(" +-/^(") == nowhere) || parse_number(cut->below);
     const bool factor = leading_letters(after) + leading(after, "0123456789(^_") > 0;
-    formula = cut->before + bracketed(bracketed(cut->above, sum) + '/' + bracketed(cut->below, !simple), factor) + cut->after;
+    formula = cut->before +
+              bracketed(bracketed(cut->above, sum) + '/' + bracketed(cut->below, !simple), factor) +
+              cut->after;
   }
   return formula;
 }
 
 // Qt's rich text can stack one thing on another only in a table.
 std::string displayed(std::string formula) {
-  const auto set = [](const std::string& part) { return "<big>" + printed(slashed(part)) + "</big>"; };
+  const auto set = [](const std::string& part) {
+    return "<big>" + printed(slashed(part)) + "</big>";
+  };
   if (!fraction_in(formula))
     return "<p align='center' style='margin: 6px 0'>" + set(formula) + "</p>";
   std::string upper, lower;
@@ -100,24 +119,31 @@ std::string displayed(std::string formula) {
   };
   while (const std::optional<Fraction> cut = fraction_in(formula)) {
     beside(cut->before);
-    upper += "<td align='center' valign='bottom' style='border-bottom: 1px solid gray; "
-        "white-space: nowrap'>" + set(cut->above) + "</td>";
-    lower += "<td align='center' valign='top' style='white-space: nowrap'>" + set(cut->below) + "</td>";
+    upper +=
+        "<td align='center' valign='bottom' style='border-bottom: 1px solid gray; "
+        "white-space: nowrap'>" +
+        set(cut->above) + "</td>";
+    lower +=
+        "<td align='center' valign='top' style='white-space: nowrap'>" + set(cut->below) + "</td>";
     formula = cut->after;
   }
   beside(formula);
   return "<table align='center' cellspacing='0' cellpadding='3' style='margin-top: 2px; "
-         "margin-bottom: 2px'><tr>" + upper + "</tr><tr>" + lower + "</tr></table>";
+         "margin-bottom: 2px'><tr>" +
+         upper + "</tr><tr>" + lower + "</tr></table>";
 }
 
 // Cuts at each `mark`, and joins again what `inner` makes of the parts that two marks enclose and
 // `outer` of the others.
-std::string between(const std::string& text, const std::string& mark, const auto& outer, const auto& inner) {
+std::string between(const std::string& text, const std::string& mark, const auto& outer,
+                    const auto& inner) {
   std::vector<std::string> parts;
   boost::iter_split(parts, text, boost::first_finder(mark));
   std::string rich;
   for (std::size_t i = 0; i < parts.size(); ++i)
-    rich += i % 2 == 0 ? outer(parts[i]) : i + 1 < parts.size() ? inner(parts[i]) : mark + outer(parts[i]);
+    rich += i % 2 == 0             ? outer(parts[i])
+            : i + 1 < parts.size() ? inner(parts[i])
+                                   : mark + outer(parts[i]);
   return rich;
 }
 
@@ -128,7 +154,8 @@ std::string prose(const std::vector<std::string>& lines) {
   for (const std::string& line : lines) {
     const std::size_t number = leading(line, digits);
     const bool item = number > 0 ? line.substr(number).starts_with(". ") : line.starts_with("- ");
-    if (item && tag.empty() && (lead.empty() || lead.ends_with(':')) && (number == 0 || line.starts_with("1.")))
+    if (item && tag.empty() && (lead.empty() || lead.ends_with(':')) &&
+        (number == 0 || line.starts_with("1.")))
       tag = number > 0 ? "ol" : "ul";
     if (item && !tag.empty()) {
       items.push_back(line.substr(number + 2));
@@ -146,13 +173,17 @@ std::string prose(const std::vector<std::string>& lines) {
 std::string paragraph(const std::vector<std::string>& lines, const PictureTag& picture) {
   const std::string words = boost::join(lines, " ");
   const std::size_t joint = words.find("](");
-  if (picture && words.starts_with("![") && words.ends_with(')') && joint == words.find(']') && joint != nowhere) {
-    const std::string image = picture(std::string(trimmed(words.substr(joint + 2, words.size() - joint - 3))));
+  if (picture && words.starts_with("![") && words.ends_with(')') && joint == words.find(']') &&
+      joint != nowhere) {
+    const std::string image =
+        picture(std::string(trimmed(words.substr(joint + 2, words.size() - joint - 3))));
     if (!image.empty()) {
-      return fmt::format("<p align='center' style='margin: 6px 0'><img {} alt=\"{}\"></p>", image, html_text(words.substr(2, joint - 2)));
+      return fmt::format("<p align='center' style='margin: 6px 0'><img {} alt=\"{}\"></p>", image,
+                         html_text(words.substr(2, joint - 2)));
     }
   }
-  const bool formula = words.size() > 2 && words[0] == '$' && words.find('$', 1) == words.size() - 1;
+  const bool formula =
+      words.size() > 2 && words[0] == '$' && words.find('$', 1) == words.size() - 1;
   return formula ? displayed(simplified(words.substr(1, words.size() - 2))) : prose(lines);
 }
 
@@ -174,8 +205,10 @@ std::string plain_line(const std::string& text) {
   std::string plain = lesson_line(text);
   for (const auto& [tag, sign] : {std::pair("<sub>", "_"), {"<sup>", "^"}, {"&nbsp;", " "}})
     boost::replace_all(plain, tag, sign);
-  for (const char* tag : {"</sub>", "</sup>", "<i>", "</i>", "<b>", "</b>", "\u2060"}) boost::erase_all(plain, tag);
-  for (auto each = entities.rbegin(); each != entities.rend(); ++each) boost::replace_all(plain, each->second, each->first);
+  for (const char* tag : {"</sub>", "</sup>", "<i>", "</i>", "<b>", "</b>", "\u2060"})
+    boost::erase_all(plain, tag);
+  for (auto each = entities.rbegin(); each != entities.rend(); ++each)
+    boost::replace_all(plain, each->second, each->first);
   return plain;
 }
 

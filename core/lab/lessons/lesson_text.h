@@ -20,7 +20,8 @@ namespace pinnscope {
 using PictureTag = std::function<std::string(const std::string& file)>;
 
 // Blank lines part paragraphs. One may be a list, or else a formula or a picture, which is centred.
-[[nodiscard]] std::string lesson_paragraphs(const std::string& text, const PictureTag& picture = {});
+[[nodiscard]] std::string lesson_paragraphs(const std::string& text,
+                                            const PictureTag& picture = {});
 [[nodiscard]] std::vector<std::string> pictures_in(const std::string& text);
 
 }  // namespace pinnscope

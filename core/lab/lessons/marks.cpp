@@ -12,14 +12,14 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
-#include "core/support/limits.h"
-#include "core/support/text.h"
+#include "core/lab/lab_files.h"
 #include "core/lab/lessons/answers.h"
 #include "core/lab/lessons/lesson_text.h"
-#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/lessons/review.h"
-#include "core/lab/lab_files.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/offline_run.h"
+#include "core/support/limits.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 namespace {
@@ -98,8 +98,9 @@ class Marking {
       marks_.notes.insert(marks_.notes.begin(), "has no answer file that can be marked");
       throw InputError(folder.string(), fmt::to_string(fmt::join(marks_.notes, "\n")));
     }
-    std::ranges::stable_sort(students_, {}, [](const Student& one) { return folded(one.answers.student); });
-add_columns();
+    std::ranges::stable_sort(students_, {},
+                             [](const Student& one) { return folded(one.answers.student); });
+    add_columns();
     for (double done = 0; const Student& student : students_) {
       add_row(student);
       if (options_.progress) options_.progress(++done / static_cast<double>(students_.size()));
@@ -112,7 +113,8 @@ add_columns();
     using namespace std::filesystem;
     if (!is_directory(folder)) throw InputError(folder.string(), "is not a folder");
     std::vector<std::string> names;
-    for (recursive_directory_iterator entry(folder, directory_options::skip_permission_denied), end; entry != end; ++entry) {
+    for (recursive_directory_iterator entry(folder, directory_options::skip_permission_denied), end;
+         entry != end; ++entry) {
       if (entry->path().filename().string().starts_with('.')) {
         entry.disable_recursion_pending();
       } else if (std::error_code ignored; entry->is_regular_file(ignored)) {
@@ -120,12 +122,14 @@ add_columns();
       }
     }
     // Lessons first, so that their pictures are not taken for answers.
-    std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(!lowered(name).ends_with(".toml"), name); });
+    std::ranges::sort(names, {}, [](const std::string& name) {
+      return std::pair(!lowered(name).ends_with(".toml"), name);
+    });
     for (const std::string& name : names) {
       throw_if_cancelled();
       try {
         read((folder / name).string(), name);
-} catch (const InputError& error) {
+      } catch (const InputError& error) {
         marks_.notes.push_back(fmt::format("skipped {}", error.what()));
       }
     }

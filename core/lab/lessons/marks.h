@@ -3,10 +3,10 @@
 
 #include <filesystem>
 
-#include "core/study/result.h"
 #include "core/files/companion_file.h"
-#include "core/support/parallel.h"
 #include "core/lab/lessons/lesson.h"
+#include "core/study/result.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 

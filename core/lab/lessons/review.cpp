@@ -5,10 +5,10 @@
 #include <set>
 
 #include "core/experiment/experiment_file.h"
-#include "core/support/text.h"
-#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/edits.h"
+#include "core/lab/lessons/run_numbers.h"
 #include "core/lab/offline_run.h"
+#include "core/support/text.h"
 
 namespace pinnscope {
 

@@ -1,10 +1,8 @@
 // The wording of a review: the verdict, the hints, the findings and the explanation.
 #include "core/lab/lessons/review_text.h"
 
-
 namespace pinnscope {
 namespace {
-
 
 std::string rich_paragraph(const std::string& rich_text) {
   return "<p style='margin: 6px 0'>" + rich_text + "</p>";
@@ -32,15 +30,14 @@ std::string prediction_verdict(const Review& review, const Attempt& attempt, con
 }
 
 std::string after_miss(const Review& review, const Attempt& attempt, const Inks& inks) {
-  std::string text = rich_paragraph(bold("Not yet.", inks.caution) +
-                                "Change the settings, and press Run again.");
+  std::string text =
+      rich_paragraph(bold("Not yet.", inks.caution) + "Change the settings, and press Run again.");
   for (int given = 0; given < std::min<std::ptrdiff_t>(attempt.misses, std::ssize(review.hints));
        ++given)
     text += hint(review.hints[static_cast<std::size_t>(given)], inks);
   if (attempt.misses > std::ssize(review.hints)) {
-    text += rich_paragraph(
-        bold("Hint:", inks.plain) +
-        "The goal needs " + html_text(review.shortfall) + ".");
+    text += rich_paragraph(bold("Hint:", inks.plain) + "The goal needs " +
+                           html_text(review.shortfall) + ".");
   }
   return text;
 }
@@ -48,8 +45,7 @@ std::string after_miss(const Review& review, const Attempt& attempt, const Inks&
 std::string goal_verdict(const Review& review, const Attempt& attempt, const Inks& inks) {
   switch (review.goal) {
     case Review::Goal::reached:
-      return rich_paragraph(
-          bold(attempt.is_solution ? "This solves it." : "Solved.", inks.good));
+      return rich_paragraph(bold(attempt.is_solution ? "This solves it." : "Solved.", inks.good));
     case Review::Goal::changed_on_the_way:
       return rich_paragraph(bold("This run was changed on the way.", inks.caution) +
                             "Press Run again to try its last settings from the start.");
@@ -64,7 +60,7 @@ std::string goal_verdict(const Review& review, const Attempt& attempt, const Ink
 }  // namespace
 
 std::string review_text(const LessonStep& step, const Review& review, const Attempt& attempt,
-                    const Inks& inks, const PictureTag& picture) {
+                        const Inks& inks, const PictureTag& picture) {
   std::string text = "<hr>";
   if (step.is_exercise()) {
     text += goal_verdict(review, attempt, inks);
@@ -72,9 +68,9 @@ std::string review_text(const LessonStep& step, const Review& review, const Atte
   } else {
     if (!step.choices.empty()) text += prediction_verdict(review, attempt, inks);
     if (!review.as_set_up) {
-      text +=
-          rich_paragraph("<i>You changed this step. The checks are of your run, and the "
-                            "explanation is of the original.</i>");
+      text += rich_paragraph(
+          "<i>You changed this step. The checks are of your run, and the "
+          "explanation is of the original.</i>");
     }
   }
   text += "<table cellspacing='2'>";

@@ -19,7 +19,7 @@ struct Inks {
 
 // Rich text.
 [[nodiscard]] std::string review_text(const LessonStep& step, const Review& review,
-                                  const Attempt& attempt, const Inks& inks,
-                                  const PictureTag& picture);
+                                      const Attempt& attempt, const Inks& inks,
+                                      const PictureTag& picture);
 
 }  // namespace pinnscope

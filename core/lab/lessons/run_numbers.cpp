@@ -7,13 +7,13 @@
 #include <cmath>
 #include <numeric>
 
+#include <regex>
 #include "core/formula/parser.h"
+#include "core/lab/lessons/unicode.h"
+#include "core/lab/plots/lab_figure.h"
 #include "core/support/hints.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "core/lab/plots/lab_figure.h"
-#include <regex>
-#include "core/lab/lessons/unicode.h"
 
 namespace pinnscope {
 namespace {
@@ -68,18 +68,21 @@ std::vector<double> trace(const Scene& scene, std::size_t method, std::size_t re
 }
 
 // Of the run of the `index`-th method. Without a scene each is NaN.
-void add_method(Values& values, Method method, const Scene* scene = nullptr, std::size_t index = 0) {
+void add_method(Values& values, Method method, const Scene* scene = nullptr,
+                std::size_t index = 0) {
   std::string prefix = name(method) + '_';
   std::ranges::replace(prefix, '-', '_');
   const auto own = [&](const std::string& key) -> double& { return values[prefix + key]; };
   const auto since = [&](std::size_t place, std::int64_t first) {
-    const std::vector<double> found = scene != nullptr ? trace(*scene, index, place, first) : std::vector<double>();
+    const std::vector<double> found =
+        scene != nullptr ? trace(*scene, index, place, first) : std::vector<double>();
     return found.empty() ? std::vector{not_measured} : found;
   };
   for (std::size_t place = 0; place < reading::first_term; ++place) {
     const std::string& key = quantities()[place].in_lessons;
     if (key.empty()) continue;
-    const std::vector<double> all = since(place, 0), late = since(place, scene != nullptr ? scene->moment().step / 2 : 0);
+    const std::vector<double> all = since(place, 0),
+                              late = since(place, scene != nullptr ? scene->moment().step / 2 : 0);
     own("first_" + key) = all.front();
     own(key) = all.back();
     own("late_" + key) = std::reduce(late.begin(), late.end()) / static_cast<double>(late.size());
@@ -91,7 +94,8 @@ void add_method(Values& values, Method method, const Scene* scene = nullptr, std
   if (scene == nullptr) return;
 
   const std::vector<double> along = since(reading::along, 0);
-  for (std::size_t at = 1; at < along.size(); ++at) own("crossings") += along[at] * along[at - 1] < 0 ? 1 : 0;
+  for (std::size_t at = 1; at < along.size(); ++at)
+    own("crossings") += along[at] * along[at - 1] < 0 ? 1 : 0;
   const std::span<const Track> members = scene->moment().members(index);
   std::vector<double> peaks;
   for (const Track& track : members) {
@@ -183,11 +187,15 @@ bool Quantities::holds(const std::string& condition) const {
   // No shortcut, so that a mistake in a later comparison is found too.
   bool all = true;
   for (const std::string& chain : chains_of(condition)) {
-    const std::vector<std::string> signs = pieces(chain, sign), sides = pieces(chain + ' ', sign, -1);
-    if (signs.empty() || std::ranges::any_of(sides, [](const auto& side) { return trimmed(side).empty(); })) {
-      throw formula::Error(fmt::format("has \"{:.60}\", but needs a comparison, such as gd_loss < 1e-6", trimmed(chain)));
+    const std::vector<std::string> signs = pieces(chain, sign),
+                                   sides = pieces(chain + ' ', sign, -1);
+    if (signs.empty() ||
+        std::ranges::any_of(sides, [](const auto& side) { return trimmed(side).empty(); })) {
+      throw formula::Error(fmt::format(
+          "has \"{:.60}\", but needs a comparison, such as gd_loss < 1e-6", trimmed(chain)));
     }
-    for (std::size_t i = 0; i < signs.size(); ++i) all &= compare(value(sides[i]), signs[i], value(sides[i + 1]));
+    for (std::size_t i = 0; i < signs.size(); ++i)
+      all &= compare(value(sides[i]), signs[i], value(sides[i + 1]));
   }
   return all;
 }
@@ -216,7 +224,8 @@ std::string Quantities::filled_in(const std::string& text) const {
     if (printed || close == std::string::npos || filled[close] == '{') continue;
     const double number = value(filled.substr(open + 1, close - open - 1));
     std::string digits = std::isnan(number) ? "…" : number_text(number, 3);
-    filled.replace(open, close - open + 1, digits.starts_with('-') ? digits.replace(0, 1, "−") : digits);
+    filled.replace(open, close - open + 1,
+                   digits.starts_with('-') ? digits.replace(0, 1, "−") : digits);
   }
   return filled;
 }

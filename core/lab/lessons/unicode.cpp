@@ -12,10 +12,11 @@ namespace {
 // The length of the first character, and its category.
 std::pair<std::size_t, utf8proc_category_t> first_character(std::string_view text) {
   utf8proc_int32_t code = 0;
-  const utf8proc_ssize_t length =
-      utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  const utf8proc_ssize_t length = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
   if (length < 1) return {1, UTF8PROC_CATEGORY_CN};
-  return {static_cast<std::size_t>(length), code >= '\t' && code <= '\r' ? UTF8PROC_CATEGORY_ZS : utf8proc_category(code)};
+  return {static_cast<std::size_t>(length),
+          code >= '\t' && code <= '\r' ? UTF8PROC_CATEGORY_ZS : utf8proc_category(code)};
 }
 
 }  // namespace

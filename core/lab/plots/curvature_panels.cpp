@@ -12,10 +12,10 @@
 #include "core/analysis/covariance.h"
 #include "core/analysis/curvature_measures.h"
 #include "core/dynamics/method_kind.h"
-#include "core/support/number_text.h"
-#include "core/support/parallel.h"
 #include "core/lab/inspect.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/support/number_text.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {
@@ -157,7 +157,8 @@ std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& vie
   if (centre.size() < 2) return refuse("One parameter has no landscape.");
   if (objective.full_cost() > 1e10)
     return refuse("This network is too large for its landscape to be drawn live.");
-  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
+  const Preconditioner preconditioner =
+      preconditioner_of(track.method, track.state, moment.settings.rule);
   auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
   Vector gradient;
   const double here = objective.gradient(centre, {}, gradient);
@@ -167,7 +168,8 @@ std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& vie
     return refuse(track.diverged ? "The run has diverged."
                                  : "The loss has no positive curvature here.");
   // A preconditioned method feels the curvature in these coordinates.
-  for (Index i = 0; preconditioner && i < 2; ++i) directions.col(i) = preconditioner(directions.col(i));
+  for (Index i = 0; preconditioner && i < 2; ++i)
+    directions.col(i) = preconditioner(directions.col(i));
   const std::string kind = preconditioner ? ", preconditioned" : "";
 
   const std::optional<Marker> threshold = threshold_of(moment, track);
@@ -248,11 +250,10 @@ Panel spectrum_panel(const Moment& moment, const LabView& /*view*/) {
                                : preconditioned_spectrum(objective, track.state.parameters,
                                                          preconditioner, shown_eigenvalues))
                               .values;
-    Series series{
-        .label = label(track.method) + (preconditioner ? ", preconditioned" : ""),
-        .shape = Series::Shape::line_points,
-        .style = Style::of(track.method),
-        .y = {values.begin(), values.end()}};
+    Series series{.label = label(track.method) + (preconditioner ? ", preconditioned" : ""),
+                  .shape = Series::Shape::line_points,
+                  .style = Style::of(track.method),
+                  .y = {values.begin(), values.end()}};
     series.x.resize(series.y.size());
     std::iota(series.x.begin(), series.x.end(), 1.0);
     panel.series.push_back(std::move(series));
@@ -269,7 +270,8 @@ Panel spectrum_panel(const Moment& moment, const LabView& /*view*/) {
 Panel density_panel(const Moment& moment, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
   const Objective& objective = moment.setup.analysis_objective();
-  const Preconditioner preconditioner = preconditioner_of(track.method, track.state, moment.settings.rule);
+  const Preconditioner preconditioner =
+      preconditioner_of(track.method, track.state, moment.settings.rule);
   Panel panel{.id = "density",
               .title = fmt::format("Spectral density, {} (estimate)", label(track.method)),
               .x = {.label = preconditioner ? "preconditioned eigenvalue" : "eigenvalue",
@@ -384,7 +386,8 @@ Reach reach_of(const Scene& scene) {
 }
 
 bool CurvaturePlots::wanted(const LabView& view) {
-  return !plots_from(PlotSource::plane, view).empty() || !plots_from(PlotSource::curvature, view).empty();
+  return !plots_from(PlotSource::plane, view).empty() ||
+         !plots_from(PlotSource::curvature, view).empty();
 }
 
 std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& view, Reach reach) {
@@ -402,7 +405,7 @@ std::vector<Panel> CurvaturePlots::panels(const Moment& moment, const LabView& v
     panels.push_back(std::get<builder::plane*>(plot->build)(moment, *this));
   for (const Plot* plot : plots_from(PlotSource::curvature, view))
     panels.push_back(std::get<builder::curvature*>(plot->build)(moment, view));
-return panels;
+  return panels;
 }
 
 }  // namespace pinnscope

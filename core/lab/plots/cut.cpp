@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "core/accuracy/assessment.h"
+#include "core/lab/plots/streamlines.h"
 #include "core/model/points.h"
 #include "core/support/number_text.h"
-#include "core/lab/plots/streamlines.h"
 
 namespace pinnscope {
 namespace {
@@ -35,7 +35,7 @@ std::vector<std::string> usual_quantities(const Fields& fields) {
 std::string quantity_fault(const Fields& fields, const std::string& formula) {
   try {
     static_cast<void>(fields.program_of({&formula, 1}));
-static_cast<void>(fields.exact_of(formula, fields.test_points().topRows(1)));
+    static_cast<void>(fields.exact_of(formula, fields.test_points().topRows(1)));
     return "";
   } catch (const InputError& error) {
     return error.what();
@@ -203,8 +203,7 @@ std::vector<Series> Cut::outlines() const {
 
 std::optional<Series> Cut::streamlines(const Solution& solution) const {
   if (!is_plane_of_space() || !is_flow(fields_)) return {};
-  const Matrix velocity =
-      solution.values(Formulas{"u", "v"}, points_).colwise() + mask_;
+  const Matrix velocity = solution.values(Formulas{"u", "v"}, points_).colwise() + mask_;
   return trace_streamlines(velocity, side_, domain_[0], domain_[1]);
 }
 

@@ -2,8 +2,8 @@
 // besides.
 #pragma once
 
-#include "core/model/solution.h"
 #include "core/lab/scene.h"
+#include "core/model/solution.h"
 
 namespace pinnscope {
 

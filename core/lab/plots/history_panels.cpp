@@ -34,191 +34,191 @@ void cap(Panel& panel, double ceiling) {
 }
 
 void mark_divergence(const Timeline& run, Panel& panel, std::size_t method) {
-    const std::span<const Track> members = run.scene.moment().members(method);
-    if (!std::ranges::all_of(members, &Track::diverged)) return;
-    std::int64_t last = 0;
-    for (const Track& track : members) last = std::max(last, track.state.step);
-    panel.markers.push_back({.position = static_cast<double>(last),
-                             .label = label(run.methods[method]) + " diverged",
-                             .style = Style::of(run.methods[method], 2)});
-  }
+  const std::span<const Track> members = run.scene.moment().members(method);
+  if (!std::ranges::all_of(members, &Track::diverged)) return;
+  std::int64_t last = 0;
+  for (const Track& track : members) last = std::max(last, track.state.step);
+  panel.markers.push_back({.position = static_cast<double>(last),
+                           .label = label(run.methods[method]) + " diverged",
+                           .style = Style::of(run.methods[method], 2)});
+}
 
-  // Along the step sizes that were taken, and on from now with the present one.
-  Series threshold_line(const Timeline& run, Method method, double threshold, double step_size) {
-    const bool own = threshold != 2;
-    Series line{
-        .label = own ? fmt::format("{}/η, full-batch {}", number_text(threshold, 3), label(method))
-                     : "2/η",
-        .style = Style::reference(own ? (kind_of(method).preconditioner != nullptr ? 3 : 2) : 1)};
-    const auto extend = [&](std::int64_t step, double size) {
-      const std::size_t count = line.y.size();
-      if (count >= 2 && line.y[count - 1] == threshold / size &&
-          line.y[count - 2] == threshold / size) {
-        line.x.back() = static_cast<double>(step);
-        return;
-      }
-      line.x.push_back(static_cast<double>(step));
-      line.y.push_back(threshold / size);
-    };
-    const std::int64_t warmup = run.scene.moment().settings.rule.warmup;
-    for (const Sample* sample : run.past) {
-      if (sample->step >= warmup / 4) extend(sample->step, sample->step_size);
+// Along the step sizes that were taken, and on from now with the present one.
+Series threshold_line(const Timeline& run, Method method, double threshold, double step_size) {
+  const bool own = threshold != 2;
+  Series line{
+      .label = own ? fmt::format("{}/η, full-batch {}", number_text(threshold, 3), label(method))
+                   : "2/η",
+      .style = Style::reference(own ? (kind_of(method).preconditioner != nullptr ? 3 : 2) : 1)};
+  const auto extend = [&](std::int64_t step, double size) {
+    const std::size_t count = line.y.size();
+    if (count >= 2 && line.y[count - 1] == threshold / size &&
+        line.y[count - 2] == threshold / size) {
+      line.x.back() = static_cast<double>(step);
+      return;
     }
-    extend(run.scene.moment().step, step_size);
-    extend(run.end, step_size);
-    return line;
+    line.x.push_back(static_cast<double>(step));
+    line.y.push_back(threshold / size);
+  };
+  const std::int64_t warmup = run.scene.moment().settings.rule.warmup;
+  for (const Sample* sample : run.past) {
+    if (sample->step >= warmup / 4) extend(sample->step, sample->step_size);
   }
+  extend(run.scene.moment().step, step_size);
+  extend(run.end, step_size);
+  return line;
+}
 
-  }  // namespace
+}  // namespace
 
 Panel loss_panel(const Timeline& run) {
-    Panel panel = run.curves("Loss", run.loss_axis("L"), reading::loss);
-    for (std::size_t index = 0; index < run.methods.size(); ++index) {
-      const Method method = run.methods[index];
-      Series test =
-          curve(run.past, index, reading::test_loss, Style::of(method, 1), label(method) + ", test");
-      if (!test.x.empty()) {
-        panel.title = "Training and test loss";
-        panel.series.push_back(std::move(test));
-      }
-      Series predicted =
-          curve(run.past, index, reading::predicted_loss, Style::reference(),
-                lost_track(run.scene.moment().tracks) ? "GD's mean, predicted (lost track)"
-                                                   : "GD's mean, predicted");
-      if (!predicted.x.empty()) panel.series.push_back(std::move(predicted));
-      // A median hides the bursts of single runs.
-      Series highest = curve(run.past, index, reading::highest_loss, Style::of(method, 1),
-                             label(method) + ", highest run");
-      if (draws_batches(method) && run.scene.moment().settings.rule.sampled() &&
-          !highest.x.empty()) {
-        if (!highest.high.empty()) highest.y = std::exchange(highest.high, {});
-        highest.low.clear();
-        panel.series.push_back(std::move(highest));
-      }
-      mark_divergence(run, panel, index);
+  Panel panel = run.curves("Loss", run.loss_axis("L"), reading::loss);
+  for (std::size_t index = 0; index < run.methods.size(); ++index) {
+    const Method method = run.methods[index];
+    Series test =
+        curve(run.past, index, reading::test_loss, Style::of(method, 1), label(method) + ", test");
+    if (!test.x.empty()) {
+      panel.title = "Training and test loss";
+      panel.series.push_back(std::move(test));
     }
-    if (const auto floor = noise_floor(run.scene, run.scene.moment().settings)) {
-      if (run.scene.experiment().training.members == 1)
-        std::ranges::for_each(panel.series, keep_only_bursts);
-      panel.markers.push_back(
-          {Marker::Direction::horizontal, *floor, "noise floor", Style::reference(2)});
+    Series predicted =
+        curve(run.past, index, reading::predicted_loss, Style::reference(),
+              lost_track(run.scene.moment().tracks) ? "GD's mean, predicted (lost track)"
+                                                    : "GD's mean, predicted");
+    if (!predicted.x.empty()) panel.series.push_back(std::move(predicted));
+    // A median hides the bursts of single runs.
+    Series highest = curve(run.past, index, reading::highest_loss, Style::of(method, 1),
+                           label(method) + ", highest run");
+    if (draws_batches(method) && run.scene.moment().settings.rule.sampled() && !highest.x.empty()) {
+      if (!highest.high.empty()) highest.y = std::exchange(highest.high, {});
+      highest.low.clear();
+      panel.series.push_back(std::move(highest));
     }
-    cap(panel, run.loss_ceiling());
-    return panel;
+    mark_divergence(run, panel, index);
   }
-
-  Panel covariance_panel(const Timeline& run) {
-    Panel panel = run.curves("Gradient noise", run.loss_axis("covariance norm ‖ηΣ‖"),
-                         reading::covariance_norm);
-    const StepSettings& settings = run.scene.moment().settings;
-    if (settings.rule.batch != batch_all && std::ranges::none_of(run.methods, uses_batch))
-      panel.title = fmt::format("Noise that a batch of {} would have", settings.rule.batch);
-    if (covariance_is_estimated(run.scene.moment().setup.objective(), settings)) {
-      panel.title += " (estimate, 95% interval)";
-      for (Series& series : panel.series) series.estimate = true;
-    }
-    if (greatest_in(panel) == 0 && !settings.rule.sampled()) {
-      panel.series.clear();
-      panel.note = "A full batch has no noise.";
-    }
-    // Σ is in other units than the loss, so its own start has a say.
-    const double first = run.past.empty() ? 0 : run.past.front()->at(0, reading::covariance_norm).middle;
-    cap(panel, std::fmax(run.loss_ceiling(), 1e6 * first));
-    if (first > 0) panel.y.floor = std::min(*panel.y.floor, power_of_ten_below(1e-3 * first));
-    return panel;
+  if (const auto floor = noise_floor(run.scene, run.scene.moment().settings)) {
+    if (run.scene.experiment().training.members == 1)
+      std::ranges::for_each(panel.series, keep_only_bursts);
+    panel.markers.push_back(
+        {Marker::Direction::horizontal, *floor, "noise floor", Style::reference(2)});
   }
+  cap(panel, run.loss_ceiling());
+  return panel;
+}
 
-  Panel sharpness_panel(const Timeline& run) {
-    Panel panel = run.curves("Sharpness", {.label = "λ"}, reading::preconditioned_sharpness);
-    const auto preconditioned = std::ranges::find_if(
-        run.methods, [](Method method) { return kind_of(method).preconditioner != nullptr; });
-    if (preconditioned != run.methods.end()) {
-      panel.title = run.methods.size() == 1
-                        ? "Preconditioned sharpness"
-                        : fmt::format("Sharpness ({}: preconditioned)", label(*preconditioned));
-    }
-    if (const int members = run.scene.experiment().training.members; members > members_with_sharpness)
-      panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
-    // As in a checkpoint from the command line, which does not record it.
-    if (run.past.size() > 1 &&
-        std::ranges::all_of(panel.series, [](const Series& series) { return series.y.empty(); })) {
-      panel.series.clear();
-      panel.note = "Not measured in this run.";
-      return panel;
-    }
-    double first = 0;
-    double least = std::numeric_limits<double>::infinity();
-    for (const Series& series : panel.series) {
-      if (!series.y.empty()) first = std::fmax(first, series.y.front());
-      for (const double value : series.y) least = value > 0 ? std::min(least, value) : least;
-    }
-
-    const double step_size = run.scene.moment().settings.step_size_at(run.scene.moment().step);
-    // Adam's moves over decades, and says nothing of a blow-up.
-    double scale = preconditioned != run.methods.end() ? greatest_in(panel) : first;
-    std::vector<double> drawn;
-    for (const Method method : run.methods) {
-      const double threshold = stability_threshold(modelled(method),
-                                                   run.scene.moment().settings.rule);
-      const bool unknown =
-          kind_of(method).preconditioner != nullptr && run.scene.moment().settings.rule.sampled();
-      if (std::isnan(threshold) || unknown || std::ranges::count(drawn, threshold) > 0) continue;
-      drawn.push_back(threshold);
-      panel.series.push_back(threshold_line(run, method, threshold, step_size));
-      for (const double value : panel.series.back().y) scale = std::fmax(scale, value);
-      least = std::min(least, threshold / step_size);
-    }
-    panel.y.logarithmic = scale > 30 * least;
-    if (panel.y.logarithmic) panel.y.floor = power_of_ten_below(least);
-    cap(panel, (panel.y.logarithmic ? 100 : 3) * scale);
-    if (panel.y.greatest && !panel.y.logarithmic) panel.y.least = 0;
-    return panel;
+Panel covariance_panel(const Timeline& run) {
+  Panel panel =
+      run.curves("Gradient noise", run.loss_axis("covariance norm ‖ηΣ‖"), reading::covariance_norm);
+  const StepSettings& settings = run.scene.moment().settings;
+  if (settings.rule.batch != batch_all && std::ranges::none_of(run.methods, uses_batch))
+    panel.title = fmt::format("Noise that a batch of {} would have", settings.rule.batch);
+  if (covariance_is_estimated(run.scene.moment().setup.objective(), settings)) {
+    panel.title += " (estimate, 95% interval)";
+    for (Series& series : panel.series) series.estimate = true;
   }
+  if (greatest_in(panel) == 0 && !settings.rule.sampled()) {
+    panel.series.clear();
+    panel.note = "A full batch has no noise.";
+  }
+  // Σ is in other units than the loss, so its own start has a say.
+  const double first =
+      run.past.empty() ? 0 : run.past.front()->at(0, reading::covariance_norm).middle;
+  cap(panel, std::fmax(run.loss_ceiling(), 1e6 * first));
+  if (first > 0) panel.y.floor = std::min(*panel.y.floor, power_of_ten_below(1e-3 * first));
+  return panel;
+}
 
-  Panel error_history_panel(const Timeline& run) {
-    Panel panel =
-        run.curves("Relative error",
-               {.label = "‖error‖ / ‖truth‖", .logarithmic = true, .floor = 1e-16}, reading::relative_error);
-    if (const int members = run.scene.experiment().training.members; members > members_with_sharpness)
-      panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
+Panel sharpness_panel(const Timeline& run) {
+  Panel panel = run.curves("Sharpness", {.label = "λ"}, reading::preconditioned_sharpness);
+  const auto preconditioned = std::ranges::find_if(
+      run.methods, [](Method method) { return kind_of(method).preconditioner != nullptr; });
+  if (preconditioned != run.methods.end()) {
+    panel.title = run.methods.size() == 1
+                      ? "Preconditioned sharpness"
+                      : fmt::format("Sharpness ({}: preconditioned)", label(*preconditioned));
+  }
+  if (const int members = run.scene.experiment().training.members; members > members_with_sharpness)
+    panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
+  // As in a checkpoint from the command line, which does not record it.
+  if (run.past.size() > 1 &&
+      std::ranges::all_of(panel.series, [](const Series& series) { return series.y.empty(); })) {
+    panel.series.clear();
     panel.note = "Not measured in this run.";
-    cap(panel, 1e4);
     return panel;
   }
-
-  Panel inferred_panel(const Timeline& run) {
-    const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
-    Panel panel =
-        run.frame("Inferred coefficients, " + label(run.methods[method]), {.label = "value"});
-    std::size_t place = reading::first_term + run.scene.moment().setup.objective().terms().size();
-    for (const auto& [name, guess] : run.scene.experiment().problem.infer) {
-      Series series = curve(run.past, method, place++,
-                            Style::category(static_cast<int>(panel.series.size())), name);
-      if (!series.y.empty() && std::isfinite(series.y.back()))
-        series.label += " = " + number_text(series.y.back(), 4);
-      panel.series.push_back(std::move(series));
-    }
-    return panel;
+  double first = 0;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Series& series : panel.series) {
+    if (!series.y.empty()) first = std::fmax(first, series.y.front());
+    for (const double value : series.y) least = value > 0 ? std::min(least, value) : least;
   }
 
-  Panel oscillation_panel(const Timeline& run) {
-    Panel panel = run.curves("Size of the oscillation",
-                         {.label = "distance in θ", .least = 0}, reading::oscillation);
-    std::erase_if(panel.series, [](const Series& series) { return series.y.empty(); });
-    return panel;
+  const double step_size = run.scene.moment().settings.step_size_at(run.scene.moment().step);
+  // Adam's moves over decades, and says nothing of a blow-up.
+  double scale = preconditioned != run.methods.end() ? greatest_in(panel) : first;
+  std::vector<double> drawn;
+  for (const Method method : run.methods) {
+    const double threshold =
+        stability_threshold(modelled(method), run.scene.moment().settings.rule);
+    const bool unknown =
+        kind_of(method).preconditioner != nullptr && run.scene.moment().settings.rule.sampled();
+    if (std::isnan(threshold) || unknown || std::ranges::count(drawn, threshold) > 0) continue;
+    drawn.push_back(threshold);
+    panel.series.push_back(threshold_line(run, method, threshold, step_size));
+    for (const double value : panel.series.back().y) scale = std::fmax(scale, value);
+    least = std::min(least, threshold / step_size);
   }
+  panel.y.logarithmic = scale > 30 * least;
+  if (panel.y.logarithmic) panel.y.floor = power_of_ten_below(least);
+  cap(panel, (panel.y.logarithmic ? 100 : 3) * scale);
+  if (panel.y.greatest && !panel.y.logarithmic) panel.y.least = 0;
+  return panel;
+}
 
-  Panel term_loss_panel(const Timeline& run) {
-    const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
-    Panel panel = run.frame("Loss by term, " + label(run.methods[method]), run.loss_axis("L"));
-    const std::span<const Term> terms = run.scene.moment().setup.objective().terms();
-    for (std::size_t term = 0; term < terms.size(); ++term) {
-      panel.series.push_back(curve(run.past, method, reading::first_term + term,
-                                   Style::category(static_cast<int>(term)),
-                                   fmt::format("{}: {}", term + 1, terms[term].name)));
-    }
-    cap(panel, run.loss_ceiling());
-    return panel;
+Panel error_history_panel(const Timeline& run) {
+  Panel panel = run.curves("Relative error",
+                           {.label = "‖error‖ / ‖truth‖", .logarithmic = true, .floor = 1e-16},
+                           reading::relative_error);
+  if (const int members = run.scene.experiment().training.members; members > members_with_sharpness)
+    panel.title += fmt::format(", of {} of the {} runs", members_with_sharpness, members);
+  panel.note = "Not measured in this run.";
+  cap(panel, 1e4);
+  return panel;
+}
+
+Panel inferred_panel(const Timeline& run) {
+  const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
+  Panel panel =
+      run.frame("Inferred coefficients, " + label(run.methods[method]), {.label = "value"});
+  std::size_t place = reading::first_term + run.scene.moment().setup.objective().terms().size();
+  for (const auto& [name, guess] : run.scene.experiment().problem.infer) {
+    Series series = curve(run.past, method, place++,
+                          Style::category(static_cast<int>(panel.series.size())), name);
+    if (!series.y.empty() && std::isfinite(series.y.back()))
+      series.label += " = " + number_text(series.y.back(), 4);
+    panel.series.push_back(std::move(series));
   }
+  return panel;
+}
 
-  }  // namespace pinnscope
+Panel oscillation_panel(const Timeline& run) {
+  Panel panel = run.curves("Size of the oscillation", {.label = "distance in θ", .least = 0},
+                           reading::oscillation);
+  std::erase_if(panel.series, [](const Series& series) { return series.y.empty(); });
+  return panel;
+}
+
+Panel term_loss_panel(const Timeline& run) {
+  const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
+  Panel panel = run.frame("Loss by term, " + label(run.methods[method]), run.loss_axis("L"));
+  const std::span<const Term> terms = run.scene.moment().setup.objective().terms();
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    panel.series.push_back(curve(run.past, method, reading::first_term + term,
+                                 Style::category(static_cast<int>(term)),
+                                 fmt::format("{}: {}", term + 1, terms[term].name)));
+  }
+  cap(panel, run.loss_ceiling());
+  return panel;
+}
+
+}  // namespace pinnscope

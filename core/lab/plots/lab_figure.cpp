@@ -7,10 +7,10 @@
 #include <cmath>
 
 #include "core/dynamics/method_kind.h"
+#include "core/lab/plots/plot_list.h"
+#include "core/lab/plots/timeline.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "core/lab/plots/timeline.h"
-#include "core/lab/plots/plot_list.h"
 
 namespace pinnscope {
 namespace {
@@ -23,47 +23,47 @@ Series tip_of(const Series& path) {
 }
 
 void add_paths(const Timeline& run, Panel& landscape) {
-    constexpr std::size_t most_corners = 500;
-    std::ptrdiff_t drawn = 0;
-    for (std::size_t index = 0; index < run.methods.size(); ++index) {
-      const Style style = Style::of(run.methods[index]);
-      Series path{.label = label(run.methods[index]), .shape = Series::Shape::path, .style = style};
-      const std::size_t stride = (run.past.size() / most_corners + 1) | 1U;
-      for (std::size_t at = 0; at < run.past.size(); ++at) {
-        const double along = run.past[at]->at(index, reading::along).middle;
-        if (std::isnan(along) || (at % stride != 0 && at + 20 < run.past.size())) continue;
-        path.x.push_back(along);
-        path.y.push_back(run.past[at]->at(index, reading::across).middle);
-      }
-      if (path.x.empty()) continue;
-      Series tip = tip_of(path);
-      // Over the contours, and under the ellipse.
-      landscape.series.insert(landscape.series.begin() + ++drawn, std::move(path));
-      landscape.series.push_back(std::move(tip));
+  constexpr std::size_t most_corners = 500;
+  std::ptrdiff_t drawn = 0;
+  for (std::size_t index = 0; index < run.methods.size(); ++index) {
+    const Style style = Style::of(run.methods[index]);
+    Series path{.label = label(run.methods[index]), .shape = Series::Shape::path, .style = style};
+    const std::size_t stride = (run.past.size() / most_corners + 1) | 1U;
+    for (std::size_t at = 0; at < run.past.size(); ++at) {
+      const double along = run.past[at]->at(index, reading::along).middle;
+      if (std::isnan(along) || (at % stride != 0 && at + 20 < run.past.size())) continue;
+      path.x.push_back(along);
+      path.y.push_back(run.past[at]->at(index, reading::across).middle);
     }
+    if (path.x.empty()) continue;
+    Series tip = tip_of(path);
+    // Over the contours, and under the ellipse.
+    landscape.series.insert(landscape.series.begin() + ++drawn, std::move(path));
+    landscape.series.push_back(std::move(tip));
   }
+}
 
-  // The last steps of a single run. An ensemble's median loss belongs to no one path.
-  void add_hops(const Timeline& run, Panel& profile) {
-    if (run.scene.experiment().training.members > 1) return;
-    for (std::size_t index = 0; index < run.methods.size(); ++index) {
-      const Style style = Style::of(run.methods[index]);
-      Series path{.label = label(run.methods[index]), .shape = Series::Shape::path, .style = style};
-      for (const Sample* sample :
-           std::span(run.past).last(std::min<std::size_t>(run.past.size(), most_hops))) {
-        const double along = sample->at(index, reading::along).middle;
-        if (std::isnan(along)) continue;
-        path.x.push_back(along);
-        path.y.push_back(sample->at(index, reading::loss).middle);
-      }
-      if (path.x.empty()) continue;
-      Series tip = tip_of(path);
-      profile.series.push_back(std::move(path));
-      profile.series.push_back(std::move(tip));
+// The last steps of a single run. An ensemble's median loss belongs to no one path.
+void add_hops(const Timeline& run, Panel& profile) {
+  if (run.scene.experiment().training.members > 1) return;
+  for (std::size_t index = 0; index < run.methods.size(); ++index) {
+    const Style style = Style::of(run.methods[index]);
+    Series path{.label = label(run.methods[index]), .shape = Series::Shape::path, .style = style};
+    for (const Sample* sample :
+         std::span(run.past).last(std::min<std::size_t>(run.past.size(), most_hops))) {
+      const double along = sample->at(index, reading::along).middle;
+      if (std::isnan(along)) continue;
+      path.x.push_back(along);
+      path.y.push_back(sample->at(index, reading::loss).middle);
     }
+    if (path.x.empty()) continue;
+    Series tip = tip_of(path);
+    profile.series.push_back(std::move(path));
+    profile.series.push_back(std::move(tip));
   }
+}
 
- Panel computed(const Scene& scene, const std::string& id) {
+Panel computed(const Scene& scene, const std::string& id) {
   const auto& [moment, panels] = scene.curvature;
   const auto found = std::ranges::find(panels, id, &Panel::id);
   if (found == panels.end()) return {.id = id, .note = "Computing…"};
@@ -137,11 +137,12 @@ Panel panel_of(const Scene& scene, const Timeline& timeline, const std::string& 
   for (std::size_t place = 0; place < reading::first_term; ++place) {
     const Quantity& quantity = quantities()[place];
     if (id != plot_id(quantity)) continue;
-    Panel panel = timeline.curves(quantity.title, {.label = quantity.name, .logarithmic = true}, place);
+    Panel panel =
+        timeline.curves(quantity.title, {.label = quantity.name, .logarithmic = true}, place);
     panel.id = id;
     return panel;
   }
-for (const std::vector<Panel>* panels : {&scene.now.solution, &scene.now.model}) {
+  for (const std::vector<Panel>* panels : {&scene.now.solution, &scene.now.model}) {
     if (const auto found = std::ranges::find(*panels, id, &Panel::id); found != panels->end()) {
       Panel panel = *found;
       add_pinned_solutions(scene, panel);
@@ -189,9 +190,7 @@ std::string caption_of(const Scene& scene) {
 }  // namespace
 
 std::optional<double> noise_floor(const Scene& scene, const StepSettings& settings) {
-  const auto noisy = [](Method method) {
-    return modelled(method) == Method::sgd;
-  };
+  const auto noisy = [](Method method) { return modelled(method) == Method::sgd; };
   if (!scene.noise || !scene.noise->at_minimizer ||
       std::ranges::none_of(scene.experiment().training.methods, noisy)) {
     return {};

@@ -5,9 +5,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/lab/inspect.h"
 #include "core/model/fields.h"
 #include "core/model/layers.h"
-#include "core/lab/inspect.h"
 
 namespace pinnscope {
 namespace {

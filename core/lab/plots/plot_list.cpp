@@ -10,7 +10,8 @@ using Ids = std::vector<std::string>;
 
 const Ids usual_plots{"loss", "covariance", "sharpness"};
 
-#define ENTRY(id, name, source, function, needs) {id, name, PlotSource::source, function, Plot::Needs::needs},
+#define ENTRY(id, name, source, function, needs) \
+  {id, name, PlotSource::source, function, Plot::Needs::needs},
 const std::vector<Plot> all_plots{PINNSCOPE_PLOTS(ENTRY)};
 #undef ENTRY
 
@@ -140,9 +141,10 @@ bool shows(const LabView& view, const std::string& id) {
 LabView showing(LabView view, const std::vector<std::string>& ids) {
   const auto missing = [&](const std::string& id) {
     const Plot* plot = plot_with(id);
-    return plot != nullptr && !shows(view, id) && !(view.plots.empty() && plot->source == PlotSource::solution);
+    return plot != nullptr && !shows(view, id) &&
+           !(view.plots.empty() && plot->source == PlotSource::solution);
   };
-if (std::ranges::any_of(ids, missing)) view.plots = ids;
+  if (std::ranges::any_of(ids, missing)) view.plots = ids;
   return view;
 }
 
@@ -158,7 +160,7 @@ std::vector<std::string> shown_plots(const Scene& scene) {
   ids = usual_plots;
   for (const Panel& panel : scene.now.solution) ids.push_back(panel.id);
   if (exists(scene, "inferred")) ids.emplace_back("inferred");
-return ids;
+  return ids;
 }
 
 std::string large_plot(const Scene& scene) { return resolved(scene, scene.view.large); }

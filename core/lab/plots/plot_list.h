@@ -1,8 +1,8 @@
 // The plots that the lab has, and the ways to arrange them.
 #pragma once
 
-#include "core/lab/scene.h"
 #include <variant>
+#include "core/lab/scene.h"
 
 namespace pinnscope {
 
@@ -12,7 +12,7 @@ class CurvaturePlots;
 // What a plot is made from, which decides on which thread and how often.
 enum class PlotSource : std::uint8_t { history, solution, moment, curvature, plane };
 namespace builder {
-using history = Panel(const Timeline&);                             // for every frame
+using history = Panel(const Timeline&);                              // for every frame
 using solution = std::vector<Panel>(const Moment&, const LabView&);  // all that the problem has
 using moment = Panel(const Moment&, const LabView&);
 using curvature = moment;  // slow, so it may lag behind
@@ -20,26 +20,26 @@ using plane = Panel(const Moment&, const CurvaturePlots&);
 }  // namespace builder
 
 // Each plot's id, its name in menus, its source, the function that builds it, and what it needs.
-#define PINNSCOPE_PLOTS(PLOT) \
-  PLOT("loss", "Loss", history, loss_panel, nothing) \
-  PLOT("covariance", "Gradient noise", history, covariance_panel, nothing) \
-  PLOT("sharpness", "Sharpness", history, sharpness_panel, nothing) \
-  PLOT("solution", "Solution", solution, solution_panels, its_panel) \
-  PLOT("predicted", "Solution as a map", solution, solution_panels, its_panel) \
-  PLOT("exact", "Exact solution", solution, solution_panels, its_panel) \
-  PLOT("error", "Error", solution, solution_panels, its_panel) \
-  PLOT("error-map", "Error as a map", solution, solution_panels, its_panel) \
-  PLOT("error-history", "Error against the step", history, error_history_panel, truth) \
-  PLOT("phase", "Phase plane", solution, solution_panels, its_panel) \
-  PLOT("inferred", "Inferred coefficients", history, inferred_panel, coefficients) \
-  PLOT("residual", "Residual and batch", moment, residual_panel, pde) \
-  PLOT("network", "Network", moment, network_panel, pde) \
-  PLOT("landscape", "Landscape", plane, landscape_panel, nothing) \
-  PLOT("profile", "Loss along the sharpest direction", plane, profile_panel, nothing) \
-  PLOT("spectrum", "Largest eigenvalues", curvature, spectrum_panel, nothing) \
-  PLOT("density", "Spectral density", curvature, density_panel, nothing) \
+#define PINNSCOPE_PLOTS(PLOT)                                                            \
+  PLOT("loss", "Loss", history, loss_panel, nothing)                                     \
+  PLOT("covariance", "Gradient noise", history, covariance_panel, nothing)               \
+  PLOT("sharpness", "Sharpness", history, sharpness_panel, nothing)                      \
+  PLOT("solution", "Solution", solution, solution_panels, its_panel)                     \
+  PLOT("predicted", "Solution as a map", solution, solution_panels, its_panel)           \
+  PLOT("exact", "Exact solution", solution, solution_panels, its_panel)                  \
+  PLOT("error", "Error", solution, solution_panels, its_panel)                           \
+  PLOT("error-map", "Error as a map", solution, solution_panels, its_panel)              \
+  PLOT("error-history", "Error against the step", history, error_history_panel, truth)   \
+  PLOT("phase", "Phase plane", solution, solution_panels, its_panel)                     \
+  PLOT("inferred", "Inferred coefficients", history, inferred_panel, coefficients)       \
+  PLOT("residual", "Residual and batch", moment, residual_panel, pde)                    \
+  PLOT("network", "Network", moment, network_panel, pde)                                 \
+  PLOT("landscape", "Landscape", plane, landscape_panel, nothing)                        \
+  PLOT("profile", "Loss along the sharpest direction", plane, profile_panel, nothing)    \
+  PLOT("spectrum", "Largest eigenvalues", curvature, spectrum_panel, nothing)            \
+  PLOT("density", "Spectral density", curvature, density_panel, nothing)                 \
   PLOT("oscillation", "Size of the oscillation", history, oscillation_panel, prediction) \
-  PLOT("term-loss", "Loss by term", history, term_loss_panel, nothing) \
+  PLOT("term-loss", "Loss by term", history, term_loss_panel, nothing)                   \
   PLOT("term-sharpness", "Sharpness by term", curvature, term_sharpness_panel, nothing)
 
 #define DECLARATION(id, name, source, function, needs) builder::source function;

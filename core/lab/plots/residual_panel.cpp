@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "core/model/fields.h"
 #include "core/lab/inspect.h"
+#include "core/model/fields.h"
 
 namespace pinnscope {
 namespace {
@@ -19,7 +19,8 @@ struct Misses {
     const auto drawn =
         every > 0 && step > 0 && step % every == 0
             ? setup.objective().resampled(setup.random(track.member), step, track.state.parameters)
-            : track.own.drawn_at.size() > 0 ? objective_of(setup, track) : nullptr;
+        : track.own.drawn_at.size() > 0 ? objective_of(setup, track)
+                                        : nullptr;
     const Fields& fields = *fields_of(drawn ? *drawn : setup.analysis_objective());
     points = fields.points_of(0).coordinates;
     const Matrix all =

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/support/number_text.h"
-#include "core/lab/plots/cut.h"
 #include "core/lab/inspect.h"
+#include "core/lab/plots/cut.h"
+#include "core/support/number_text.h"
 
 namespace pinnscope {
 namespace {
@@ -124,8 +124,12 @@ std::string relative_error_text(const Moment& moment, std::size_t method, std::s
 }
 
 std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_t shown) {
-  const auto evaluate = [&](const Vector& parameters) { return cut.values(cut.solution(parameters)); };
-  const auto errors = [&](const Vector& parameters) { return cut.errors(cut.solution(parameters)); };
+  const auto evaluate = [&](const Vector& parameters) {
+    return cut.values(cut.solution(parameters));
+  };
+  const auto errors = [&](const Vector& parameters) {
+    return cut.errors(cut.solution(parameters));
+  };
   const std::vector<double> x = to_list(cut.nodes());
   const Vector known = finite_part(cut.truth());
   const std::string truth = cut.from_reference() ? "reference" : "exact";
@@ -201,8 +205,8 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
   const std::string name = fmt::format("Predicted {}, {}", cut.quantity(), label(method));
   const std::string runs = share_of_runs(moment, members_in_maps),
                     relative = relative_error_text(moment, shown, members_in_maps, cut);
-  const std::vector<Vector> values =
-      each_of(members, [&](const Vector& parameters) { return cut.values(cut.solution(parameters)); });
+  const std::vector<Vector> values = each_of(
+      members, [&](const Vector& parameters) { return cut.values(cut.solution(parameters)); });
   std::vector<Panel> panels{
       cut.map_panel("predicted", name + cut.where() + runs, across_members(values, method, {}).y)};
   if (auto lines = cut.streamlines(cut.solution(*members.front()))) {
@@ -216,8 +220,8 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
         "exact", (cut.from_reference() ? "Reference " : "Exact ") + cut.quantity() + cut.where(),
         to_list(cut.truth())));
     share_scale(panels[0], panels[1], known);
-    std::vector<Vector> errors =
-        each_of(members, [&](const Vector& parameters) { return cut.errors(cut.solution(parameters)); });
+    std::vector<Vector> errors = each_of(
+        members, [&](const Vector& parameters) { return cut.errors(cut.solution(parameters)); });
     // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
     const Vector* previous = previous_iterate(moment, shown);
     if (previous != nullptr && !moment.members(shown).front().polished)
@@ -266,7 +270,8 @@ Panel phase_panel(const Moment& moment, const Fields& fields, const std::string&
     add("reference", Series::Shape::cloud, Style::reference(), fields.truth_of(pair[0]),
         fields.truth_of(pair[1]));
   for (std::size_t index = 0; const Method method : moment.setup.training().methods) {
-    const Matrix values = Solution(fields, *shown_members(moment, index++, 1).front()).values(pair, times);
+    const Matrix values =
+        Solution(fields, *shown_members(moment, index++, 1).front()).values(pair, times);
     add(label(method), Series::Shape::path, Style::of(method), values.col(0), values.col(1));
   }
   for (const auto& [table, conditions, weight] : moment.setup.experiment().problem.data) {

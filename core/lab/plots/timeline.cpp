@@ -89,61 +89,60 @@ Series curve(const Samples& samples, std::size_t method, std::size_t reading, St
 }
 
 Timeline::Timeline(const Scene& shown) : scene(shown), past(samples_up_to_now(shown)) {
-    const std::int64_t now = scene.moment().step;
-    const std::int64_t last = scene.scrubbed ? std::max(now, scene.history.last_step()) : now;
-    if (scene.scrubbed) future = samples_between(scene.history, now, last);
-    marks = change_marks(scene.moment().setup, last);
-    if (last > now) marks.push_back({.position = static_cast<double>(now)});
+  const std::int64_t now = scene.moment().step;
+  const std::int64_t last = scene.scrubbed ? std::max(now, scene.history.last_step()) : now;
+  if (scene.scrubbed) future = samples_between(scene.history, now, last);
+  marks = change_marks(scene.moment().setup, last);
+  if (last > now) marks.push_back({.position = static_cast<double>(now)});
 
-    // The axis grows in jumps, so that it holds still in between.
-    end = 100;
-    while (end < last) end += end / 2 / 50 * 50;
-    end = std::max<std::int64_t>(std::min(end, scene.experiment().training.steps), 1);
+  // The axis grows in jumps, so that it holds still in between.
+  end = 100;
+  while (end < last) end += end / 2 / 50 * 50;
+  end = std::max<std::int64_t>(std::min(end, scene.experiment().training.steps), 1);
 
-    const double first = past.empty() ? 1 : past.front()->at(0, reading::loss).middle;
-    starting_loss = std::isfinite(first) ? first : scale;
-  }
+  const double first = past.empty() ? 1 : past.front()->at(0, reading::loss).middle;
+  starting_loss = std::isfinite(first) ? first : scale;
+}
 
-  Axis Timeline::loss_axis(std::string label) const {
-    return {.label = std::move(label),
-            .logarithmic = true,
-            .floor = power_of_ten_below(
-                std::clamp(1e-12 * starting_loss, 1e-34 * scale, 1e-16 * scale))};
-  }
+Axis Timeline::loss_axis(std::string label) const {
+  return {
+      .label = std::move(label),
+      .logarithmic = true,
+      .floor = power_of_ten_below(std::clamp(1e-12 * starting_loss, 1e-34 * scale, 1e-16 * scale))};
+}
 
-  
-  Panel Timeline::frame(std::string title, Axis y) const {
-    return {
-        
-        .title = std::move(title),
-        .x = {.label = "step", .least = 0, .greatest = static_cast<double>(end), .link = "step"},
-        .y = std::move(y),
-        .markers = marks};
-  }
+Panel Timeline::frame(std::string title, Axis y) const {
+  return {
 
-  Panel Timeline::curves(std::string title, Axis y, std::size_t reading) const {
-    Panel panel = frame(std::move(title), std::move(y));
-    for (std::size_t number = 0; number < scene.pins.size(); ++number) {
-      const Pin& pin = scene.pins[number];
-      const Samples samples = samples_between(pin.history, 0, pin.history.last_step());
-      for (std::size_t index = 0; index < pin.methods.size(); ++index) {
-        Series series = curve(samples, index, reading, pinned(pin.methods[index], number),
-                              index == 0 ? pin.label : "");
-        // What lies past the axis would stretch the range of what is seen.
-        const auto beyond = std::ranges::upper_bound(series.x, static_cast<double>(end));
-        series.x.erase(beyond, series.x.end());
-        series.y.resize(series.x.size());
-        panel.series.push_back(std::move(series));
-      }
+      .title = std::move(title),
+      .x = {.label = "step", .least = 0, .greatest = static_cast<double>(end), .link = "step"},
+      .y = std::move(y),
+      .markers = marks};
+}
+
+Panel Timeline::curves(std::string title, Axis y, std::size_t reading) const {
+  Panel panel = frame(std::move(title), std::move(y));
+  for (std::size_t number = 0; number < scene.pins.size(); ++number) {
+    const Pin& pin = scene.pins[number];
+    const Samples samples = samples_between(pin.history, 0, pin.history.last_step());
+    for (std::size_t index = 0; index < pin.methods.size(); ++index) {
+      Series series = curve(samples, index, reading, pinned(pin.methods[index], number),
+                            index == 0 ? pin.label : "");
+      // What lies past the axis would stretch the range of what is seen.
+      const auto beyond = std::ranges::upper_bound(series.x, static_cast<double>(end));
+      series.x.erase(beyond, series.x.end());
+      series.y.resize(series.x.size());
+      panel.series.push_back(std::move(series));
     }
-    for (std::size_t index = 0; index < methods.size() && future.size() > 1; ++index) {
-      panel.series.push_back(curve(future, index, reading, faded(Style::of(methods[index])), ""));
-    }
-    for (std::size_t index = 0; index < methods.size(); ++index) {
-      panel.series.push_back(
-          curve(past, index, reading, Style::of(methods[index]), label(methods[index])));
-    }
-    return panel;
   }
+  for (std::size_t index = 0; index < methods.size() && future.size() > 1; ++index) {
+    panel.series.push_back(curve(future, index, reading, faded(Style::of(methods[index])), ""));
+  }
+  for (std::size_t index = 0; index < methods.size(); ++index) {
+    panel.series.push_back(
+        curve(past, index, reading, Style::of(methods[index]), label(methods[index])));
+  }
+  return panel;
+}
 
-  }  // namespace pinnscope
+}  // namespace pinnscope

@@ -21,8 +21,9 @@ inline Style pinned(Method method, std::size_t number) {
   return faded(Style::of(method, 1 + static_cast<int>(number)));
 }
 
-
-inline double power_of_ten_below(double value) { return std::pow(10.0, std::floor(std::log10(value))); }
+inline double power_of_ten_below(double value) {
+  return std::pow(10.0, std::floor(std::log10(value)));
+}
 
 // What the plots against the step share.
 struct Timeline {

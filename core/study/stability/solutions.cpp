@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/model/solution.h"
 #include "core/model/region.h"
+#include "core/model/solution.h"
 #include "core/study/trial.h"
 
 namespace pinnscope {
@@ -57,7 +57,8 @@ std::vector<std::string> Solutions::notices() const {
 
 Vector Solutions::profile(const Vector& parameters) const {
   const Objective& objective = setup_.precise_objective();
-  return line_.size() > 0 ? Solution(*fields_of(objective), parameters).values(fields_of(objective)->unknowns()[0], line_)
+  return line_.size() > 0 ? Solution(*fields_of(objective), parameters)
+                                .values(fields_of(objective)->unknowns()[0], line_)
                           : objective.solution(parameters);
 }
 

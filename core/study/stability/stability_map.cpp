@@ -338,9 +338,9 @@ Prepare read_stability_map(Keys& keys) {
     options.batches =
         keys.range({"batch", "batch size", "An end of the rows."}, {2, 256}, {1, 1e6});
   }
-  options.ratios =
-      keys.range({"ratio", "step ratio", "An end of the columns, as a multiple of GD's limit."},
-                 options.over_sharpness ? NumberRange{0.8, 1.25} : NumberRange{0.35, 1.35}, {1e-6, 1000});
+  options.ratios = keys.range(
+      {"ratio", "step ratio", "An end of the columns, as a multiple of GD's limit."},
+      options.over_sharpness ? NumberRange{0.8, 1.25} : NumberRange{0.35, 1.35}, {1e-6, 1000});
   options.rows = keys.count({"rows", "Rows", "How many, spaced geometrically."},
                             options.over_sharpness ? 10 : 8, {2, 200});
   options.columns = keys.count({"columns", "Columns", "How many step sizes."}, 41, {2, 1000});

@@ -5,11 +5,12 @@
 #include <array>
 #include <cmath>
 
-#include "core/dynamics/central_flow.h"
 #include "core/analysis/curvature_measures.h"
+#include "core/dynamics/central_flow.h"
+#include "core/dynamics/method_kind.h"
+#include "core/judge/judge.h"
 #include "core/study/drawing.h"
 #include "core/study/trial.h"
-#include "core/judge/judge.h"
 
 namespace pinnscope {
 namespace {
@@ -63,7 +64,7 @@ class EdgeOfStability final : public Plan {
         if (step + 1 == block_steps_) before = trial.parameters();
         if (!trial.advance()) return unit;
         sum += cell == central
-                   ? recent_predicted_loss(track.state, 1)
+                   ? kind_of(Method::central).recent_prediction(track.state, 1)
                    : track.losses.recent[static_cast<std::size_t>(track.losses.count - 1) %
                                          LossRecord::window];
       }

@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "core/experiment/experiment_file.h"
-#include "core/training/simulation.h"
+#include "core/files/files.h"
 #include "core/study/drawing.h"
 #include "core/study/study.h"
 #include "core/study/unit_store.h"
-#include "core/files/files.h"
 #include "core/support/parallel.h"
+#include "core/training/simulation.h"
 
 namespace pinnscope {
 namespace {
