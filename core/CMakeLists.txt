@@ -30,7 +30,7 @@ add_library(pinnscope::core ALIAS pinnscope_core)
 set_target_properties(pinnscope_core PROPERTIES EXPORT_NAME core)
 precompile(pinnscope_core)
 compile_by_folder(pinnscope_core ALONE "/simd/|/(document|linear_algebra)[.]cpp")
-trace_for_fuzzing(experiment/*.cpp experiment/problem/*.cpp formula/*.cpp files/document.cpp
+trace_for_fuzzing(experiment/*.cpp experiment/problem/*.cpp formula/*.cpp files/document.cpp files/toml_syntax.cpp
                   tables/*.cpp support/text.cpp model/region.cpp model/term_program.cpp
                   run/checkpoint.cpp lab/session_file.cpp)
 if(PINNSCOPE_SANITIZE MATCHES address)

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include <utility>
 #include "core/accuracy/error_estimate.h"
 #include "core/figure/figure.h"
 #include "core/judge/judge.h"

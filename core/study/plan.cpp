@@ -30,7 +30,7 @@ StepSettings settings_for(const Setup& setup, double step_size) {
 void Plan::move_to_minimizer() {
   if (!training().start.random() && setup_.at_minimizer()) return;
   const Minimum found = minimize(setup_.precise_objective(), setup_.centre());
-  if (found.interrupted) throw Cancelled();
+  if (found.stop == Stop::interrupted) throw Cancelled();
   setup_ = setup_.changed_to(starting_from(setup_.experiment(), found.parameters, "found"));
   if (!(setup_.mode().sharpness > 0)) {
     throw Unsuitable(

@@ -111,7 +111,7 @@ class AccuracyTest : public QObject {
     const Matrix x = Vector::LinSpaced(41, 0, 1);
     for (const std::string formula : {"u", "u_x"}) {
       const Vector miss =
-          fields.exact_of(formula, x) - fields.values_of({&formula, 1}, parameters, x);
+          fields.exact_of(formula, x) - Solution(fields, parameters).values(formula, x);
       VERIFY_NEAR((correction_of(*estimate.correction, formula, x) - miss).norm() / miss.norm(), 0,
                   1e-3);
     }
@@ -297,3 +297,4 @@ class AccuracyTest : public QObject {
 
 QTEST_APPLESS_MAIN(pinnscope::AccuracyTest)
 #include "accuracy_test.moc"
+#include "core/model/solution.h"

@@ -92,7 +92,8 @@ class EdgeTest : public QObject {
     // The eigenvalues of C − 2/η, where they are positive.
     const double radius = std::hypot(0.5, coupling);
     const Eigen::Vector2d excess(1.5 + radius, std::max(1.5 - radius, 0.0));
-    const Oscillation oscillation = predicted_oscillation(objective, state, settings);
+    const Oscillation oscillation =
+        kind_of(Method::central).oscillation(objective, state, settings);
     QCOMPARE(oscillation.modes, modes);
     VERIFY_NEAR(oscillation.size, std::sqrt(2 * excess.sum()), 1e-3);
     VERIFY_NEAR(oscillation.mean_loss, excess.squaredNorm() / 2 + 2 * excess.sum() / 0.1, 0.05);
@@ -103,7 +104,7 @@ class EdgeTest : public QObject {
     const RunReport run = run_experiment(setup);
     const Track &gd = run.simulation.tracks()[0], &flow = run.simulation.tracks()[1];
     const double mean = Eigen::Map<const Vector>(gd.losses.recent.data(), 200).mean();
-    VERIFY_NEAR(recent_predicted_loss(flow.state, 200), mean, 0.1 * mean);
+    VERIFY_NEAR(kind_of(Method::central).recent_prediction(flow.state, 200), mean, 0.1 * mean);
     VERIFY_NEAR(sharpest_mode(setup.objective(), flow.state.parameters).sharpness, 2 / 0.01, 0.1);
     for (const RunResult& result : run.results) QCOMPARE(name(result.judgement.outcome), "edge");
   }
@@ -112,8 +113,9 @@ class EdgeTest : public QObject {
     const Setup setup = ripple(
         {"training.methods=['gd', 'central']", "training.step_size=1e-4", "training.steps=100"});
     const RunReport run = run_experiment(setup);
-    const Oscillation oscillation = predicted_oscillation(
-        setup.objective(), run.simulation.tracks()[1].state, setup.settings());
+    const Oscillation oscillation =
+        kind_of(Method::central)
+            .oscillation(setup.objective(), run.simulation.tracks()[1].state, setup.settings());
     QCOMPARE(oscillation.modes, 0);
     VERIFY_NEAR(oscillation.mean_loss, run.results[0].measurement.loss,
                 1e-3 * oscillation.mean_loss);
@@ -272,7 +274,7 @@ class EdgeTest : public QObject {
     for (std::size_t index = 0; index < method_names.size(); ++index) {
       const auto method = static_cast<Method>(index);
       const MethodKind& kind = kind_of(method);
-      QVERIFY(!kind.label.empty() && kind.help.ends_with('.'));
+      QVERIFY(!label(method).empty() && kind.help.ends_with('.'));
       const auto after_steps = [&](double step_size, int member) {
         State state{setup.centre()};
         const auto stepper =

@@ -108,11 +108,11 @@ class LimitsTest : public QObject {
           load_experiment("heat", Overrides{"network.hidden=[20, 20]", "points.interior=30000",
                                             "training.seed=" + std::to_string(seed)}));
       const StepSettings settings = setup.settings();
-      const auto [size, low, high] =
-          covariance_interval(setup.objective(), setup.centre(), settings);
+      const auto [norm, trace, estimate, low, high] =
+          covariance_size(setup.objective(), setup.centre(), settings);
       const double exact =
           settings.step_size * covariance(setup.objective(), setup.centre(), settings).norm();
-      QVERIFY(size.estimate && low < size.norm && high < 1.3 * size.norm);
+      QVERIFY(estimate && low < norm && high < 1.3 * norm);
       covered += low <= exact && exact <= high ? 1 : 0;
     }
     QVERIFY(covered >= 4);

@@ -260,8 +260,8 @@ class ModelTest : public QObject {
       const Vector at = normals(model->parameter_count(), 3);
       const Matrix points = grid_points(model->domain(), std::vector<std::int64_t>{3, 3});
       const auto value = [&](const std::string& formula, const Vector& shift) -> Vector {
-        return fields_of(*model)->values_of({&formula, 1}, at,
-                                            points.rowwise() + shift.transpose());
+        return Solution(*fields_of(*model), at)
+            .values(formula, points.rowwise() + shift.transpose());
       };
       for (const std::string lower :
            {"u", "u_x", "u_xt", "u_xx", "u_xxx", "u_xtt", "u_xx - 3*u_tt", "u*u_t"}) {

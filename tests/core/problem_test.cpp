@@ -64,9 +64,9 @@ class ProblemTest : public QObject {
         {"u_xxxx + 2*u_xxyy + u_yyyy", "laplace(laplace(u))"},
         {"3*cos(x + 2*y)", "exact(u_0*u_x)", "u_0*exact_x", "exact(u_x + u_y)"}};
     for (const Formulas& group : groups) {
-      const Matrix first = model->values_of({group.data(), 1}, at, points);
+      const Matrix first = Solution(*model, at).values(group[0], points);
       for (const std::string& formula : group)
-        QVERIFY2(model->values_of({&formula, 1}, at, points).isApprox(first, 1e-13),
+        QVERIFY2(Solution(*model, at).values(formula, points).isApprox(first, 1e-13),
                  formula.c_str());
     }
   }
@@ -240,9 +240,9 @@ class ProblemTest : public QObject {
       const double before = setup.objective().loss(track.state.parameters);
       advance_track(setup, track, 200);
       const Fields& model = *fields_of(setup.objective());
-      return std::pair(Vector(model.values_of(Formulas{"(u - Z)/S"}, track.state.parameters,
-                                              model.test_points())),
-                       model.loss(track.state.parameters) / before);
+      return std::pair(
+          Solution(model, track.state.parameters).values("(u - Z)/S", model.test_points()),
+          model.loss(track.state.parameters) / before);
     };
     const auto [plain, progress] = solved("{ L = 1, T = 1, S = 1, Z = 0 }");
     const Vector other = solved("{ L = 1e-3, T = 3600, S = 1.8, Z = -459.67 }").first;

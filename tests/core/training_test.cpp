@@ -245,7 +245,7 @@ class TrainingTest : public QObject {
       found.training.step_ratio = ratio;
       const LossRecord losses =
           run_experiment(typed.changed_to(found)).simulation.tracks()[0].losses;
-      QCOMPARE(losses.peak > leaving_loss(losses.first), ratio > 1);
+      QCOMPARE(losses.peak > leaving_loss(losses.first, typed.loss_scale()), ratio > 1);
     }
   }
 

@@ -328,7 +328,8 @@ class LabTest : public QObject {
     QVERIFY(runs_to(lab, 500));
     QCOMPARE(sentence_of(lab, 0).forecast, Forecast::leaves);
     const Series loss = series_in(panel_in(lab_figure(lab.scene()), "loss"), "GD");
-    QVERIFY(std::ranges::max(loss.y) > leaving_loss(nudged));
+    QVERIFY(std::ranges::max(loss.y) >
+            leaving_loss(nudged, lab.scene().moment().setup.loss_scale()));
   }
 
   void a_session_comes_back_whole_and_goes_on_as_if_unbroken() {

@@ -100,7 +100,10 @@ class WorkerTest : public QObject {
     Simulation simulation(setup);
     simulation.advance_to(400);
     const Track& track = simulation.tracks().front();
-    const Vector root = adam_preconditioner(track.state).cwiseSqrt();
+    const StepRule& rule = setup.training().rule;
+    const Vector root =
+        ((track.state.memory[1] / (1 - std::pow(rule.beta2, 400))).array().sqrt() + rule.epsilon)
+            .sqrt();
     const LinearMap map = [&](const Vector& v) -> Vector {
       return setup.precise_objective()
           .curvature_product(track.state.parameters, v.cwiseQuotient(root), Curvature::hessian, {})

@@ -309,9 +309,8 @@ void ProblemForm::read_data() {
 
 void ProblemForm::read_scale() {
   Problem& problem = draft.problem;
-  std::string unused;
-  std::map<std::string, std::string> ranges{{"", ""}};
-  read_by_unknown("problem.typical", tr("The range"), *typical_, unused, ranges);
+  ByUnknown ranges{{problem.all_unknowns().front(), ""}};  // so that they stay by name
+  read_by_unknown("problem.typical", tr("The range"), *typical_, ranges);
   typical_->setVisible(scale_->isChecked());
   problem.typical.clear();
   for (const auto& [name, text] : ranges) {

@@ -71,7 +71,7 @@ RegionSketch sketch_of(const Experiment& draft) {
   if (!validate(draft).empty()) return sketch;
   try {
     const auto parts = prepare_pinn(draft);
-    sketch.remarks = parts->messages;
+    for (const Warning& warning : parts->warnings) sketch.remarks.push_back(warning.message);
     sketch.interior = flattened(parts->points[0].coordinates);
     for (std::size_t i = 1, block = 0; i < parts->points.size(); ++i) {
       if (i > 1 && parts->problem.terms[i].key != parts->problem.terms[i - 1].key) ++block;

@@ -76,8 +76,8 @@ std::string lesson_page(const Lesson& lesson, const Progress& progress) {
   }
   const PictureTag picture = [&](const std::string& file) {
     const auto found = lesson.pictures.find(file);
-    if (found == lesson.pictures.end()) return QString();
-    return QString("data-picture='%1'").arg(std::distance(lesson.pictures.begin(), found));
+    if (found == lesson.pictures.end()) return std::string();
+    return fmt::format("data-picture='{}'", std::distance(lesson.pictures.begin(), found));
   };
   for (const LessonStep& step : lesson.steps) {
     steps.append(step_json(step, picture, room / lesson.steps.size()));

@@ -187,10 +187,11 @@ QString LessonPanel::picture_tag(const std::string& file) {
   image.fill(Qt::white);
   QPainter(&image).drawImage(0, 0, reader.read());
   image.save(&scaled, "PNG");
-  return tag = QString("width='%1' height='%2' src='data:image/png;base64,%3'")
-                   .arg(size.width())
-                   .arg(size.height())
-                   .arg(scaled.data().toBase64());
+  tag = QString("width='%1' height='%2' src='data:image/png;base64,%3'")
+            .arg(size.width())
+            .arg(size.height())
+            .arg(scaled.data().toBase64());
+  return tag.toStdString();
 }
 
 void LessonPanel::show_step() {
@@ -242,11 +243,11 @@ void LessonPanel::show_review() {
   const Answer answer = player_.answer();
   QString text;
   if (review) {
-    text = to_qt(review_text(
-        player_.step(), *review,
-        {player_.prediction(), player_.showing_solution(), player_.misses()},
-        {theme_.ink.name(), theme_.good.name(), theme_.caution.name(), theme_.bad.name()},
-        std::bind_front(&LessonPanel::picture_tag, this)));
+    text = to_qt(review_text(player_.step(), *review,
+                             {player_.prediction(), player_.showing_solution(), player_.misses()},
+                             {theme_.ink.name().toStdString(), theme_.good.name().toStdString(),
+                              theme_.caution.name().toStdString(), theme_.bad.name().toStdString()},
+                             std::bind_front(&LessonPanel::picture_tag, this)));
   } else if (answer.solved || answer.revealed) {
     text = "<span style='color:" + theme_.faint_ink.name() + "'>✓ " +
            (answer.solved ? tr("You have solved this one.")

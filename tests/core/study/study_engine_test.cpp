@@ -323,8 +323,9 @@ class StudyEngineTest : public QObject {
       const double batch = std::get<double>(row[1]), step_size = std::get<double>(row[2]);
       Simulation simulation{Setup(result.experiment_at.at("map")(1.01 * step_size, 1.1 * batch))};
       simulation.advance_to(200);
-      const auto left = std::ranges::count_if(simulation.tracks(), [](const Track& track) {
-        return track.diverged || track.losses.peak > leaving_loss(0);
+      const auto left = std::ranges::count_if(simulation.tracks(), [&](const Track& track) {
+        return track.diverged ||
+               track.losses.peak > leaving_loss(0, simulation.setup().loss_scale());
       });
       QCOMPARE(static_cast<double>(left), std::get<double>(row[5]));
       mixed += left > 0 && left < 6 ? 1 : 0;
