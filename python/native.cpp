@@ -39,6 +39,7 @@ nb::dict dict_of(const Axis& axis) {
   dict["logarithmic"] = axis.logarithmic;
   dict["range"] = std::pair(axis.least, axis.greatest);
   dict["floor"] = axis.floor;
+  dict["categories"] = axis.categories;
   return dict;
 }
 

@@ -35,7 +35,7 @@ struct Arguments {
   std::string class_folder;
   std::string preset;
   std::vector<std::string> panels;
-  bool slider = false, no_slider = false;
+  bool slider = false, no_slider = false, bare = false;
   Animation animation;
   int seeds = 5;
   int threads = 0;
@@ -45,13 +45,13 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option(
       "WHAT", arguments.name,
       "A built-in name (pinnscope-cli list), or the path of an experiment, study, lesson, "
-      "session, checkpoint, answer file or exported picture");
+      "session, checkpoint, answer file, exported picture or study's folder");
   app.add_option("--set", arguments.overrides, "Overrides one key, as training.step_size=0.05")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   CLI::Option* file = app.add_option("--export", arguments.export_path,
                                      "Runs to the end with no display, and writes the figure: "
-                                     ".png, .svg or .pdf, and for an experiment also .gif or .csv. "
+                                     ".png, .svg, .pdf or .csv, and for an experiment also .gif. "
                                      "An experiment or a lesson can be a web page, .html")
                           ->type_name("FILE");
   app.add_option("--preset", arguments.preset,
@@ -65,6 +65,7 @@ void declare(CLI::App& app, Arguments& arguments) {
                "Puts the coloured slider under a run's plots, as a slide and a GIF have it")
       ->needs(file);
   app.add_flag("--no-slider", arguments.no_slider, "Leaves the slider out")->needs(file);
+  app.add_flag("--bare", arguments.bare, "Leaves the title and the caption out")->needs(file);
   app.add_option("--from", arguments.animation.first, "A GIF's first step")->needs(file);
   app.add_option("--to", arguments.animation.last, "A GIF's last step")->needs(file);
   app.add_option("--speed", arguments.animation.speed, "A GIF's steps a second")
@@ -99,6 +100,7 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
                           : animated                ? GifWriter::default_options()
                                                     : ExportOptions{};
   options.panels = arguments.panels;
+  if (arguments.bare) options.title = options.caption = false;
   options.slider = (options.slider || arguments.slider) && !arguments.no_slider;
   ProgressBar bar("exporting");
   const Progress progress = [&](double share) { bar.show(share); };
@@ -111,7 +113,7 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
                        "is a lesson, which can be exported only as a web page, .html");
     write_file(file, lesson_page(*lesson, progress));
   } else {
-    export_study(arguments.name, arguments.overrides, file, options, progress);
+    export_study(std::get<StudyToOpen>(opened), file, options, progress);
   }
 }
 

@@ -21,14 +21,19 @@ Index points_used(const Objective& objective, const Term& term) {
   return points_within(parameters, 5.3e6, 1.4e9);
 }
 
+Index quick_points(const Objective& objective, const Term& term) {
+  return std::min<Index>(term.points, objective.parameter_count() > 3000 ? 32 : 64);
+}
+
 // F with F·Fᵀ = the term's part of Σ, or an unbiased estimate of it from `count` points.
 Matrix covariance_factor(const Objective& objective, const Vector& parameters, std::size_t index,
-                         int batch, Index count) {
+                         int batch, Index count, const RandomStream& random = {0, 0},
+                         Purpose purpose = Purpose::analysis, std::int64_t step = 0) {
   const Term& term = objective.terms()[index];
   const bool sampled = count < term.points;
   std::vector<std::uint32_t> drawn(sampled ? static_cast<std::size_t>(count) : 0);
-  RandomStream(0, 0).fill_indices({.purpose = Purpose::analysis, .part = static_cast<int>(index)},
-                                  static_cast<std::uint32_t>(term.points), drawn);
+  random.fill_indices({purpose, step, 0, static_cast<int>(index)},
+                      static_cast<std::uint32_t>(term.points), drawn);
 
   const double scale =
       2 * term.weight / std::sqrt(batch * static_cast<double>(sampled ? count - 1 : count));
@@ -121,6 +126,37 @@ CovarianceSize covariance_size(const Objective& objective, const Vector& paramet
                            : size.norm;
   size.high = size.estimate ? settings.step_size * std::sqrt(norm * norm + reach) : size.norm;
   return size;
+}
+
+double quick_covariance_norm(const Objective& objective, const Vector& parameters,
+                             const StepSettings& settings, const RandomStream& random,
+                             std::int64_t step) {
+  Matrix joined(parameters.size(), 0);
+  double bias = 0;
+  for (std::size_t i = 0; i < objective.terms().size(); ++i) {
+    const Term& term = objective.terms()[i];
+    if (settings.batch_of(term) == batch_all) continue;
+    const Matrix factor =
+        covariance_factor(objective, parameters, i, settings.batch_of(term),
+                          quick_points(objective, term), random, Purpose::batch, step);
+    if (factor.cols() < term.points) bias += sampling_bias(factor, outer_norm(factor));
+    joined.conservativeResize(Eigen::NoChange, joined.cols() + factor.cols());
+    joined.rightCols(factor.cols()) = factor;
+  }
+  const double norm = joined.size() == 0 ? 0 : outer_norm(joined);
+  return settings.step_size * std::sqrt(std::max(norm * norm - bias, 0.0));
+}
+
+double quick_covariance_cost(const Objective& objective, const StepSettings& settings) {
+  double cost = 0;
+  for (std::size_t i = 0; i < objective.terms().size(); ++i) {
+    const Term& term = objective.terms()[i];
+    if (settings.batch_of(term) == batch_all) continue;
+    const auto points = static_cast<double>(quick_points(objective, term));
+    cost += points * (objective.point_cost(i) +
+                      static_cast<double>(objective.parameter_count()) * (100 + 8 * points));
+  }
+  return cost;
 }
 
 double covariance_size_cost(const Objective& objective, const StepSettings& settings) {

@@ -20,6 +20,13 @@ struct CovarianceSize {
                                              const StepSettings& settings);
 [[nodiscard]] double covariance_size_cost(const Objective& objective,
                                           const StepSettings& settings);  // as point_cost
+// ‖ηΣ‖_F from the first few points of that step's batch. Its square has no bias, but scatters.
+[[nodiscard]] double quick_covariance_norm(const Objective& objective, const Vector& parameters,
+                                           const StepSettings& settings, const RandomStream& random,
+                                           std::int64_t step);
+[[nodiscard]] double quick_covariance_cost(const Objective& objective,
+                                           const StepSettings& settings);
+
 // Whether the model is too large for its covariance norm to be exact.
 [[nodiscard]] bool covariance_is_estimated(const Objective& objective,
                                            const StepSettings& settings);

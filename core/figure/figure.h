@@ -73,6 +73,8 @@ struct Axis {
   std::optional<double> least, greatest;  // unset ends follow the data
   std::optional<double> floor;            // smaller values, zero included, are drawn here
   std::string link;                       // axes with the same name zoom and pan together
+  std::vector<std::string> categories;    // if any, they name the places 0, 1, …
+
   bool operator==(const Axis&) const = default;
 };
 

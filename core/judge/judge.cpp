@@ -64,6 +64,7 @@ class Judge {
           &Judge::held_by_noise, &Judge::oscillating, &Judge::level}) {
       if (Rule result = (this->*test)()) return *result;
     }
+    if (Rule result = turning()) return *result;
     return found(Outcome::undecided,
                  "the loss is at {}, with no clear course over the last {} steps", brief_text(now_),
                  late_steps());
@@ -253,7 +254,33 @@ class Judge {
                  brief_text(now_));
   }
 
+  // Whether it leapt up more than once in the second half, from levels that rounding cannot make.
+  [[nodiscard]] bool spiky() const {
+    int spikes = 0;
+    double calm = std::numeric_limits<double>::infinity();
+    for (const double level : late_) {
+      const bool spike = level > spike_height * calm && calm > leap * rounding_;
+      spikes += spike ? 1 : 0;
+      calm = spike ? level : std::min(calm, level);
+    }
+    return spikes > 1 && !(draws_batches(method_) && settings_.rule.sampled() &&
+                           settings_.rule.batch < tiny_batch_size);
+  }
+
+  // After a smooth turn, only the last part tells where the loss is going.
+  [[nodiscard]] Rule turning() const {
+    const std::vector<double> last = last_steps(8);
+    if (stochastic() || last.size() < 2 || std::abs(now_ - last.front()) <= blur()) return {};
+    if (now_ > last.front()) {
+      return found(Outcome::growing, "the loss fell to {}, and is rising again, at {}",
+                   brief_text(least(2)), brief_text(now_));
+    }
+    return found(Outcome::descending, "the loss rose to {}, and is falling again, at {}",
+                 brief_text(peak()), brief_text(now_));
+  }
+
   Rule solved() {
+    if (spiky()) return going_up_and_down();
     const double level = std::max(now_, levels_.back());
     if (level <= negligible() && now_ <= leap * start_ + rounding_) {
       if (now_ <= rounding_ || now_ < sure_fall * start_ || !past_limit()) return settled();
@@ -382,6 +409,10 @@ class Judge {
 
   Rule oscillating() {
     if (stochastic() || !has_step_size(method_)) return {};
+    // Well under its limit, a loss that is level but for its last digits only shows their rounding.
+    if (has_step_limit() && peak(2) - least(2) <= level_range * peak(2) &&
+        step_size() * sharpness() < calm_step * stability_threshold(method_, settings_.rule))
+      return {};
     if (swinging()) return going_up_and_down();
     if (!has_step_limit()) return {};
     if (!overshoots(next_state())) return {};
@@ -409,8 +440,14 @@ class Judge {
   // For a run that has nowhere further to go.
   [[nodiscard]] Judgement settled() const {
     if (Rule result = far_off()) return *result;
-    if (const std::string note = distance_note(); !note.empty())
+    if (const std::string note = distance_note(); !note.empty()) {
+      // Data that many models fit leave no single solution to miss.
+      if (now_ <= negligible() && setup_.experiment().kind != ModelKind::pinn)
+        return found(Outcome::converged, "the data are fitted to a loss of {}{}", brief_text(now_),
+                     note);
+      if (now_ > rounding_ && falling() && !at_rest()) return still_falling();
       return found(Outcome::stalled, "the loss has settled at {}{}", brief_text(now_), note);
+    }
     const double earlier = std::max(start_, track_.losses.first);
     const bool small = now_ <= small_loss * scale_, fell = now_ < real_fall * earlier;
     if (now_ > clearly * start_ + negligible())
@@ -423,6 +460,7 @@ class Judge {
     const bool accurate = objective_.error_over_variation(track_.state.parameters) < near_truth;
     if ((small && fell) || (stationary && (small || accurate)))
       return found(Outcome::converged, "the loss stays down, at {}", brief_text(now_));
+    if (falling() && !at_rest()) return still_falling();
     if (stationary) {
       return found(Outcome::stalled,
                    "it rests where no step lowers the loss, at {}; doing nothing has {}",

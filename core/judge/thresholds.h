@@ -15,6 +15,7 @@ constexpr double clearly = 2;         // more than one batch differs from the ne
 constexpr double noisy_scatter = 3;   // between the means of blocks on a noise floor
 constexpr double quiet_rise = 1.5;    // more than momentum overshoots by
 constexpr double leap = 100;          // only an instability moves a loss so far at once
+constexpr double spike_height = 30;   // more than the means of blocks scatter by
 constexpr double came_down = 0.25;    // from a peak that is over
 constexpr double real_fall = 1e-2;    // a digit of the residual
 constexpr double sure_fall = 1e-3;    // an unstable direction would have shown by then
@@ -34,8 +35,9 @@ constexpr double certain = 4;  // standard errors, since a run is judged again a
 constexpr int fewest_steps = 8, fewest_noisy_steps = 20;  // to fit a trend to
 
 // ---- Sharpness ----
-constexpr double flatter = 0.98;  // past the error of a quick estimate
-constexpr double reversal = 0.5;  // of the gradient by one step, which takes ηλ > 1.5
+constexpr double flatter = 0.98;    // past the error of a quick estimate
+constexpr double reversal = 0.5;    // of the gradient by one step, which takes ηλ > 1.5
+constexpr double calm_step = 0.75;  // of the limit: below it, no step overshoots enough to swing
 // Over the method's threshold. Large swings take the sharpness further below it.
 constexpr double edge_with_swings = 0.85, edge_without = 0.99;
 

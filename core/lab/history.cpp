@@ -67,6 +67,14 @@ void History::add(Sample sample) {
   samples_.push_back(std::move(sample));
 }
 
+bool History::has_loss_at(std::int64_t step) const {
+  const auto found = std::ranges::lower_bound(samples_, step, {}, &Sample::step);
+  return found != samples_.end() && found->step == step &&
+         std::ranges::any_of(found->methods, [](const std::vector<Spread>& readings) {
+           return !readings.empty() && !std::isnan(readings[reading::loss].middle);
+         });
+}
+
 void History::discard_after(std::int64_t step) {
   while (last_step() > step) samples_.pop_back();
 }

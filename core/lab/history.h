@@ -29,6 +29,7 @@ class History {
   void add(Sample sample);
   void discard_after(std::int64_t step);
 
+  [[nodiscard]] bool has_loss_at(std::int64_t step) const;  // over all points
   [[nodiscard]] const std::vector<Sample>& samples() const { return samples_; }
   [[nodiscard]] std::int64_t last_step() const {
     return samples_.empty() ? -1 : samples_.back().step;

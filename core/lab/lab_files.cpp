@@ -4,6 +4,7 @@
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/lab/edits.h"
+#include "core/study/study.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
 
@@ -35,7 +36,7 @@ Opened open_text(const Source& source, const std::string& name,
     return LessonToOpen{source, {overrides.begin(), overrides.end()}};
   }
   Session session{.experiment = parse_experiment(source, overrides), .source = name};
-  session.speed = session.experiment.minimizers.empty() ? unlimited_speed : usual_speed;
+  session.speed = watching_speed(session.experiment);
   return session;
 }
 
@@ -44,6 +45,13 @@ Opened open_named(const std::string& name, std::span<const std::string> override
     return overridden({.experiment = opening_example(), .source = opening_name}, overrides);
   }
   const std::filesystem::path path = path_of(name);
+  const std::filesystem::path results =
+      path.filename() == "summary.json" ? (path / "..").lexically_normal() : path;
+  if (const std::optional<Source> study = stored_study(results)) {
+    if (!overrides.empty())
+      throw InputError(name, "holds the results of a study, which --set cannot change");
+    return StudyToOpen{*study, {}, results};
+  }
   std::error_code ignored;
   const char* folder = is_resource("studies", name)   ? "studies"
                        : is_resource("lessons", name) ? "lessons"

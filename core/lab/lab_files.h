@@ -11,6 +11,7 @@ namespace pinnscope {
 struct StudyToOpen {
   Source source;
   std::vector<std::string> overrides;
+  std::filesystem::path stored;  // the folder that has its results, if any
 };
 
 struct LessonToOpen {
@@ -20,8 +21,8 @@ struct LessonToOpen {
 
 using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
 
-// A built-in experiment, study or lesson, or the path of one, or of a session or checkpoint. An
-// empty name is the opening example. Both throw InputError.
+// A built-in experiment, study or lesson, or the path of one, or of a session, a checkpoint or a
+// study's folder. An empty name is the opening example. Both throw InputError.
 [[nodiscard]] Opened open_named(const std::string& name,
                                 std::span<const std::string> overrides = {});
 // `name` is the built-in name or the file that the text came from, if any.

@@ -34,14 +34,16 @@ std::vector<double> step_sizes_around(double limit) {
 
 Lane lane_of(const Moment& moment, Method method, Track track) {
   if (std::exchange(track.method, method) != method) track.state.memory.clear();
-  const StepSettings& settings = moment.settings;
+  StepSettings settings = moment.settings;
+  settings.rule.warmup = 0;
+  settings.rule.decay = 1;
+  settings.rule.schedule = StepRule{}.schedule;
   const Preconditioner preconditioner = preconditioner_of(method, track.state, settings.rule);
   const bool stochastic = is_stochastic(method, settings.rule);
   double limit = not_measured;
   if (kind_of(method).preconditioner == nullptr || (preconditioner && !stochastic)) {
     limit =
-        stability_threshold(method, settings.rule) * settings.step_size /
-        settings.step_size_at(moment.step) /
+        stability_threshold(method, settings.rule) /
         quick_mode(moment.setup.analysis_objective(), track.state.parameters, {}, preconditioner)
             .sharpness;
   }

@@ -9,7 +9,7 @@ namespace pinnscope {
 // A method without noise has a limit, which the sharpness gives. Any other is tried out.
 struct Lane {
   Method method = Method::gd;
-  double limit = not_measured;  // of the step size as it is set, before any schedule
+  double limit = not_measured;  // of the step size in use, after any schedule
   LookAhead ahead;              // without forks if there is a limit
 };
 

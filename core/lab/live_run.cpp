@@ -23,6 +23,14 @@ std::size_t bytes_of(std::span<const Track> tracks) {
 
 }  // namespace
 
+std::string Moment::label_of(Method method) const {
+  const auto polished = [method](const Track& track) {
+    return track.method == method && track.polished;
+  };
+  if (std::ranges::none_of(tracks, polished)) return label(method);
+  return label(setup.training().polish_method) + " after " + label(method);
+}
+
 bool Moment::can_go_on() const {
   const bool polished = finished && setup.training().polish > 0;
   return !polished && !std::ranges::all_of(tracks, &Track::diverged);
@@ -82,9 +90,12 @@ void LiveRun::move_towards(std::int64_t goal) {
     if (const auto extras = schedule_.extras_before(end, last_sample_)) before = sample(*extras);
   }
   advance_to(end);
-  // Nothing else measures a large model where it ends.
-  if (simulation_.finished() && !directions_.empty() && step() == training.steps) {
-    record({}, before);
+  // Nothing else measures such a model where it ends.
+  if (simulation_.finished() && (!directions_.empty() || schedule_.streams()) &&
+      step() == training.steps) {
+    Extras extras = schedule_.extras_at(step(), last_sample_);
+    extras.loss = extras.covariance = extras.sharpness = true;
+    record(extras, before);
   } else if (step() == next_sample) {
     record(schedule_.extras_at(next_sample, last_sample_), before);
   }

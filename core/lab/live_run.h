@@ -22,6 +22,12 @@ struct Moment {
   [[nodiscard]] std::span<const Track> members(std::size_t method) const {
     return members_of(setup, tracks, method);
   }
+  // "Adam", or once it has been polished "SSBroyden after Adam".
+  [[nodiscard]] std::string label_of(Method method) const;
+  // The step size after any schedule, over the one that is set.
+  [[nodiscard]] double schedule_factor() const {
+    return settings.step_size_at(step) / settings.step_size;
+  }
   // Whether more steps could follow: something is still running, and nothing has been polished.
   [[nodiscard]] bool can_go_on() const;
 };

@@ -30,7 +30,7 @@ const Scene& OfflineRun::scene_at(std::int64_t step) {
   if (!scene_.geometry || scene_.geometry->batch != rule.batch)
     scene_.geometry = geometry_of(moment->setup, rule);
   if (!scene_.noise) scene_.noise = moment->setup.noise();
-  scene_.now = inspect(moment, scene_.view, moment->step == scene_.history.last_step());
+  scene_.now = inspect(moment, scene_.view, scene_.history.has_loss_at(moment->step));
   scene_.judgements = {moment, judgements_of(*moment)};
   scene_.curvature = {moment, curvature_.panels(*moment, scene_.view, reach_of(scene_))};
   return scene_;

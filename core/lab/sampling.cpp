@@ -5,6 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include <bit>
+#include <numeric>
 #include "core/analysis/covariance.h"
 #include "core/support/parallel.h"
 
@@ -41,14 +43,24 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
       2.0 * static_cast<double>(objective.truth().size() * objective.parameter_count()) <=
       std::max(objective.full_cost(), unnoticed_work);
   const bool among_first = track.member < members_with_sharpness;
-  const std::array is_due{true, extras.covariance, extras.sharpness && among_first, false};
-  Probe probe{setup, track, plane, &direction};
+  const std::array is_due{
+      extras.loss,        extras.covariance,        extras.sharpness && among_first,
+      extras.loss_stream, extras.covariance_stream, false};
+  // A method is not credited with what the polish made of its result.
+  std::optional<Track> unpolished;
+  if (track.polished && track.stretch.start.size() > 0) {
+    unpolished = track;
+    unpolished->state.parameters = track.stretch.start;
+  }
+  Probe probe{setup, unpolished ? *unpolished : track, plane, &direction, extras.since};
   std::vector<Spread> values(reading::first_term + objective.terms().size() +
                              setup.experiment().problem.infer.size());
   for (std::size_t place = 0; place < values.size(); ++place) {
-    const Pace pace = place < reading::first_term ? quantities()[place].pace : Pace::always;
-    if (place == reading::relative_error ? among_first && (cheap_error || extras.sharpness)
-                                         : is_due[static_cast<std::size_t>(pace)])
+    const Pace pace = place < reading::first_term ? quantities()[place].pace : Pace::with_loss;
+    const bool coefficient = place >= reading::first_term + objective.terms().size();
+    if (place == reading::relative_error
+            ? among_first && (cheap_error ? extras.loss : extras.sharpness)
+            : coefficient || is_due[static_cast<std::size_t>(pace)])
       values[place] = read(probe, place);
   }
   return values;
@@ -70,8 +82,11 @@ std::vector<Spread> summarise(std::span<const std::vector<Spread>> members) {
                         spread_of(column(reading, &Spread::high)).high};
   }
   if (!spreads.empty() && members.size() > 1) {
-    const double highest = std::ranges::max(column(reading::loss, &Spread::high));
-    spreads[reading::highest_loss] = {highest, highest, highest};
+    const bool streamed = std::isnan(spreads[reading::loss].middle);
+    const std::vector<double> losses =
+        column(streamed ? reading::batch_loss : reading::loss, &Spread::middle);
+    spreads[reading::mean_loss] =
+        exactly(std::reduce(losses.begin(), losses.end()) / static_cast<double>(losses.size()));
   }
   return spreads;
 }
@@ -114,7 +129,14 @@ Schedule::Schedule(const Setup& setup) {
   const double sharpness_share =
       share * std::min(training.members, members_with_sharpness) * quick_mode_cost(objective);
   sharpness_stride_ = small_ ? paired(sharpness_share)
-                             : at_least(sharpness_share / (training.start.random() ? 3.5 : 20));
+                             : at_least(sharpness_share / (training.start.random() ? 1.2 : 20));
+  // So seldom, they would leave under 200 and 100 points in a thousand steps.
+  loss_streams_ = least_stride_ > 3;
+  covariance_streams_ = covariance_stride_ > 6;
+  if (covariance_streams_) covariance_stride_ *= 2;
+  if (loss_streams_) loss_stride_ = std::exchange(least_stride_, 1);
+  stream_stride_ =
+      at_least(3 * share * training.members * quick_covariance_cost(objective, settings));
   slice_ = at_least(frame_work / 4 / step_work);
   dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_share <= 15;
 }
@@ -135,19 +157,29 @@ std::int64_t Schedule::next_after(std::int64_t sample, std::span<const Change> c
 
 Extras Schedule::extras_at(std::int64_t step, std::int64_t previous_sample) const {
   const bool first = previous_sample == 0 && !small_;  // a small model has them at step 0
-  return {.covariance = due(covariance_stride_, step, previous_sample),
+  // Two dozen for each doubling of the step, or more if they are cheap.
+  const auto early =
+      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(step / 24 + 1)));
+  return {.loss = !loss_streams_ || due(loss_stride_, step, previous_sample),
+          .covariance = due(covariance_stride_, step, previous_sample),
           .sharpness = first || (dense_sharpness_ && step == previous_sample + 1) ||
-                       due(sharpness_stride_, step, previous_sample)};
+                       due(sharpness_stride_, step, previous_sample),
+          .loss_stream = loss_streams_,
+          .covariance_stream =
+              covariance_streams_ && due(std::min(early, stream_stride_), step, previous_sample),
+          .since = step - previous_sample};
 }
 
 std::optional<Extras> Schedule::extras_before(std::int64_t step,
                                               std::int64_t previous_sample) const {
   Extras extras = extras_at(step, previous_sample);
-  extras.sharpness &= small_;
-  if (step > previous_sample + 1) return extras;
-  extras.covariance &= covariance_stride_ > 1;
-  extras.sharpness &= sharpness_stride_ > 1 && !dense_sharpness_;
-  return extras.covariance || extras.sharpness ? std::optional(extras) : std::nullopt;
+  const bool gap = step > previous_sample + 1;
+  extras.loss_stream = extras.covariance_stream = false;
+  extras.loss &= gap && !loss_streams_;
+  extras.covariance &= !covariance_streams_ && (gap || covariance_stride_ > 1);
+  extras.sharpness &= small_ && (gap || (sharpness_stride_ > 1 && !dense_sharpness_));
+  return extras.loss || extras.covariance || extras.sharpness ? std::optional(extras)
+                                                              : std::nullopt;
 }
 
 std::span<const Track> members_of(const Setup& setup, std::span<const Track> tracks,

@@ -18,17 +18,18 @@ namespace pinnscope {
 // Null for a model that is not small.
 [[nodiscard]] std::shared_ptr<const Plane> plane_of(const Setup& setup);
 
-// The costly readings that a sample takes.
+// What a sample takes, by the Pace of each quantity.
 struct Extras {
-  bool covariance = true;
-  bool sharpness = true;
+  bool loss = true, covariance = true, sharpness = true;
+  bool loss_stream = false, covariance_stream = false;
+  std::int64_t since = 1;  // the steps since the sample before
 };
 
 inline constexpr int members_with_sharpness = 3;
 
-// A small model is measured at every step after the start and after each change, and then at uneven
-// strides that grow with the distance. On a large one, each kind of measuring gets a tenth of the
-// work of training, except the sharpness: a third, or more if the run starts from given weights.
+// A sample is taken at every step after the start and after each change, and then at uneven strides
+// that grow with the distance. What is too costly for that is measured within a share of the work
+// of training, and the loss and the covariance then stream from the batches in between.
 class Schedule {
  public:
   explicit Schedule(const Setup& setup);
@@ -41,13 +42,15 @@ class Schedule {
   [[nodiscard]] std::optional<Extras> extras_before(std::int64_t step,
                                                     std::int64_t previous_sample) const;
 
+  [[nodiscard]] bool streams() const { return loss_streams_ || covariance_streams_; }
   // About as many steps as take a few milliseconds.
   [[nodiscard]] std::int64_t slice() const { return slice_; }
 
  private:
   bool small_ = false, follows_changes_ = false;
-  bool dense_sharpness_ = false;
-  std::int64_t least_stride_ = 1, covariance_stride_ = 1, sharpness_stride_ = 1, slice_ = 1;
+  bool dense_sharpness_ = false, loss_streams_ = false, covariance_streams_ = false;
+  std::int64_t least_stride_ = 1, loss_stride_ = 1, stream_stride_ = 1, covariance_stride_ = 1,
+               sharpness_stride_ = 1, slice_ = 1;
 };
 
 // The tracks of the experiment's `method`-th method.

@@ -26,7 +26,7 @@ struct LabView {
   // The coordinates that the solution is plotted over: one for curves and two for maps.
   // If the problem lacks any of them, it gets its own default.
   std::vector<std::string> axes;
-  std::map<std::string, double> slice;  // where the others are held, from 0 to 1; else halfway
+  std::map<std::string, double> slice;  // where the others are held, from 0 to 1
   std::string quantity;                 // an unknown, or a formula of them; empty for the first
 
   std::vector<std::string> plots;   // their ids; empty for the run's three, and the solution's
@@ -34,13 +34,10 @@ struct LabView {
   bool whole_paths = false;         // the landscape shows the first steps before they are played
   bool sharpest_direction = false;  // is laid over the network
   std::optional<Reach> reach;       // held, for as long as the start is one that was dragged
+  bool limits_hidden = false;       // an exercise asks for them
   // From solving. Where no truth is known it is drawn in place of the error, until a step is taken.
   std::shared_ptr<const ErrorEstimate> estimate;
 
-  [[nodiscard]] double held_at(const std::string& coordinate) const {
-    const auto found = slice.find(coordinate);
-    return found == slice.end() ? 0.5 : found->second;
-  }
   bool operator==(const LabView&) const = default;
 };
 
@@ -86,6 +83,13 @@ struct Dated {
   Value value;
 };
 
+// What is said of a method while its run plays.
+struct HeldWord {
+  std::vector<Judgement> shown;  // of each member; empty for none
+  Outcome candidate = Outcome::undecided;
+  std::int64_t since = 0;  // the last step at which it was not yet the commonest
+};
+
 struct Scene {
   Inspection now;
   History history;        // may reach past `now`
@@ -100,6 +104,7 @@ struct Scene {
   std::optional<Geometry> geometry;
   std::optional<NoiseModel> noise;
   Dated<std::vector<Judgement>> judgements;  // one per track
+  std::vector<HeldWord> words;               // one per method, or none
   Dated<std::vector<Panel>> curvature;       // the view's plots of the loss's shape
   Dated<std::vector<Lane>> lanes;  // of the slider, where the limits at the start do not serve
   std::vector<Path> paths;         // for view.whole_paths

@@ -11,11 +11,74 @@
 namespace pinnscope {
 namespace {
 
+constexpr std::int64_t least_hold = 30;  // steps: a second at the usual speed
+
+Tone tone_of(Forecast forecast) {
+  switch (forecast) {
+    case Forecast::stays:
+      return Tone::good;
+    case Forecast::stays_with_bursts:
+      return Tone::caution;
+    case Forecast::leaves:
+      return Tone::bad;
+    default:
+      return Tone::neutral;
+  }
+}
+
+Tone tone_of(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::converged:
+    case Outcome::descending:
+      return Tone::good;
+    case Outcome::undecided:
+      return Tone::neutral;
+    case Outcome::burst:
+    case Outcome::frozen:
+    case Outcome::noisy:
+    case Outcome::stalled:
+    case Outcome::edge:
+    case Outcome::catapulted:
+      return Tone::caution;
+    default:
+      return Tone::bad;
+  }
+}
+
+const char* expectation(Forecast forecast) {
+  return forecast == Forecast::stays               ? "should stay"
+         : forecast == Forecast::leaves            ? "should leave"
+         : forecast == Forecast::stays_with_bursts ? "should burst"
+                                                   : "…";
+}
+
+std::span<const Judgement> judgements_for(const Scene& scene, std::size_t method) {
+  const auto members = static_cast<std::size_t>(scene.judgements.moment->setup.training().members);
+  return std::span(scene.judgements.value).subspan(method * members, members);
+}
+
+// With their counts, the commonest first.
+std::vector<std::pair<Outcome, int>> ranked(std::span<const Judgement> judgements) {
+  std::map<Outcome, int> counts;
+  for (const Judgement& judgement : judgements) ++counts[judgement.outcome];
+  std::vector<std::pair<Outcome, int>> all(counts.begin(), counts.end());
+  std::ranges::stable_sort(all, std::greater{}, &std::pair<Outcome, int>::second);
+  return all;
+}
+
 void predict(Sentence& sentence, const Scene& scene, const StepSettings& settings,
              std::size_t index) {
   const Method method = sentence.method;
   const double scale = scene.moment().setup.loss_scale();
   const MethodKind& kind = kind_of(method);
+  if (scene.view.limits_hidden) {
+    sentence.prediction = "has a limit that is for you to work out.";
+    return;
+  }
+  if (sentence.name != label(method)) {
+    sentence.prediction = "finds its own steps.";
+    return;
+  }
   if (predicts_oscillation(method)) {
     std::optional<Warning> lost = lost_track(scene.moment().tracks);
     if (!lost && scene.current(scene.judgements))
@@ -57,16 +120,13 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   }
   if (const auto lane = std::ranges::find(scene.lanes.value, method, &Lane::method);
       lane != scene.lanes.value.end() && lane->limit > 0) {
-    sentence.prediction = fmt::format("is at {} × its limit at step {}, which moves in training.",
-                                      ratio_text(settings.step_size / lane->limit),
-                                      count_text(scene.lanes.moment->step));
+    sentence.prediction =
+        fmt::format("is at {} × its limit at step {}, which moves in training.",
+                    ratio_text(step_size / lane->limit), count_text(scene.lanes.moment->step));
     return;
   }
   if (!scene.geometry->binding || !(limit > 0)) {
-    sentence.prediction =
-        is_continuous(method) || !(limit > 0)
-            ? "has no step limit to go by here."
-            : fmt::format("is at {} × its limit at the start, which moves in training.", ratio);
+    sentence.prediction = "has no fixed step limit, since it does not start at a minimizer.";
     return;
   }
   // The limits are those of the minimizer at the start, and a run that was thrown may not return.
@@ -85,6 +145,13 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
                                       is_continuous(method)                  ? "mean-square "
                                       : limits.typical != limits.mean_square ? "typical "
                                                                              : "");
+  sentence.cause = is_continuous(method) && sentence.forecast == Forecast::stays
+                       ? "a smooth path cannot overshoot"
+                   : sentence.forecast == Forecast::stays
+                       ? why + ", where steps close in on the minimizer"
+                   : sentence.forecast == Forecast::leaves
+                       ? why + ", where steps overshoot the minimizer more and more"
+                       : "a few batches are too sharp for this η, while most are not";
   switch (sentence.forecast) {
     case Forecast::stays:
       sentence.prediction = std::isinf(limit) ? "should stay: without noise it has no limit."
@@ -102,31 +169,33 @@ void predict(Sentence& sentence, const Scene& scene, const StepSettings& setting
   }
 }
 
-void report(Sentence& sentence, const Scene& scene, std::size_t method) {
+void report(Sentence& sentence, const Scene& scene, const StepSettings& settings,
+            std::size_t method) {
   const Moment& moment = scene.moment();
   const std::span<const Track> members = moment.members(method);
   const bool stopped = std::ranges::all_of(members, &Track::diverged);
   sentence.provisional = !moment.finished && !stopped;
   if (!scene.current(scene.judgements) || moment.step == 0) return;
-  const auto judgements =
-      std::span(scene.judgements.value).subspan(method * members.size(), members.size());
+  const bool held = scene.playing && !moment.finished && method < scene.words.size();
+  const std::span<const Judgement> judgements =
+      held ? scene.words[method].shown : judgements_for(scene, method);
+  if (judgements.empty()) return;
 
-  std::map<Outcome, int> counts;
-  for (const Judgement& judgement : judgements) ++counts[judgement.outcome];
-  std::vector<std::pair<Outcome, int>> ranked(counts.begin(), counts.end());
-  std::ranges::stable_sort(ranked, std::greater{}, &std::pair<Outcome, int>::second);
-  sentence.outcome = ranked.front().first;
-  const auto example = std::ranges::find(judgements, *sentence.outcome,
-                                         [](const Judgement& each) { return each.outcome; });
+  const auto outcomes = ranked(judgements);
+  sentence.outcome = outcomes.front().first;
+  const auto example = std::ranges::find(judgements, *sentence.outcome, &Judgement::outcome);
   sentence.reason =
       members.size() == 1
           ? example->reason
           : fmt::format("in run {}, {}", example - judgements.begin() + 1, example->reason);
+  const bool red =
+      has_step_size(sentence.method) && !members.front().polished &&
+      marks_of(scene, sentence.method).tone_at(settings.step_size_at(moment.step)) == Tone::bad;
+  sentence.in_the_red = red && tone_of(*sentence.outcome) == Tone::good;
   std::vector<std::string> parts;
-  parts.reserve(ranked.size());
-  for (const auto& [outcome, count] : ranked) {
-    parts.push_back(members.size() == 1 ? name(outcome)
-                                        : fmt::format("{} {}", count, name(outcome)));
+  for (const auto& [outcome, count] : outcomes) {
+    const std::string word = red && outcome == Outcome::converged ? "down for now" : name(outcome);
+    parts.push_back(members.size() == 1 ? word : fmt::format("{} {}", count, word));
   }
   sentence.result = fmt::to_string(fmt::join(parts, ", "));
 }
@@ -134,64 +203,108 @@ void report(Sentence& sentence, const Scene& scene, std::size_t method) {
 }  // namespace
 
 std::string Sentence::text() const {
-  std::string text = fmt::format("{} {}", label(method), prediction);
+  std::string text = fmt::format("{} {}", name, prediction);
   if (outcome)
     text += fmt::format(" {}: {} – {}.", provisional ? "So far" : "Result", result, reason);
   return text;
 }
 
-std::string Sentence::badge() const {
+std::string Sentence::story() const {
+  static constexpr std::array<const char*, outcome_count> verbs{"has converged",
+                                                                "is descending",
+                                                                "has had a burst",
+                                                                "is oscillating",
+                                                                "was thrown to a flatter place",
+                                                                "is lost",
+                                                                "has diverged",
+                                                                "is frozen",
+                                                                "is climbing",
+                                                                "is held up by noise",
+                                                                "has stalled",
+                                                                "shows no clear course yet",
+                                                                "is at the edge of stability"};
+  if (!outcome || outcome == Outcome::undecided) {
+    return forecast == Forecast::unknown
+               ? name + ' ' + prediction
+               : fmt::format("{} {}, because {}.", name, expectation(forecast), cause);
+  }
+  const std::string happens =
+      fmt::format("{}{} {}", result.find(',') == std::string::npos ? "" : "Most often, ", name,
+                  in_the_red ? "is down for now" : verbs[static_cast<std::size_t>(*outcome)]);
+  if (in_the_red)
+    return happens +
+           ", although its lane is red here: it may have found a flatter place, or may yet leave.";
+  const Tone tone = tone_of(*outcome);
+  const bool as_forecast =
+      forecast == Forecast::stays ? tone == Tone::good
+      : forecast == Forecast::leaves
+          ? tone == Tone::bad || outcome == Outcome::catapulted || outcome == Outcome::edge
+          : forecast == Forecast::stays_with_bursts && outcome == Outcome::burst;
+  return as_forecast ? fmt::format("{}, because {}.", happens, cause)
+                     : fmt::format("{}: {}.", happens, reason);
+}
+
+Tone Sentence::tone() const {
+  return in_the_red ? Tone::caution : outcome ? tone_of(*outcome) : tone_of(forecast);
+}
+
+std::string Sentence::badge(bool whole) const {
   if (outcome) {
     const std::size_t comma = result.find(',');
-    return comma == std::string::npos ? result : result.substr(0, comma) + ", …";
+    return whole || comma == std::string::npos ? result : result.substr(0, comma) + ", …";
   }
-  return forecast == Forecast::stays               ? "should stay"
-         : forecast == Forecast::leaves            ? "should leave"
-         : forecast == Forecast::stays_with_bursts ? "should burst"
-                                                   : "?";
+  return expectation(forecast);
 }
 
 std::vector<Sentence> sentences(const Scene& scene, const StepSettings& settings) {
   std::vector<Sentence> all;
   for (const Method method : scene.experiment().training.methods) {
-    Sentence sentence{.method = method};
+    Sentence sentence{.method = method, .name = scene.moment().label_of(method)};
     predict(sentence, scene, settings, all.size());
-    report(sentence, scene, all.size());
+    report(sentence, scene, settings, all.size());
     all.push_back(std::move(sentence));
   }
   return all;
 }
 
-Tone tone_of(Forecast forecast) {
-  switch (forecast) {
-    case Forecast::stays:
-      return Tone::good;
-    case Forecast::stays_with_bursts:
-      return Tone::caution;
-    case Forecast::leaves:
-      return Tone::bad;
-    default:
-      return Tone::neutral;
+void take_judgements(Scene& scene, Dated<std::vector<Judgement>> judgements) {
+  const Dated<std::vector<Judgement>> before =
+      std::exchange(scene.judgements, std::move(judgements));
+  const Moment& moment = *scene.judgements.moment;
+  const Track& first = moment.tracks.front();
+  const bool goes_on = before.moment && before.moment->step <= moment.step &&
+                       before.moment->tracks.front().changes_applied == first.changes_applied;
+  if (!goes_on)
+    scene.words.assign(moment.setup.training().methods.size(), {.since = first.stretch.first_step});
+  for (std::size_t method = 0; method < scene.words.size(); ++method) {
+    HeldWord& word = scene.words[method];
+    const std::span<const Judgement> own = judgements_for(scene, method);
+    const Outcome outcome = ranked(own).front().first;
+    if (std::exchange(word.candidate, outcome) != outcome && goes_on)
+      word.since = before.moment->step;
+    const bool held =
+        moment.step - word.since >= std::max<std::int64_t>(least_hold, first.stretch.count / 5);
+    const Outcome shown =
+        word.shown.empty() ? Outcome::undecided : ranked(word.shown).front().first;
+    if (held || outcome == Outcome::diverged || (outcome == shown && !word.shown.empty())) {
+      word.shown.assign(own.begin(), own.end());
+    } else if (tone_of(shown) == Tone::good && tone_of(outcome) > Tone::good) {
+      word.shown.clear();  // good news is withdrawn at once
+    }
   }
 }
 
-Tone tone_of(Outcome outcome) {
-  switch (outcome) {
-    case Outcome::converged:
-    case Outcome::descending:
-      return Tone::good;
-    case Outcome::undecided:
-      return Tone::neutral;
-    case Outcome::burst:
-    case Outcome::frozen:
-    case Outcome::noisy:
-    case Outcome::stalled:
-    case Outcome::edge:
-    case Outcome::catapulted:
-      return Tone::caution;
-    default:
-      return Tone::bad;
+std::vector<std::string> glossary(const Scene& scene) {
+  std::vector<std::string> entries;
+  for (const auto& [method, meaning] : {std::pair(Method::gd, "steps on all points"),
+                                        {Method::sgd, "steps on a random batch"},
+                                        {Method::sde, "SGD's smooth model"}}) {
+    if (std::ranges::count(scene.experiment().training.methods, method) > 0)
+      entries.push_back(label(method) + ": " + meaning);
   }
+  entries.insert(entries.end(), {"Sharpness: the loss's greatest curvature",
+                                 "Gradient noise: how batches disagree"});
+  return entries;
 }
 
 }  // namespace pinnscope

@@ -13,10 +13,18 @@ inline constexpr const char* session_ending = ".pinnscope";
 inline constexpr int usual_speed = 30;
 inline constexpr int unlimited_speed = 0;
 
+inline constexpr std::array speeds{3, 10, usual_speed, 90, 300, 900, 3000, 30000, unlimited_speed};
+
+// A run from a minimizer is about each step. Any other should last some seconds, to be watched.
+inline int watching_speed(const Experiment& experiment) {
+  if (!experiment.minimizers.empty()) return usual_speed;
+  return *std::lower_bound(speeds.begin() + 2, speeds.end() - 1, experiment.training.steps / 10);
+}
+
 struct Controls {
   int speed = usual_speed;
-  bool step_size_locked = false;  // another minimizer keeps η, and not its ratio to the limit
-  bool auto_kick = true;          // dragging past a limit kicks a converged run
+  bool step_size_locked = true;  // another minimizer keeps η, and not its ratio to the limit
+  bool auto_kick = true;         // dragging past a limit kicks a converged run
   std::optional<double> target_loss;
   bool operator==(const Controls&) const = default;
 };

@@ -47,7 +47,33 @@ Spread quantity::loss(Probe& probe) {
   return {sum, std::fmin(sum, probe.track.least_lately), std::fmax(sum, probe.track.peak_lately)};
 }
 
-// Only an ensemble has one, which is found when its members are summed up.
+// Their mean over the last steps, in a band that spans them. Noisy ones are taken over at least 16.
+Spread quantity::batch_loss(Probe& probe) {
+  const Track& track = probe.track;
+  const std::vector<double>& recent = track.losses.recent;
+  const std::int64_t steady = is_stochastic(track.method, probe.settings.rule)
+                                  ? std::min<std::int64_t>(track.stretch.count / 8, 16)
+                                  : 0;
+  const std::int64_t count =
+      std::min<std::int64_t>(std::max(probe.since, steady), std::ssize(recent));
+  if (count == 0 || track.polished) return {};
+  Spread spread{0, track.least_lately, track.peak_lately};
+  for (std::int64_t at = track.losses.count - count; at < track.losses.count; ++at) {
+    const double loss = recent[static_cast<std::size_t>(at) % LossRecord::window];
+    spread = {spread.middle + loss / static_cast<double>(count), std::fmin(spread.low, loss),
+              std::fmax(spread.high, loss)};
+  }
+  return spread;
+}
+
+Spread quantity::batch_covariance_norm(Probe& probe) {
+  return exactly(quick_covariance_norm(probe.setup.objective(), probe.parameters, probe.settings,
+                                       probe.setup.random(probe.track.member),
+                                       probe.track.state.step));
+}
+
+// Only an ensemble has these, which are found when its members are summed up.
+Spread quantity::mean_loss(Probe& /*probe*/) { return {}; }
 Spread quantity::highest_loss(Probe& /*probe*/) { return {}; }
 
 Spread quantity::covariance_norm(Probe& probe) {

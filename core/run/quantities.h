@@ -22,7 +22,14 @@ struct Plane {
 };
 
 // How often the window measures a quantity.
-enum class Pace : std::uint8_t { always, with_covariance, with_sharpness, never };
+enum class Pace : std::uint8_t {
+  with_loss,
+  with_covariance,
+  with_sharpness,
+  loss_stream,  // the streams are cheap, and fill in where the others are too seldom for a curve
+  covariance_stream,
+  never,
+};
 
 // A track that is being measured.
 struct Probe {
@@ -31,6 +38,7 @@ struct Probe {
   const Plane* plane = nullptr;
   // Given by the window, for a quick estimate of the sharpness that starts here and is left here.
   Vector* direction = nullptr;
+  std::int64_t since = 1;  // the steps that this measurement stands for
   const Vector& parameters = track.state.parameters;
   StepSettings settings = setup.settings(track.changes_applied);
   // Kept, since several quantities need them.
@@ -41,20 +49,23 @@ struct Probe {
 // The name of a quantity and of its function, what lessons call it, the title of a plot that has no
 // code of its own, its pace, and about how many gradients it costs if `--measure` takes it, else 0.
 #define PINNSCOPE_QUANTITIES(QUANTITY)                                    \
-  QUANTITY(loss, "loss", "", always, 0)                                   \
+  QUANTITY(loss, "loss", "", with_loss, 0)                                \
   QUANTITY(covariance_norm, "noise", "", with_covariance, 0)              \
-  QUANTITY(relative_error, "error", "", always, 0)                        \
+  QUANTITY(relative_error, "error", "", with_loss, 0)                     \
   QUANTITY(sharpness, "", "Sharpness, not preconditioned", never, 40)     \
   QUANTITY(preconditioned_sharpness, "sharpness", "", with_sharpness, 40) \
   QUANTITY(batch_sharpness, "", "Batch sharpness", never, 50)             \
   QUANTITY(gradient_norm, "", "Gradient norm", never, 1)                  \
   QUANTITY(held_out_loss, "", "Held-out loss", never, 4)                  \
-  QUANTITY(predicted_loss, "", "", always, 0)                             \
-  QUANTITY(oscillation, "", "", always, 0)                                \
-  QUANTITY(test_loss, "", "", always, 0)                                  \
-  QUANTITY(along, "", "", always, 0)                                      \
-  QUANTITY(across, "", "", always, 0)                                     \
-  QUANTITY(highest_loss, "", "", always, 0)
+  QUANTITY(predicted_loss, "", "", with_loss, 0)                          \
+  QUANTITY(oscillation, "", "", with_loss, 0)                             \
+  QUANTITY(test_loss, "", "", with_loss, 0)                               \
+  QUANTITY(along, "", "", with_loss, 0)                                   \
+  QUANTITY(across, "", "", with_loss, 0)                                  \
+  QUANTITY(batch_loss, "", "", loss_stream, 0)                            \
+  QUANTITY(batch_covariance_norm, "", "", covariance_stream, 0)           \
+  QUANTITY(mean_loss, "mean_loss", "", never, 0)                          \
+  QUANTITY(highest_loss, "", "", never, 0)
 
 #define DECLARATION(name, ...) Spread name(Probe& probe);
 #define IDENTIFIER(name, ...) name,

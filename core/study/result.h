@@ -64,6 +64,10 @@ struct StudyResult {
   // By a claim's statement: whose it is, as in "the paper" or "linear stability theory".
   std::map<std::string, std::string> claimants;
 
+  // Writes the tables, and the units from which the result opens again. Throws InputError if the
+  // directory holds another study.
+  std::function<void(const StudyResult&, const std::filesystem::path&)> store;
+
   [[nodiscard]] std::string claimant(const Claim& claim) const;  // empty if it is not known
   [[nodiscard]] double value(const std::string& key) const;      // from the summary; NaN if absent
   [[nodiscard]] const Table* table(const std::string& name) const;  // or null

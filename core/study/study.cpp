@@ -38,6 +38,22 @@ class Throttle {
   Clock::time_point due_;
 };
 
+void check_same_study(const StoredShard& stored, const Manifest& manifest) {
+  const std::string difference = difference_between(stored.manifest, manifest);
+  if (!difference.empty()) {
+    throw InputError(stored.file, fmt::format("belongs to another study, with {}; choose another "
+                                              "directory, or delete this one",
+                                              difference));
+  }
+}
+
+Study::Data data_of(const StoredShard& stored) {
+  Study::Data study{.name = stored.file, .title = stored.manifest.title};
+  for (const Recipe& recipe : stored.manifest.recipes)
+    study.parts.push_back(part_from(recipe, study.name));
+  return study;
+}
+
 // Takes up this shard's units, and refuses to mix its results with those of another study.
 // Returns a notice for a store that was damaged.
 std::vector<std::string> resume(Engine& engine, const Manifest& manifest,
@@ -46,12 +62,7 @@ std::vector<std::string> resume(Engine& engine, const Manifest& manifest,
   make_directory(directory);
   for (const auto& file : shard_files(directory)) {
     StoredShard stored = load_units(file);
-    const std::string difference = difference_between(stored.manifest, manifest);
-    if (!difference.empty()) {
-      throw InputError(stored.file, fmt::format("belongs to another study, with {}; choose another "
-                                                "directory, or delete this one",
-                                                difference));
-    }
+    check_same_study(stored, manifest);
     if (stored.manifest.shard != manifest.shard) continue;
     if (stored.damaged_lines > 0) {
       notices.push_back(fmt::format(
@@ -176,6 +187,12 @@ StudyResult Study::run(const StudyOptions& options) const {
     repairs = resume(engine, manifest, options.directory);
     check_tables(*this, engine, options.directory);
   }
+  if (!options.stored.empty()) {
+    for (StoredShard& stored : load_shards({&options.stored, 1})) {
+      check_same_study(stored, manifest);
+      engine.keep(std::move(stored));
+    }
+  }
   store();  // so that a directory that cannot be written is refused before the work
   Attempts attempt;
   try {
@@ -188,6 +205,13 @@ StudyResult Study::run(const StudyOptions& options) const {
   StudyResult result = engine.report();
   if (keeping && result.complete) attempt([&] { write_result(result, options.directory); });
   attempt.finish();
+  result.store = [manifest, units = std::vector(engine.units().begin(), engine.units().end())](
+                     const StudyResult& whole, const std::filesystem::path& directory) {
+    make_directory(directory);
+    for (const auto& file : shard_files(directory)) check_same_study(load_units(file), manifest);
+    store_units(directory, manifest, units);
+    write_result(whole, directory);
+  };
   std::ranges::copy(repairs, std::back_inserter(result.notices));
   return result;
 }
@@ -196,13 +220,19 @@ Study load_study(const std::string& name_or_path, std::span<const std::string> o
   return Study(load_source("studies", name_or_path), overrides);
 }
 
+std::optional<Source> stored_study(const std::filesystem::path& directory) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(directory, ignored) || shard_files(directory).empty())
+    return {};
+  const Study study(
+      std::make_shared<const Study::Data>(data_of(load_units(shard_files(directory).front()))));
+  return Source{directory.string(), study.to_toml()};
+}
+
 StudyResult merge_shards(std::span<const std::filesystem::path> shards,
                          const std::filesystem::path& directory) {
   std::vector<StoredShard> stored = load_shards(shards);
-  Study::Data study{.name = stored.front().file, .title = stored.front().manifest.title};
-  for (const Recipe& recipe : stored.front().manifest.recipes) {
-    study.parts.push_back(part_from(recipe, study.name));
-  }
+  const Study::Data study = data_of(stored.front());
   Engine engine(study);
   std::vector<Diagnostic> unfinished;
   for (StoredShard& one : stored) {

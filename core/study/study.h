@@ -48,6 +48,7 @@ struct StudyOptions {
   Shard shard;
   // If set, finished units are kept here and taken up again, and a complete result is written here.
   std::filesystem::path directory;
+  std::filesystem::path stored;  // if set, its units are taken up, and it is left as it is
 };
 
 // Cheap to copy, and safe to share between threads.
@@ -79,12 +80,18 @@ class Study {
   struct Data;
 
  private:
+  friend std::optional<Source> stored_study(const std::filesystem::path& directory);
+  explicit Study(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
   std::shared_ptr<const Data> data_;
 };
 
 // A path or a built-in name.
 [[nodiscard]] Study load_study(const std::string& name_or_path,
                                std::span<const std::string> overrides = {});
+
+// Of the study whose units a directory holds, if it holds any. Throws InputError for damaged ones.
+[[nodiscard]] std::optional<Source> stored_study(const std::filesystem::path& directory);
 
 // Whether this names a built-in study, or a file with a [study] table. Never throws.
 [[nodiscard]] bool is_study(const std::string& name_or_path);

@@ -125,6 +125,8 @@ def draw_panels(panels: Sequence[Mapping[str, Any]]) -> Figure:
             scale = "log" if axis["logarithmic"] else "linear"
             axes.set(**{name + "label": _text(axis["label"]), name + "scale": scale})
             axes.set(**{name + "lim": axis["range"]})
+            if labels := [_text(each) for each in axis["categories"]]:
+                axes.set(**{name + "ticks": range(len(labels)), name + "ticklabels": labels})
         axes.set_title(_text(panel["title"]), fontsize="medium")
         if axes.get_legend_handles_labels()[0]:
             axes.legend(fontsize="small")

@@ -93,7 +93,7 @@ class FigureViewTest : public QObject {
     QFETCH(double, high);
     QFETCH(bool, logarithmic);
     const Range range{low, high, logarithmic};
-    QTEST(ticks_for(range, 200, [](const QString&) { return 40; }).labels.join(' '), "labels");
+    QTEST(ticks_for({}, range, 200, [](const QString&) { return 40; }).labels.join(' '), "labels");
     QTEST(axis_label({.label = "η"}, range), "label");
   }
 
@@ -103,7 +103,7 @@ class FigureViewTest : public QObject {
     for (int trial = 0; trial < 2000; ++trial) {
       const double low = std::pow(10, 60 * exponent(random));
       const Range range{low, low * (1 + std::pow(10, 11 * exponent(random))), trial % 2 == 0};
-      Ticks ticks = ticks_for(range, 60 + trial % 500, [](const QString&) { return 25; });
+      Ticks ticks = ticks_for({}, range, 60 + trial % 500, [](const QString&) { return 25; });
       QVERIFY2(ticks.major.size() >= 2,
                qPrintable(QString("%1 to %2").arg(range.low).arg(range.high)));
       QVERIFY(range.contains(ticks.major.first()) && range.contains(ticks.major.last()));

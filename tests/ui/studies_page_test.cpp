@@ -195,11 +195,11 @@ class StudiesPageTest : public QObject {
   void an_exported_picture_carries_its_study() {
     const QTemporaryDir folder;
     const std::string file = folder.filePath("map.svg").toStdString();
-    export_study("stability-map", small_map, file);
+    export_study({load_source("studies", "stability-map"), small_map}, file);
     const Study reopened(
         Source{.name = file, .text = read_recipe(read_file(file, 1U << 24U), file)});
     QCOMPARE(to_json(reopened.run()), to_json(load_study("stability-map", small_map).run()));
-    QVERIFY_THROWS_EXCEPTION(InputError, export_study("paper", {}, file));
+    QVERIFY_THROWS_EXCEPTION(InputError, export_study({load_source("studies", "paper")}, file));
   }
 };
 

@@ -41,6 +41,9 @@ class LabTasks;
 // That list with the usual arrangements, the slice and the time.
 [[nodiscard]] QWidget* view_bar(Lab& lab, const FigureView& figure);
 
+// One line with as much of the glossary as fits. It is blank while it is disabled.
+[[nodiscard]] QWidget* glossary_line(Lab& lab);
+
 // The speed, and the slider that goes back through the run.
 [[nodiscard]] QWidget* speed_box(Lab& lab);
 [[nodiscard]] QWidget* timeline(Lab& lab);

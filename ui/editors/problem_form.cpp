@@ -71,6 +71,7 @@ void ProblemForm::check() {
 
 void ProblemForm::fail(const Spot& spot, const QString& message, int column) {
   ++mistakes;
+  unfold(spot.row);
   spot.row->show_mistake(spot.subject + ' ' + message + (message.endsWith('?') ? "" : "."),
                          spot.field, column == 0 ? 0 : column + spot.offset);
 }
@@ -90,8 +91,21 @@ void ProblemForm::show_mistakes(const std::vector<Diagnostic>& found) {
       undefined_ = field->text().mid(first, end - first);
     }
   }
+  // Only an unknown has derivatives.
+  const QString stem = undefined_.section('_', 0, 0);
+  const bool derivative =
+      stem != undefined_ &&
+      !differentiated_by("u_" + undefined_.section('_', 1).toStdString()).empty();
+  const bool may_be_unknown = derivative || (stem == undefined_ && !stem.isEmpty());
+  solve_for_->setText(tr("Solve for %1 too").arg(stem.left(20)));
+  solve_for_->setVisible(may_be_unknown);
+  if (derivative) {
+    define_->adder->setText(tr("Define a name"));
+    return;
+  }
   define_->adder->setText(undefined_.isEmpty() ? tr("Define a name")
                                                : tr("Define %1").arg(undefined_.left(20)));
+  if (!undefined_.isEmpty()) unfold(define_);
 }
 
 double ProblemForm::number_in(const Spot& spot) {

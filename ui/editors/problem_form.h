@@ -61,6 +61,8 @@ class ProblemForm : public QWidget {
   void add_coordinate();
   void add_definition();
   void add_shape();
+  void add_unknown();
+  void unfold(const QWidget* part);
 
   Edited checked_;
   Edited edited_ = [this] { check(); };
@@ -69,6 +71,8 @@ class ProblemForm : public QWidget {
   std::vector<std::string> guessed_;  // coordinates that were added for a derivative
   std::map<std::string, Spot> spots_;
   QString undefined_;  // a name that a formula uses
+  std::vector<std::pair<QAbstractButton*, QWidget*>> folds_;
+  QPushButton* solve_for_;
 
   RowList<EquationRow>* equations_;
   RowList<CoordinateRow>* domain_;

@@ -3,11 +3,14 @@
 
 #include <QFormLayout>
 
+#include <QVBoxLayout>
 #include "core/experiment/keys.h"
 #include "core/experiment/validate.h"
 #include "core/support/text.h"
 #include "ui/editors/problem_editor_draft.h"
 #include "ui/editors/problem_form.h"
+#include "ui/widgets/chip.h"
+#include "ui/widgets/flow_layout.h"
 
 namespace pinnscope {
 namespace {
@@ -60,6 +63,10 @@ ProblemForm::ProblemForm(Edited checked) : checked_(std::move(checked)) {
                                         });
   equations_->footer->add_text(tr("Solve for"));
   unknowns_ = field(equations_->footer, tr("Unknowns"), "problem.unknowns", 14);
+  solve_for_ = equations_->footer->add(
+      described(new QPushButton, tr("Add an unknown"),
+                tr("Takes the name that is not defined as one more function to solve for.")));
+  solve_for_->setAutoDefault(false);
   equations_->footer->set_hint(
       tr("Write derivatives as u_x, u_xx, u_t or laplace(u), and products with *, as in u_t + "
          "u*u_x = nu*u_xx."));
@@ -128,24 +135,51 @@ void ProblemForm::lay_out() {
   auto* rows = new QFormLayout(this);
   rows->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
   rows->setVerticalSpacing(8);
-  const std::vector<std::pair<QString, QWidget*>> sections{{tr("Equation"), equations_},
-                                                           {tr("Exact"), exact_},
-                                                           {tr("Domain"), domain_},
-                                                           {tr("Shapes"), shapes_},
-                                                           {tr("Region"), region_row_},
-                                                           {tr("Names"), define_},
-                                                           {tr("Conditions"), boundary_},
-                                                           {tr("Data"), data_},
-                                                           {tr("Reference"), reference_row_},
-                                                           {tr("Units"), scale_row_},
-                                                           {"", typical_},
-                                                           {tr("Points"), points_row_},
-                                                           {"", resample_row_},
-                                                           {tr("Network"), network_row_},
-                                                           {tr("Inputs"), inputs_row_},
-                                                           {tr("Transform"), transform_},
-                                                           {tr("Title"), title_}};
-  for (const auto& [label, widget] : sections) rows->addRow(label, widget);
+  rows->addRow(tr("Equation"), equations_);
+  rows->addRow(tr("Domain"), domain_);
+  rows->addRow(tr("Conditions"), boundary_);
+  auto* more = new QWidget;
+  auto* chips = new FlowLayout(more, {4, 2});
+  rows->addRow(tr("More"), more);
+  const std::vector<std::pair<QString, std::vector<QWidget*>>> sections{
+      {tr("Exact"), {exact_}},
+      {tr("Names"), {define_}},
+      {tr("Shapes"), {shapes_, region_row_}},
+      {tr("Data"), {data_}},
+      {tr("Reference"), {reference_row_}},
+      {tr("Units"), {scale_row_, typical_}},
+      {tr("Points"), {points_row_, resample_row_}},
+      {tr("Network"), {network_row_}},
+      {tr("Inputs"), {inputs_row_}},
+      {tr("Transform"), {transform_}},
+      {tr("Title"), {title_}}};
+  for (const auto& [label, parts] : sections) {
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins({});
+    for (QWidget* part : parts) column->addWidget(part);
+    rows->addRow(label, content);
+    rows->setRowVisible(content, false);
+    auto* chip = described(new Chip(label, Chip::Kind::outlined), tr("%1 section").arg(label),
+                           tr("Shows or folds it. A dot marks one that this problem uses."));
+    chip->setCheckable(true);
+    chips->addWidget(chip);
+    connect(chip, &Chip::toggled, this,
+            [rows, content](bool open) { rows->setRowVisible(content, open); });
+    folds_.emplace_back(chip, content);
+  }
+}
+
+void ProblemForm::unfold(const QWidget* part) {
+  for (const auto& [chip, content] : folds_) {
+    if (content->isAncestorOf(part)) chip->setChecked(true);
+  }
+}
+
+void ProblemForm::add_unknown() {
+  std::vector<std::string> names = draft.problem.all_unknowns();
+  names.push_back(undefined_.section('_', 0, 0).toStdString());
+  unknowns_->setText(joined(names));
 }
 
 void ProblemForm::connect_lists() {
@@ -158,6 +192,7 @@ void ProblemForm::connect_lists() {
   on_add(equations_->adder,
          [this] { equations_->add(std::pair(std::string(), 1.0))->formula->setFocus(); });
   on_add(domain_->adder, [this] { add_coordinate(); });
+  on_add(solve_for_, [this] { add_unknown(); });
   on_add(shapes_->adder, [this] { add_shape(); });
   on_add(define_->adder, [this] { add_definition(); });
   on_add(boundary_->adder,
@@ -215,6 +250,20 @@ void ProblemForm::show_experiment(const Experiment& experiment) {
   transform_->set_texts(by_unknown(problem, network.transform));
   dimensions_ = problem.domain.size();
   guessed_.clear();
+  const std::vector<std::pair<const QWidget*, bool>> used{
+      {exact_, !problem.exact.empty()},
+      {define_, !names.empty()},
+      {shapes_, !problem.shapes.empty() || !problem.region.empty()},
+      {data_, !problem.data.empty()},
+      {reference_, problem.reference.rows() > 0},
+      {inputs_row_, !network.features.empty() || network.fourier.count > 0},
+      {transform_, !network.transform.empty()}};
+  for (const auto& [part, in_use] : used) {
+    for (const auto& [chip, content] : folds_) {
+      if (content->isAncestorOf(part))
+        chip->setText(chip->text().remove(" •") + (in_use ? " •" : ""));
+    }
+  }
   check();
 }
 

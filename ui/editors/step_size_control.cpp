@@ -16,7 +16,7 @@
 
 namespace pinnscope {
 
-StepSizeControl::StepSizeControl(Lab& lab, QWidget* parent) : StepSlider(parent) {
+StepSizeControl::StepSizeControl(Lab& lab, QWidget* parent) : StepSlider(parent), lab_(lab) {
   describe(*this, tr("Step size slider"),
            tr("Drag it while the run goes on. At a minimizer, GD leaves past its limit; past the "
               "mean-square limit a method with batches has rare bursts, and past the typical one "
@@ -24,11 +24,23 @@ StepSizeControl::StepSizeControl(Lab& lab, QWidget* parent) : StepSlider(parent)
               "colours of short runs that were tried from there. The scale is logarithmic, and "
               "stretched around a minimizer's limits. Click a limit's name, or press Page Up or "
               "Page Down, to go exactly to it."));
-  on_any(
-      lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::progressed}, this, [this, &lab] {
-        show_state(isSliderDown() ? step_size() : lab.settings().step_size, marks_of(lab.scene()));
-      });
-  connect(this, &StepSlider::moved_to, &lab, &Lab::set_step_size);
+  on_any(lab,
+         {&Lab::settings_changed, &Lab::geometry_changed, &Lab::progressed, &Lab::view_changed},
+         this, [this] { refresh(); });
+  connect(this, &StepSlider::moved_to, &lab, &Lab::set_step_size_in_use);
+}
+
+void StepSizeControl::show_all_lanes(bool all) {
+  if (std::exchange(all_lanes_, all) != all && lab_.ready()) refresh();
+}
+
+void StepSizeControl::refresh() {
+  const Scene& scene = lab_.scene();
+  const Training& training = scene.experiment().training;
+  const Method focus = training.methods[shown_method(training, scene.view)];
+  show_state(isSliderDown() ? step_size() : lab_.step_size_in_use(),
+             lab_.replacing() ? StepMarks()
+                              : marks_of(scene, all_lanes_ ? std::nullopt : std::optional(focus)));
 }
 
 QWidget* step_size_fields(Lab& lab) {
@@ -36,9 +48,8 @@ QWidget* step_size_fields(Lab& lab) {
       new NumberField, QObject::tr("Step size"),
       QObject::tr(
           "η, by which each step multiplies the gradient. Type any number, such as 1.75e-5."));
-  auto* ratio =
-      described(new NumberField, QObject::tr("Step ratio"),
-                QObject::tr("The step size as a multiple of GD's limit at the start, 2/λ."));
+  auto* ratio = described(new NumberField, QObject::tr("Step ratio"),
+                          QObject::tr("The step size as a multiple of GD's limit, 2/λ."));
   field->set_width_of("0.0000e-0");
   ratio->set_width_of("0.00000");
   auto* fields = new QWidget;
@@ -48,18 +59,33 @@ QWidget* step_size_fields(Lab& lab) {
   row->addWidget(field);
   row->addWidget(new QLabel("="));
   row->addWidget(ratio);
-  row->addWidget(new QLabel(QObject::tr("× GD's limit")));
+  auto* limit_name = new QLabel;
+  row->addWidget(limit_name);
+  auto* from = new QLabel(QObject::tr(", scheduled from"));
+  auto* unscheduled =
+      described(new NumberField, QObject::tr("Step size before the schedule"),
+                QObject::tr("The step size that the warm-up and the decay are applied to."));
+  unscheduled->set_width_of("0.00000");
+  row->addWidget(from);
+  row->addWidget(unscheduled);
 
-  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed}, fields, [=, &lab] {
-    const std::optional<Geometry>& geometry = lab.scene().geometry;
-    const bool limited = geometry && geometry->limits.gd > 0 && std::isfinite(geometry->limits.gd);
-    field->show_value(lab.settings().step_size);
-    ratio->show_value(limited ? lab.settings().step_size / geometry->limits.gd : not_measured);
-    ratio->setEnabled(limited);
-  });
-  QObject::connect(field, &NumberField::entered, &lab, &Lab::set_step_size);
+  on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::progressed}, fields,
+         [=, &lab] {
+           const auto [limit, name] = gd_limit_of(lab.scene());
+           const StepRule& rule = lab.settings().rule;
+           field->show_value(lab.step_size_in_use());
+           ratio->show_value(lab.replacing() ? not_measured : lab.step_size_in_use() / limit);
+           ratio->setEnabled(limit > 0);
+           limit_name->setText("× " + to_qt(name));
+           unscheduled->show_value(lab.settings().step_size);
+           for (QWidget* part : std::initializer_list<QWidget*>{from, unscheduled})
+             part->setVisible(rule.warmup > 0 || rule.decay != 1 ||
+                              rule.schedule == StepSchedule::cosine);
+         });
+  QObject::connect(field, &NumberField::entered, &lab, &Lab::set_step_size_in_use);
+  QObject::connect(unscheduled, &NumberField::entered, &lab, &Lab::set_step_size);
   QObject::connect(ratio, &NumberField::entered, &lab, [&lab](double multiple) {
-    if (lab.scene().geometry) lab.set_step_size(multiple * lab.scene().geometry->limits.gd);
+    lab.set_step_size_in_use(multiple * gd_limit_of(lab.scene()).step_size);
   });
   return fields;
 }

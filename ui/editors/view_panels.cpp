@@ -9,9 +9,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <QPainter>
 #include "core/lab/inspect.h"
 #include "core/lab/plots/cut.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/lab/sentences.h"
 #include "core/support/number_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/plots/figure_view.h"
@@ -25,7 +27,6 @@ namespace {
 
 using Entries = QList<std::pair<QString, QString>>;
 
-constexpr std::array speeds{3, 10, usual_speed, 90, 300, 900, 3000, 30000, unlimited_speed};
 constexpr int slice_notches = 100;
 
 int speed_index(int speed) {
@@ -154,7 +155,8 @@ class SliceControls : public QWidget {
     const QString name = held.contains({chosen, chosen}) ? chosen : held.back().first;
     set_entries(*held_, held, name);
     const Interval& interval = *std::ranges::find(domain, name.toStdString(), &Interval::name);
-    const double share = scene.view.held_at(interval.name);
+    const double share =
+        held_share(*pinn, scene.view, static_cast<std::size_t>(&interval - domain.data()));
     value_->setText((held.size() > 1 ? "= " : name + " = ") +
                     to_qt(number_text(std::lerp(interval.low, interval.high, share), 3)));
     value_->setMinimumWidth(fontMetrics().horizontalAdvance("x = -0.0000"));
@@ -167,6 +169,36 @@ class SliceControls : public QWidget {
   QComboBox* held_ = fitting_combo("Held coordinate", "The coordinate that the slider moves.");
   QLabel* value_ = new QLabel;
   QSlider* slider_ = new QSlider(Qt::Horizontal);
+};
+
+class GlossaryLine : public QWidget {
+ public:
+  explicit GlossaryLine(Lab& lab) {
+    setObjectName("Glossary");
+    setMinimumHeight(fontMetrics().height());
+    connect(&lab, &Lab::started, this, [this, &lab] {
+      entries_.clear();
+      for (const std::string& entry : glossary(lab.scene())) entries_ << to_qt(entry);
+      setAccessibleDescription(entries_.join(". "));
+      update();
+    });
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.setPen(palette().placeholderText().color());
+    int left = 12;
+    for (const QString& entry : isEnabled() ? entries_ : QStringList()) {
+      const int wide = fontMetrics().horizontalAdvance(entry);
+      if (left + wide > width()) return;
+      painter.drawText(rect().adjusted(left, 0, 0, 0), Qt::AlignVCenter, entry);
+      left += wide + fontMetrics().height();
+    }
+  }
+
+ private:
+  QStringList entries_;
 };
 
 Chip* arrangement_chip(Lab& lab, const Arrangement& arrangement) {
@@ -191,7 +223,8 @@ Chip* arrangement_chip(Lab& lab, const Arrangement& arrangement) {
 void fill_plot_menu(QMenu& menu, Lab& lab) {
   const std::vector<std::string> shown = shown_plots(lab.scene());
   const std::vector<Plot> offered = offered_plots(lab.scene());
-  for (const auto& [id, name] : offered) {
+  for (const Plot& plot : offered) {
+    const std::string &id = plot.id, &name = plot.name;
     QAction* action = menu.addAction(
         to_qt(name).replace("&", "&&"), &lab,
         [&lab, id = id](bool wanted) { lab.set_view(with_plot(lab.scene(), id, wanted)); });
@@ -200,7 +233,8 @@ void fill_plot_menu(QMenu& menu, Lab& lab) {
   }
   menu.addSeparator();
   QMenu* large = menu.addMenu(QObject::tr("The large one"));
-  for (const auto& [id, name] : offered) {
+  for (const Plot& plot : offered) {
+    const std::string &id = plot.id, &name = plot.name;
     QAction* action = large->addAction(to_qt(name).replace("&", "&&"), &lab, [&lab, id = id] {
       lab.set_view(with_large_plot(lab.scene(), id));
     });
@@ -295,6 +329,8 @@ QWidget* view_bar(Lab& lab, const FigureView& figure) {
   row->addWidget(method_list(lab));
   return bar;
 }
+
+QWidget* glossary_line(Lab& lab) { return new GlossaryLine(lab); }
 
 QWidget* speed_box(Lab& lab) {
   QComboBox* box =

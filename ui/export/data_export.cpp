@@ -110,9 +110,14 @@ std::string field_call(const ColourMap& map, int number, const Range& range) {
 }
 
 std::string axis_call(char side, const Axis& axis, const Range& range) {
+  std::vector<std::string> names;
+  std::ranges::transform(axis.categories, std::back_inserter(names), shown_text);
   return fmt::format("ax.set({0}label={1}, {0}scale=\"{2}\", {0}lim=({3}, {4}))\n", side,
                      shown_text(axis.label), axis.logarithmic ? "log" : "linear", range.low,
-                     range.high);
+                     range.high) +
+         (names.empty() ? ""
+                        : fmt::format("ax.set_{}ticks(range({}), [{}])\n", side, names.size(),
+                                      fmt::join(names, ", ")));
 }
 
 // `number` counts the series through the figure, with a map before the panel's curves.
@@ -159,13 +164,22 @@ std::string figure_csv(const Figure& figure) {
     };
     if (has_map(panel)) {
       const ColourMap& map = *panel.map;
-      const std::string start = next_series(map.scale.label);
+      ++number;
+      const auto start = [&](int cell) {
+        std::string label = map.scale.label;
+        for (const auto& [axis, place] :
+             {std::pair(&panel.x, cell % map.columns), {&panel.y, cell / map.columns}}) {
+          if (place < std::ssize(axis->categories))
+            label += "; " + axis->label + ' ' + axis->categories.begin()[place];
+        }
+        return fmt::format("{},{},{}", csv_text(panel.id), number, csv_text(label));
+      };
       const Range xs{map.x_first, map.x_last, panel.x.logarithmic};
       const Range ys{map.y_first, map.y_last, panel.y.logarithmic};
       for (int cell = 0; const double value : map.values) {
-        csv += fmt::format("{},{},{},,,{}{}", start, centre_of(cell % map.columns, map.columns, xs),
-                           centre_of(cell / map.columns, map.rows, ys), csv_number(value),
-                           ending(false));
+        csv += fmt::format(
+            "{},{},{},,,{}{}", start(cell), centre_of(cell % map.columns, map.columns, xs),
+            centre_of(cell / map.columns, map.rows, ys), csv_number(value), ending(false));
         ++cell;
       }
     }

@@ -45,10 +45,11 @@ void write_pdf(const Page& page, const std::string& title, QBuffer& buffer) {
 
 }  // namespace
 
-RunSetting setting_of(const Scene& scene, StepMarks (*marks)(const Scene&)) {
+RunSetting setting_of(const Scene& scene, bool waits) {
   const Moment& moment = scene.moment();
   RunSetting setting{step_size_text(scene),
-                     {.step_size = moment.settings.step_size, .marks = marks(scene)}};
+                     {.step_size = moment.settings.step_size_at(moment.step),
+                      .marks = waits ? finished_marks_of(scene) : marks_of(scene)}};
   setting.text += fmt::format("{}step {}", setting.text.empty() ? "" : ", ", moment.step);
   setting.slider.rescale();
   return setting;
@@ -96,7 +97,7 @@ bool is_page_name(const std::filesystem::path& path) {
 Figure chosen_part(Figure figure, const ExportOptions& options) {
   if (!options.title) figure.title.clear();
   if (!options.caption) figure.caption.clear();
-  if (!options.caption && options.run)
+  if (options.title && !options.caption && options.run)
     figure.title += (figure.title.empty() ? "" : ": ") + options.run->text;
   if (options.panels.empty()) return figure;
   std::vector<std::string> ids;

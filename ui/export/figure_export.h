@@ -24,7 +24,7 @@ struct RunSetting {
 };
 
 [[nodiscard]] RunSetting setting_of(const Scene& scene,
-                                    StepMarks (*marks)(const Scene&) = finished_marks_of);
+                                    bool waits = true);  // for lanes that are not there yet
 
 struct ExportOptions {
   static constexpr double least_font_size = 8, greatest_font_size = 48;

@@ -58,7 +58,7 @@ void add_plot(std::size_t place, std::span<const WebFrame> frames, Drawings& dra
 }
 
 QJsonObject badge_of(const Sentence& sentence) {
-  const Tone tone = sentence.outcome ? tone_of(*sentence.outcome) : tone_of(sentence.forecast);
+  const Tone tone = sentence.tone();
   return {
       {"method", to_qt(label(sentence.method))},
       {"colours", QJsonArray{Theme::light().colour(sentence.method).name(),

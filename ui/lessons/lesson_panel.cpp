@@ -129,6 +129,9 @@ QWidget* LessonPanel::make_step_page() {
 
 void LessonPanel::set_theme(const Theme& theme) {
   theme_ = theme;
+  QFont font = theme.font();
+  font.setPixelSize(std::max(theme.font_size, 14));  // prose wants more than a plot's labels do
+  scroll_->setFont(font);
   list_->set_theme(theme);
   show_review();
 }
@@ -169,12 +172,12 @@ void LessonPanel::advance() {
 }
 
 // Scaled here, since a label would do it coarsely, and on white, as its author will have seen it.
-QString LessonPanel::picture_tag(const std::string& file) {
+std::string LessonPanel::picture_tag(const std::string& file) {
   const auto picture = player_.lesson()->pictures.find(file);
   if (picture == player_.lesson()->pictures.end()) return {};
   const QSize room(std::max(width() - 48, 100), std::max(height() / 2, 100));
   QString& tag = picture_tags_[{file, room.width()}];
-  if (!tag.isEmpty()) return tag;
+  if (!tag.isEmpty()) return tag.toStdString();
   QBuffer stored, scaled;
   stored.setData(QByteArray::fromStdString(picture->second.bytes));
   QImageReader reader(&stored);
@@ -234,7 +237,6 @@ void LessonPanel::show_texts() {
   }
   if (text == text_->text()) return;
   text_->setText(text);
-  fit_text();
 }
 
 void LessonPanel::show_review() {
@@ -262,7 +264,8 @@ void LessonPanel::show_review() {
     choices_[index].button->setChecked(player_.prediction() == index);
     choices_[index].button->setEnabled(!review);
   }
-  solution_->setVisible(player_.step().solution && !player_.showing_solution() &&
+  solution_->setVisible(player_.step().solution && player_.has_tried() &&
+                        !player_.showing_solution() &&
                         !(review && review->goal == Review::Goal::reached));
   run_->setText(review ? tr("Run again") : tr("Run"));
 
@@ -274,30 +277,6 @@ void LessonPanel::show_review() {
   run_->setFont(weight);
   weight.setBold(done);
   next_->setFont(weight);
-  fit_text();
-}
-
-// Prose wants larger type than a plot's labels do, and for a room the largest that fits the column.
-void LessonPanel::fit_text() {
-  constexpr int least_letters = 16;  // ems to a line
-  QLayout& content = *scroll_->widget()->layout();
-  const auto fits_in = [&](int size) {
-    QFont font = theme_.font();
-    font.setPixelSize(size);
-    scroll_->setFont(font);
-    content.invalidate();
-    return content.totalHeightForWidth(scroll_->width()) <= scroll_->height() &&
-           content.totalMinimumSize().width() <= scroll_->width();
-  };
-  int size = std::max(theme_.font_size, 14);
-  if (theme_ == theme_.presenting()) {
-    widget(1)->layout()->activate();
-    for (int too_large = scroll_->width() / least_letters + 1; size + 1 < too_large;) {
-      const int between = (size + too_large) / 2;
-      (fits_in(between) ? size : too_large) = between;
-    }
-  }
-  if (scroll_->font().pixelSize() != size) fits_in(size);
 }
 
 }  // namespace pinnscope

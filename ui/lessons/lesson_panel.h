@@ -45,11 +45,10 @@ class LessonPanel : public QStackedWidget {
 
   [[nodiscard]] QWidget* make_step_page();
   [[nodiscard]] ChoiceRow make_choice(std::size_t index);
-  [[nodiscard]] QString picture_tag(const std::string& file);
+  [[nodiscard]] std::string picture_tag(const std::string& file);
   void show_step();
   void show_texts();
   void show_review();
-  void fit_text();
 
   Lab& lab_;
   LessonPlayer& player_;

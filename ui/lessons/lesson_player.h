@@ -42,6 +42,7 @@ class LessonPlayer : public QObject {
   [[nodiscard]] bool showing_solution() const { return showing_solution_; }
 
   [[nodiscard]] int misses() const { return misses_; }  // of this exercise's goal
+  [[nodiscard]] bool has_tried() const { return misses_ > 0 || answer().settings.has_value(); }
   [[nodiscard]] Answer answer() const { return answers_.to(lesson_->title, step().key); }
   // With the numbers of the present run.
   [[nodiscard]] std::string filled_in(const std::string& text) const;

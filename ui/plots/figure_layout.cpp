@@ -48,7 +48,7 @@ int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, 
                 const Typeset& type, const std::function<void(double room)>& mark_ends) {
   const double height = panel.area().rect.height();
   if (!panel.empty) {
-    layout.ticks = ticks_for(range, height, [&](const QString&) { return type.em(1.9); });
+    layout.ticks = ticks_for(axis, range, height, [&](const QString&) { return type.em(1.9); });
     // A marked end shows its whole value, so not beside ticks that leave a power of ten out.
     if (axis_label(axis, range) == text(axis.label)) mark_ends(type.em(1.2) / height);
   }
@@ -268,9 +268,10 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
     PanelLayout& panel = layout.panels[i];
     if (panel.empty || panel.x.depth == 0) continue;
     if (figure.panels[i].equal_scales) keep_shape(figure.panels[i], panel, type);
-    panel.x.ticks = ticks_for(panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
-      return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
-    });
+    panel.x.ticks = ticks_for(
+        figure.panels[i].x, panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
+          return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
+        });
   }
   return layout;
 }

@@ -58,7 +58,8 @@ void add_entry(LegendEntries& entries, const LegendEntry& entry) {
 LegendEntries series_entries(const Panel& panel, const Theme& theme) {
   LegendEntries entries;
   for (const Series& series : panel.series) {
-    if (series.label.empty()) continue;
+    const auto drawn = [&](double y) { return !std::isnan(drawn_value(panel.y, y)); };
+    if (series.label.empty() || (!panel.diagram && std::ranges::none_of(series.y, drawn))) continue;
     add_entry(entries, {.label = QString::fromStdString(series.label),
                         .style = series.style,
                         .shape = series.shape == Shape::path ? Shape::line : series.shape,

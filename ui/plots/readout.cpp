@@ -30,8 +30,14 @@ QStringList cell_lines(const Panel& panel, QPointF values) {
   const double column = std::floor(edges.x.share(values.x()) * map.columns);
   const double row = std::floor(edges.y.share(values.y()) * map.rows);
   if (column < 0 || column >= map.columns || row < 0 || row >= map.rows) return {};
-  return {named(panel.x.label, "x", edges.x.value((column + 0.5) / map.columns)),
-          named(panel.y.label, "y", edges.y.value((row + 0.5) / map.rows)),
+  const auto place = [](const Axis& axis, const char* otherwise, double cell, double value) {
+    if (static_cast<std::size_t>(cell) >= axis.categories.size())
+      return named(axis.label, otherwise, value);
+    return QString::fromStdString(axis.label + ": " +
+                                  axis.categories[static_cast<std::size_t>(cell)]);
+  };
+  return {place(panel.x, "x", column, edges.x.value((column + 0.5) / map.columns)),
+          place(panel.y, "y", row, edges.y.value((row + 0.5) / map.rows)),
           named(map.scale.label, "value",
                 map.values[static_cast<std::size_t>(row * map.columns + column)])};
 }

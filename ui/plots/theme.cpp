@@ -81,10 +81,10 @@ Theme Theme::print() {
   return theme;
 }
 
-Theme Theme::presenting() const {
+Theme Theme::presenting(int screen_height) const {
   Theme theme = *this;
-  theme.font_size = 18;
-  theme.line_width = 3;
+  theme.font_size = std::clamp(screen_height / 45, 18, 32);
+  theme.line_width = theme.font_size / 6.0;
   return theme;
 }
 

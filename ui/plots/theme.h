@@ -43,7 +43,7 @@ struct Theme {
   [[nodiscard]] static Theme light();
   [[nodiscard]] static Theme dark();
   [[nodiscard]] static Theme print();
-  [[nodiscard]] Theme presenting() const;  // with large text and thick lines
+  [[nodiscard]] Theme presenting(int screen_height = 720) const;  // with large text and thick lines
 
   // The colours are safe for the colour-blind, and in print no two methods share a dash pattern
   // or symbol.

@@ -70,7 +70,7 @@ Ticks power_ticks(const Range& range, std::initializer_list<int> digits, int str
 
 }  // namespace
 
-Ticks ticks_for(const Range& range, double length,
+Ticks ticks_for(const Axis& axis, const Range& range, double length,
                 const std::function<double(const QString&)>& room) {
   // Candidates come finest first. One that leaves under two ticks loses to the crowded one before.
   Ticks best;
@@ -83,6 +83,15 @@ Ticks ticks_for(const Range& range, double length,
     }
     return true;
   };
+  for (std::size_t stride = 1; stride <= axis.categories.size(); ++stride) {
+    Ticks named;
+    for (std::size_t place = 0; place < axis.categories.size(); place += stride) {
+      if (!range.contains(static_cast<double>(place))) continue;
+      named.major.append(static_cast<double>(place));
+      named.labels.append(QString::fromStdString(axis.categories[place]));
+    }
+    if (settles(named)) return best;
+  }
   const double most = std::clamp(length / room("0"), 3.0, 10.0);
 
   if (evenly_ticked(range)) {

@@ -15,7 +15,7 @@ struct Ticks {
 };
 
 // The finest round ticks for which each label, with the `room` it asks for, fits into `length`.
-[[nodiscard]] Ticks ticks_for(const Range& range, double length,
+[[nodiscard]] Ticks ticks_for(const Axis& axis, const Range& range, double length,
                               const std::function<double(const QString&)>& room);
 
 // The label with the power of ten that the ticks leave out, if any: "step size (×10⁻⁵)".

@@ -8,7 +8,7 @@ namespace pinnscope {
 namespace {
 
 // A large model is better served by the time that the frames in between would take.
-constexpr std::chrono::milliseconds quick_frame(16), slow_frame(33);
+constexpr std::chrono::milliseconds quick_frame(15), slow_frame(31);
 
 }  // namespace
 
@@ -25,6 +25,10 @@ Lab::Lab(QObject* parent) : QObject(parent) {
   });
   connect(&playback_, &Playback::failed, this, &Lab::failed);
   connect(&updater_, &SceneUpdater::geometry_changed, this, &Lab::geometry_changed);
+  connect(this, &Lab::geometry_changed, this, [this] {
+    if (!preparing() && scene().geometry && std::exchange(new_minimizer_, false))
+      emit limit_moved();
+  });
   connect(&updater_, &SceneUpdater::aimed, this, [this] {
     if (updater_.take_change()) emit progressed();
   });

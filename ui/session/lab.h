@@ -40,6 +40,7 @@ class Lab : public QObject {
 
   // These change the run as it goes, and are logged in its experiment. A finished run goes on.
   void set_step_size(double step_size);
+  void set_step_size_in_use(double step_size);  // after any schedule
   void set_batch(int batch);
   void kick(double size);
   void set_steps(std::int64_t steps);
@@ -65,6 +66,7 @@ class Lab : public QObject {
   // As last asked for, with the changes logged so far.
   [[nodiscard]] const Experiment& experiment() const;
   [[nodiscard]] const StepSettings& settings() const { return playback_.settings(); }
+  [[nodiscard]] double step_size_in_use() const;
   [[nodiscard]] const Controls& controls() const { return document_.controls; }
   [[nodiscard]] const std::string& source() const { return document_.source(); }
 
@@ -77,6 +79,8 @@ class Lab : public QObject {
   [[nodiscard]] bool playing() const;
   [[nodiscard]] bool preparing() const { return document_.requested.has_value(); }
 
+  // Whether the scene is still that of another problem than experiment().
+  [[nodiscard]] bool replacing() const;
   // Whether the run stands still, and the scene has all that can be computed about it.
   [[nodiscard]] bool settled() const { return settled_; }
 
@@ -106,6 +110,7 @@ class Lab : public QObject {
   void progressed();    // the scene changed; at most once a frame
   void came_to_rest();  // settled() became true
   void finished();      // … at the end of the run
+  void limit_moved();   // by the choice of another minimizer
   void failed(const QString& message);
 
  private:
@@ -116,7 +121,7 @@ class Lab : public QObject {
              const std::string& gesture);
   [[nodiscard]] const Moment& latest() const { return *playback_.latest(); }
   [[nodiscard]] Experiment current_settings() const;
-  [[nodiscard]] Experiment keeping_ratio(Experiment experiment) const;
+  [[nodiscard]] Experiment keeping_ratio(Experiment experiment, bool locked) const;
   [[nodiscard]] UndoHistory::Entry present() const;
   void restore(const UndoHistory::Entry& entry);
   void change(const Change& change);
@@ -134,6 +139,7 @@ class Lab : public QObject {
   QTimer timer_;
   bool announced_playing_ = false;
   bool settled_ = false;
+  bool new_minimizer_ = false;  // until its limits are known
 };
 
 // For a control that shows several things. The connections last as long as `context`.

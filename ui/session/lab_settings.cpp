@@ -47,6 +47,19 @@ const Experiment& Lab::experiment() const {
   return document_.requested ? document_.requested->experiment : latest().setup.experiment();
 }
 
+bool Lab::replacing() const {
+  if (!ready() || !preparing()) return false;
+  const Experiment &next = experiment(), &shown = scene().experiment();
+  return next.title != shown.title || next.kind != shown.kind ||
+         next.problem.equations != shown.problem.equations;
+}
+
+double Lab::step_size_in_use() const { return settings().step_size_at(step()); }
+
+void Lab::set_step_size_in_use(double step_size) {
+  set_step_size(ready() ? step_size / scene().moment().schedule_factor() : step_size);
+}
+
 void Lab::load(Experiment experiment, std::string source) {
   open({.experiment = std::move(experiment), .source = std::move(source)});
 }
@@ -60,6 +73,7 @@ void Lab::open(Session session) {
 void Lab::request(Session session, Cause cause, const std::string& gesture) {
   if (gesture.empty()) preparer_.cancel();
   restoring_.reset();
+  new_minimizer_ = false;
   document_.requested = {session.experiment, session.source};
   if (!playback_.paused()) playback_.play_to(limits::steps);
   std::optional<Setup> earlier;
@@ -80,7 +94,7 @@ void Lab::request(Session session, Cause cause, const std::string& gesture) {
     first->warnings = setup.warnings();
     // The window's thread will ask for it.
     static_cast<void>(setup.rounding_loss());
-    first->now = inspect(run->moment(), first->view, run->step() == first->history.last_step());
+    first->now = inspect(run->moment(), first->view, first->history.has_loss_at(run->step()));
     if (is_tiny(setup.objective()))
       first->geometry = geometry_of(setup, run->moment()->settings.rule);
     return [this, session, run, first, cause, gesture] {
@@ -122,9 +136,9 @@ Experiment Lab::current_settings() const {
   return wanted;
 }
 
-Experiment Lab::keeping_ratio(Experiment experiment) const {
+Experiment Lab::keeping_ratio(Experiment experiment, bool locked) const {
   Training& training = experiment.training;
-  if (controls().step_size_locked || training.start.random()) {
+  if (locked || training.start.random()) {
     if (training.step_ratio) training.step_size = settings().step_size;
     training.step_ratio.reset();
   } else if (!training.step_ratio && scene().geometry && scene().geometry->limits.gd > 0) {
@@ -155,14 +169,10 @@ void Lab::reset() {
 
 void Lab::choose_problem(const std::string& built_in_name) {
   if (!ready()) return;
-  const Experiment current = keeping_ratio(current_settings());
+  const Experiment current = keeping_ratio(current_settings(), false);
   Session session{.experiment = built_in_like(built_in_name, current), .source = built_in_name};
-  // A run from random weights is about where it ends, and one from a minimizer about each step.
-  const bool trains = session.experiment.minimizers.empty();
-  if (trains != current.minimizers.empty()) session.speed = trains ? unlimited_speed : usual_speed;
-  if (!trains && controls().step_size_locked) {
-    session.experiment = keeping_ratio(std::move(session.experiment));
-  }
+  if (session.experiment.minimizers.empty() || current.minimizers.empty())
+    session.speed = watching_speed(session.experiment);
   open(std::move(session));
 }
 
@@ -170,20 +180,24 @@ void Lab::choose_start(const Start& start) {
   edit([&](Experiment& experiment) {
     experiment.training.start = start;
     experiment.training.offset.clear();
-    experiment = keeping_ratio(std::move(experiment));
+    experiment = keeping_ratio(std::move(experiment), controls().step_size_locked);
   });
+  new_minimizer_ = preparing();
 }
 
 void Lab::set_split(double amount) {
-  edit([&](Experiment& experiment) { experiment = keeping_ratio(with_split(experiment, amount)); },
-       "split");
+  edit(
+      [&](Experiment& experiment) {
+        experiment = keeping_ratio(with_split(experiment, amount), controls().step_size_locked);
+      },
+      "split");
 }
 
 void Lab::set_define(const std::string& name, const std::string& value) {
   edit(
       [&](Experiment& experiment) {
         experiment.problem.define[name] = value;
-        experiment = keeping_ratio(std::move(experiment));
+        experiment = keeping_ratio(std::move(experiment), controls().step_size_locked);
       },
       "define " + name);
 }

@@ -61,9 +61,10 @@ void LatestJob::interrupt() {
   stop_.request_stop();
 }
 
-void LatestJob::set_throttled(bool throttled) {
+void LatestJob::set_rest(int factor, std::chrono::milliseconds allowance) {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(throttled_, throttled) != throttled) changed_.notify_one();
+  allowance_ = allowance;
+  if (std::exchange(rest_, factor) != factor) changed_.notify_one();
 }
 
 bool LatestJob::busy() const {
@@ -99,10 +100,9 @@ void LatestJob::report(double share) {
 }
 
 void LatestJob::serve(const std::stop_token& closing) {
-  using namespace std::chrono_literals;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, closing, [this] { return static_cast<bool>(waiting_); })) {
-    const auto rested = [this] { return !throttled_ || Clock::now() >= rested_at_; };
+    const auto rested = [this] { return rest_ == 0 || Clock::now() >= rested_at_; };
     if (!rested()) changed_.wait_until(lock, closing, Clock::time_point(rested_at_), rested);
     if (!waiting_) continue;
 
@@ -120,7 +120,7 @@ void LatestJob::serve(const std::stop_token& closing) {
     lock.lock();
     if (!std::exchange(wanted_, false)) continue;
     finished_ = std::move(delivery);
-    rested_at_ = now + 9 * (now - began - 33ms);
+    rested_at_ = now + rest_ * (now - began - allowance_);
     wake(*this);
   }
 }

@@ -33,8 +33,8 @@ class LatestJob : public QObject {
   void cancel();
   // Asks the running job to stop. If it returns all the same, that is still delivered.
   void interrupt();
-  // While on, jobs that take longer than a frame get a tenth of the time.
-  void set_throttled(bool throttled);
+  // After each job the thread rests `factor` times as long as that took beyond `allowance`.
+  void set_rest(int factor, std::chrono::milliseconds allowance);
 
   // Whether anything is still to be delivered.
   [[nodiscard]] bool busy() const;
@@ -58,7 +58,8 @@ class LatestJob : public QObject {
   Job waiting_;
   Delivery interim_, finished_;
   bool wanted_ = false;  // a job is running, and was not cancelled
-  bool throttled_ = false;
+  int rest_ = 0;
+  std::chrono::milliseconds allowance_{};
   double progress_ = 0;
   std::stop_source stop_;
   Clock::time_point rested_at_;

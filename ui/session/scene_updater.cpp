@@ -6,6 +6,7 @@
 #include "core/lab/inspect.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/plots/plot_list.h"
+#include "core/lab/sentences.h"
 
 namespace pinnscope {
 
@@ -25,6 +26,12 @@ std::array<LatestJob*, 7> SceneUpdater::jobs() {
 bool SceneUpdater::busy() const {
   return changed_ || geometry_.busy() || inspection_.busy() || judgements_.busy() ||
          curvature_.busy() || paths_.busy() || slow_paths_.busy() || lanes_.busy();
+}
+
+// The curves then follow every frame, and the solution as often as it can be afforded.
+bool SceneUpdater::streaming() const {
+  return playing_ && !scrubbed_ && !scene_.scrubbed && !latest_->finished &&
+         !is_small(latest_->setup.objective());
 }
 
 bool SceneUpdater::has_landscape_of(const Moment& moment) const {
@@ -63,6 +70,11 @@ void SceneUpdater::begin(Scene first, const std::optional<LabView>& view,
 void SceneUpdater::follow(std::shared_ptr<const Moment> moment, bool scrubbed) {
   latest_ = std::move(moment);
   scrubbed_ = scrubbed;
+  if (streaming()) {
+    scene_.now.moment = latest_;
+    scene_.now.sample = {.step = -1};
+    changed_ = true;
+  }
   update_inspection();
   update_judgements();
   update_curvature();
@@ -84,8 +96,14 @@ void SceneUpdater::aim(std::optional<Offset> start) {
 }
 
 void SceneUpdater::set_playing(bool playing) {
-  for (LatestJob* job : {&inspection_, &judgements_, &curvature_, &lanes_})
-    job->set_throttled(playing);
+  using namespace std::chrono_literals;
+  const bool streamed = streaming(), small = is_small(latest_->setup.objective());
+  playing_ = playing;
+  if (streamed && !playing) update_inspection();
+  // Training takes every core that it can get, so on a large model all else is at its cost.
+  inspection_.set_rest(playing ? 9 : 0, small ? 33ms : 0ms);
+  for (LatestJob* job : {&judgements_, &curvature_, &lanes_})
+    job->set_rest(!playing ? 0 : small ? 9 : 25, small ? 33ms : 0ms);
   // A run that has just ended or paused keeps what is a frame old, until its own arrives.
   const bool catching_up = scene_.playing && (judgements_.busy() || curvature_.busy());
   changed_ |= scene_.playing && !playing && !catching_up;
@@ -115,11 +133,11 @@ void SceneUpdater::clear_pins() {
 }
 
 void SceneUpdater::update_inspection() {
-  const bool sampled =
-      std::ranges::binary_search(scene_.history.samples(), latest_->step, {}, &Sample::step);
+  const bool sampled = streaming() || scene_.history.has_loss_at(latest_->step);
   inspection_.submit([this, moment = latest_, view = scene_.view, sampled](const Progress&) {
     return [this, inspection = inspect(moment, view, sampled)] {
       scene_.now = inspection;
+      if (streaming()) scene_.now.moment = latest_;
       scene_.scrubbed = scrubbed_;
       changed_ = true;
     };
@@ -129,7 +147,7 @@ void SceneUpdater::update_inspection() {
 void SceneUpdater::update_judgements() {
   judgements_.submit([this, moment = latest_](const Progress&) {
     return [this, moment, judgements = judgements_of(*moment)] {
-      scene_.judgements = {moment, judgements};
+      take_judgements(scene_, {moment, judgements});
       changed_ = true;
     };
   });

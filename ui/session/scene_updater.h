@@ -55,13 +55,14 @@ class SceneUpdater : public QObject {
   void update_geometry();
   void update_paths();
   void update_lanes();
+  [[nodiscard]] bool streaming() const;
   [[nodiscard]] bool has_landscape_of(const Moment& moment) const;
 
   Scene scene_;
   std::shared_ptr<const Moment> latest_;  // the scene's may be a little older
   StepSettings settings_;
   std::optional<Offset> aim_;
-  bool scrubbed_ = false;
+  bool scrubbed_ = false, playing_ = false;
   bool changed_ = false;
 
   std::shared_ptr<CurvaturePlots> curvature_plots_;  // only the curvature's thread looks inside

@@ -13,6 +13,7 @@
 #include <QVBoxLayout>
 #include <cmath>
 
+#include <QMessageBox>
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/support/text.h"
@@ -55,6 +56,8 @@ struct StudyEntry {
   Overrides overrides;
   std::optional<Study> run;  // as it was set up for `result`
   std::shared_ptr<const StudyResult> result = invitation();
+  std::filesystem::path stored;  // has its results, until a setting changes
+  bool unsaved = false;
 };
 
 struct StudiesPage::Parts {
@@ -119,6 +122,7 @@ struct StudiesPage::Parts {
     std::erase_if(entry().overrides, [&](const std::string& assignment) {
       return key == experiment_key || assignment.starts_with(key + '=');
     });
+    entry().stored.clear();
     if (!value.empty()) entry().overrides.push_back(key + '=' + value);
     reload();
     update_controls();
@@ -145,6 +149,7 @@ struct StudiesPage::Parts {
     return [this, shown = std::make_shared<const StudyResult>(std::move(result))] {
       entry().run = study;
       entry().result = shown;
+      entry().unsaved = shown->complete && entry().stored.empty();
       results->show_result(shown);
       update_controls();
     };
@@ -178,6 +183,16 @@ struct StudiesPage::Parts {
     if (!path.isEmpty() && status->attempt([&] { write(path.toStdU16String()); })) tell_saved(path);
   }
 
+  void save_results() {
+    save_to(QFileDialog::getExistingDirectory(page, tr("Choose a folder for the results"),
+                                              working_folder()),
+            [&](const auto& path) {
+              const StudyResult& result = *entry().result;
+              result.store ? result.store(result, path) : write_result(result, path);
+              entry().unsaved = false;
+            });
+  }
+
   void tell_saved(const QString& path) const {
     status->say(tr("Saved %1").arg(path), &Theme::good);
   }
@@ -200,13 +215,7 @@ struct StudiesPage::Parts {
   [[nodiscard]] QMenu* save_menu() {
     auto* actions = new QMenu(page);
     saving = {actions->addAction(tr("&Figure…"), page, [this] { export_figure(); }),
-              actions->addAction(
-                  tr("&Tables and summary…"), page,
-                  [this] {
-                    save_to(QFileDialog::getExistingDirectory(
-                                page, tr("Choose a folder for the tables"), working_folder()),
-                            [&](const auto& path) { write_result(*entry().result, path); });
-                  }),
+              actions->addAction(tr("Results and &tables…"), page, [this] { save_results(); }),
               actions->addAction(tr("&Report as PDF…"), page, [this] {
                 save_to(ask_to_save(page, tr("Save the report"), tr("PDF document (*.pdf)"),
                                     file_stem() + ".pdf"),
@@ -339,7 +348,8 @@ StudiesPage::StudiesPage(QWidget* parent) : QWidget(parent), parts_(std::make_un
 
 StudiesPage::~StudiesPage() { parts_->form->disconnect(this); }
 
-void StudiesPage::open_study(const Source& source, std::span<const std::string> overrides) {
+void StudiesPage::open_study(const Source& source, std::span<const std::string> overrides,
+                             const std::filesystem::path& stored) {
   const Study study(source, overrides);
   Parts& parts = *parts_;
   parts.job.cancel();
@@ -353,8 +363,29 @@ void StudiesPage::open_study(const Source& source, std::span<const std::string> 
   }
   parts.menu->setCurrentIndex(index);
   parts.entry().source = source;
+  parts.entry().stored = stored;
   parts.entry().overrides.assign(overrides.begin(), overrides.end());
   parts.show_entry();
+}
+
+bool StudiesPage::may_close() {
+  for (int index = 0; const StudyEntry& entry : parts_->entries) {
+    ++index;
+    if (!entry.unsaved) continue;
+    const auto answer = QMessageBox::question(
+        this, tr("Unsaved results"),
+        tr("The results of \"%1\" are not saved. Save them in a folder?")
+            .arg(parts_->menu->itemText(index - 1).toHtmlEscaped())
+            .prepend("<qt>"),
+        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+    if (answer == QMessageBox::Discard) continue;
+    if (answer == QMessageBox::Cancel) return false;
+    parts_->job.cancel();
+    parts_->menu->setCurrentIndex(index - 1);
+    parts_->save_results();
+    if (entry.unsaved) return false;
+  }
+  return true;
 }
 
 void StudiesPage::set_lab_experiment(const Experiment& experiment) {
@@ -375,11 +406,12 @@ void StudiesPage::run() {
   if (!parts.reload()) return;
   parts.cancelled = false;
   parts.clock.start();
-  parts.job.submit([&parts, study = *parts.study](const Progress& progress) {
+  parts.job.submit([&parts, study = *parts.study,
+                    stored = parts.entry().stored](const Progress& progress) {
     return parts.showing(study.run(
         {.progress = [&](const StudyProgress& now) { progress(now.share); },
-         .partial =
-             [&](StudyResult so_far) { parts.job.tell(parts.showing(std::move(so_far))); }}));
+         .partial = [&](StudyResult so_far) { parts.job.tell(parts.showing(std::move(so_far))); },
+         .stored = stored}));
   });
   parts.progress->setValue(0);
   parts.status->say(tr("Preparing…"));

@@ -21,7 +21,10 @@ class StudiesPage : public QWidget {
   ~StudiesPage() override;  // cancels a running study
 
   // Shows a study's settings, without running it. Throws InputError, and then changes nothing.
-  void open_study(const Source& source, std::span<const std::string> overrides = {});
+  void open_study(const Source& source, std::span<const std::string> overrides = {},
+                  const std::filesystem::path& stored = {});
+  // Offers to save each result that would be lost. False if the user wants to stay.
+  [[nodiscard]] bool may_close();
 
   // Offered among the experiments as "The live lab's". Cheap, so call it whenever that changes.
   void set_lab_experiment(const Experiment& experiment);

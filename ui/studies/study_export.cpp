@@ -10,6 +10,7 @@
 #include "core/files/outputs.h"
 #include "core/study/study.h"
 #include "core/support/text.h"
+#include "ui/export/data_export.h"
 #include "ui/export/report.h"
 
 namespace pinnscope {
@@ -100,12 +101,12 @@ std::string study_report(const Study& study, const StudyResult& result) {
   return report_bytes(report);
 }
 
-void export_study(const std::string& name_or_path, std::span<const std::string> overrides,
-                  const std::filesystem::path& file, const ExportOptions& options,
-                  const Progress& progress) {
-  const Study study = load_study(name_or_path, overrides);
+void export_study(const StudyToOpen& opened, const std::filesystem::path& file,
+                  const ExportOptions& options, const Progress& progress) {
+  const Study study(opened.source, opened.overrides);
+  const bool data = lowered(file.extension().string()) == ".csv";
   const bool several = study.figure_count() > 1;
-  if (format_of(file) != ImageFormat::pdf && several) {
+  if ((data || format_of(file) != ImageFormat::pdf) && several) {
     throw InputError(file.string(),
                      fmt::format("{} has {} figures, which need a report; name a .pdf",
                                  study.name(), study.figure_count()));
@@ -113,9 +114,11 @@ void export_study(const std::string& name_or_path, std::span<const std::string> 
   check_outputs({&file, 1}, study.input_files());
   check_options(options);
 
-  StudyOptions watching{.progress = [&](const StudyProgress& now) {
-    if (progress) progress(now.share);
-  }};
+  StudyOptions watching{.progress =
+                            [&](const StudyProgress& now) {
+                              if (progress) progress(now.share);
+                            },
+                        .stored = opened.stored};
   if (!several && !options.panels.empty()) {
     // The first partial result comes before the work, and already shows a panel's wrong name.
     watching.partial = [&](const StudyResult& so_far) {
@@ -126,6 +129,8 @@ void export_study(const std::string& name_or_path, std::span<const std::string> 
   if (!result.complete) throw Cancelled();
   if (several) {
     write_file(file, study_report(study, result));
+  } else if (data) {
+    static_cast<void>(save_figure_data(chosen_part(result.figures.at(0), options), file));
   } else {
     ExportOptions with_recipe = options;
     with_recipe.recipe = study.to_toml();

@@ -1,6 +1,7 @@
 // Runs a study with no window, and writes its figure or report.
 #pragma once
 
+#include "core/lab/lab_files.h"
 #include "core/support/parallel.h"
 #include "ui/export/figure_export.h"
 
@@ -20,11 +21,10 @@ struct Table;
 // A PDF with the description, the claims, the figures and the shorter tables.
 [[nodiscard]] std::string study_report(const Study& study, const StudyResult& result);
 
-// A built-in name or a path, with overrides as --set takes them. A PDF of a study with several
+// A CSV has the data of the figure. A PDF of a study with several
 // figures, such as `paper`, is a report with the claims. Throws InputError, for a bad path before
 // any work. `progress` is called from one thread at a time, but from any.
-void export_study(const std::string& name_or_path, std::span<const std::string> overrides,
-                  const std::filesystem::path& file, const ExportOptions& options = {},
-                  const Progress& progress = {});
+void export_study(const StudyToOpen& opened, const std::filesystem::path& file,
+                  const ExportOptions& options = {}, const Progress& progress = {});
 
 }  // namespace pinnscope

@@ -14,11 +14,11 @@ namespace pinnscope {
 namespace {
 
 QString name_of(const StepMarks::Lane& lane) {
-  return to_qt(label(lane.method)) + (lane.kind.isEmpty() ? "" : ", " + lane.kind);
+  return to_qt(label(lane.method) + (lane.kind.empty() ? "" : ", " + lane.kind));
 }
 
 QString text_of(const StepMarks::Limit& limit) {
-  return limit.name + ' ' + to_qt(number_text(limit.step_size));
+  return to_qt(limit.name + ' ' + number_text(limit.step_size));
 }
 
 }  // namespace
@@ -67,8 +67,8 @@ QString StepTrack::label_of(const StepMarks::Limit& limit) const {
   const auto form = [](const StepMarks::Limit& each, int brevity) {
     return brevity == 0 ? text_of(each)
            : brevity == 1
-               ? each.name
-               : QString(each.name).replace("Momentum", "Mom.").replace("mean-square", "m.s.");
+               ? to_qt(each.name)
+               : to_qt(each.name).replace("Momentum", "Mom.").replace("mean-square", "m.s.");
   };
   for (int brevity = 0; brevity < 2; ++brevity) {
     double needed = 0;
@@ -127,9 +127,10 @@ void StepTrack::paint_lanes(QPainter& painter) const {
     const std::array colours{mixed(theme.paper, theme.faint_ink, 0.5F), theme.good,
                              QColor(0xff, 0xb0, 0x00), theme.bad};
     for (const auto& [from, to, look, word] : lane.ranges) {
+      if (from >= to) continue;
       range(from > 0 ? point_of(from).x() : box.left(),
             std::isinf(to) ? box.right() : point_of(to).x(),
-            colours.at(static_cast<std::size_t>(look)), word);
+            colours.at(static_cast<std::size_t>(look)), to_qt(word));
     }
     top += height;
   }
@@ -151,23 +152,26 @@ void StepTrack::paint_word(QPainter& painter, const QRectF& part, const QString&
 void StepTrack::paint_limits(QPainter& painter) const {
   const QRectF box = lanes();
   const std::vector<QRectF> boxes = label_boxes();
-  const QRectF caption(box.left(), 0, painter.fontMetrics().horizontalAdvance(marks.caption) + 8,
+  const QRectF caption(box.left(), 0,
+                       painter.fontMetrics().horizontalAdvance(to_qt(marks.caption)) + 8,
                        painter.fontMetrics().height());
   painter.setPen(theme.faint_ink);
   if (boxes.empty() || boxes.front().left() > caption.right())
-    painter.drawText(caption, marks.caption);
+    painter.drawText(caption, to_qt(marks.caption));
   for (std::size_t index = 0; index < boxes.size(); ++index) {
     const StepMarks::Limit& limit = marks.limits[index];
     const double x = point_of(limit.step_size).x();
     const double height = box.height() / static_cast<double>(marks.lanes.size());
-    const double lane_top = box.top() + height * static_cast<double>(limit.lane);
     const QRectF& text = boxes[index];
     const QPointF anchor(std::clamp(x, text.left() + 8, text.right() - 8), text.bottom() + 1);
     painter.setPen(QPen(theme.faint_ink, 1));
     painter.drawPolyline(QPolygonF{{anchor, {x, box.top() - 1}, {x, box.top() + 2}}});
     painter.setPen(QPen(theme.ink, 1.6, Qt::SolidLine, Qt::FlatCap));
-    painter.drawLine(QPointF(x, lane_top), QPointF(x, lane_top + height - 1));
-    if (limit.lane > 0) painter.setPen(theme.faint_ink);
+    for (const std::size_t lane : limit.lanes) {
+      const double top = box.top() + height * static_cast<double>(lane);
+      painter.drawLine(QPointF(x, top), QPointF(x, top + height - 1));
+    }
+    if (std::ranges::count(limit.lanes, 0U) == 0) painter.setPen(theme.faint_ink);
     painter.drawText(text, Qt::AlignCenter, label_of(limit));
   }
 }

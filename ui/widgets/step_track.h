@@ -5,8 +5,8 @@
 #include <QString>
 #include <vector>
 
+#include "core/lab/step_marks.h"
 #include "ui/plots/theme.h"
-#include "ui/widgets/step_marks.h"
 #include "ui/widgets/step_scale.h"
 
 class QPainter;

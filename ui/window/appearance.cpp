@@ -7,6 +7,7 @@
 #include <QToolBar>
 #include <array>
 
+#include <QScreen>
 #include "core/lab/plots/plot_list.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
@@ -30,9 +31,8 @@ constexpr AppearanceChoice sidebar{"settings_column", "&Settings column", false}
 constexpr AppearanceChoice with_toolbar{"presenting/toolbar", "Play, reset and timeline", true};
 constexpr AppearanceChoice with_step_size{"presenting/step_size", "Step size", true};
 constexpr AppearanceChoice with_sentences{"presenting/sentences", "Predictions and outcomes", true};
-constexpr AppearanceChoice with_settings{"presenting/settings", "Problem, start and training",
-                                         false};
-constexpr AppearanceChoice with_view_bar{"presenting/view_bar", "AppearanceChoice of plots", false};
+constexpr AppearanceChoice with_settings{"presenting/settings", "Settings column", false};
+constexpr AppearanceChoice with_view_bar{"presenting/view_bar", "Choice of plots", false};
 
 }  // namespace
 
@@ -146,7 +146,7 @@ void Appearance::set_presenting(bool presenting) {
 
 Theme Appearance::theme() const {
   const Theme theme = dark_ ? Theme::dark() : Theme::light();
-  return presenting_ ? theme.presenting() : theme;
+  return presenting_ ? theme.presenting(window_.screen()->size().height()) : theme;
 }
 
 void Appearance::apply() {
@@ -167,7 +167,7 @@ void Appearance::apply() {
   window_.messages().set_theme(look);
   window_.lab_page().set_look(look, presenting_,
                               {.settings = (presenting_ ? with_settings : sidebar).made(),
-                               .choices = shown(with_settings),
+
                                .step_size = shown(with_step_size),
                                .outcomes = shown(with_sentences),
                                .view_bar = shown(with_view_bar)});

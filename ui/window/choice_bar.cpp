@@ -55,7 +55,12 @@ void ChoiceBar::fit_equation() {
     if (item->widget() != equation_ && !item->isEmpty())
       needed += item->sizeHint().width() + gap.width();
   }
-  equation_->setVisible(!problem_->isHidden() && needed <= width());
+  equation_->setVisible(!problem_->isHidden() && (needed <= width() || keeps_equation_));
+}
+
+void ChoiceBar::keep_equation(bool keep) {
+  keeps_equation_ = keep;
+  fit_equation();
 }
 
 void ChoiceBar::resizeEvent(QResizeEvent* /*event*/) { fit_equation(); }

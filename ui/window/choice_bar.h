@@ -19,6 +19,7 @@ class ChoiceBar : public QWidget {
 
   // The step size, and these of control_names(). Any others go back to the settings.
   void show_controls(std::span<const std::string> names);
+  void keep_equation(bool keep);  // even where it takes another row
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -34,6 +35,7 @@ class ChoiceBar : public QWidget {
   QWidget& settings_;
   QWidget *problem_, *minimizer_, *last_;
   QLabel* equation_;
+  bool keeps_equation_ = false;
   FlowLayout* row_;
   std::vector<std::string> names_;
   std::vector<Loan> loans_;

@@ -17,8 +17,10 @@ void ControlStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* o
   if (!outlined || option->palette.window().color().lightness() > 128 ||
       option->state.testFlag(State_HasFocus))
     return;
-  QColor ink = option->palette.text().color();
-  ink.setAlpha(element == PE_FrameLineEdit ? 70 : 130);
+  QColor ink = option->palette.color(QPalette::Active, QPalette::Text);
+  ink.setAlpha(element == PE_FrameLineEdit             ? 70
+               : option->state.testFlag(State_Enabled) ? 190
+                                                       : 130);
   const QRectF outline = QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5);
   const double radius = element == PE_IndicatorRadioButton ? outline.height() / 2 : 2;
   painter->save();
@@ -26,7 +28,30 @@ void ControlStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* o
   painter->setPen(ink);
   painter->setBrush(Qt::NoBrush);
   painter->drawRoundedRect(outline, radius, radius);
+  if (element == PE_IndicatorRadioButton && option->state.testFlag(State_On)) {
+    painter->setBrush(option->palette.color(QPalette::Active, QPalette::Text));
+    painter->drawEllipse(outline.center(), radius / 2, radius / 2);
+  }
   painter->restore();
+}
+
+// A flat bar with no knob, so that only the step size looks like a slider.
+void ControlStyle::drawComplexControl(ComplexControl control, const QStyleOptionComplex* option,
+                                      QPainter* painter, const QWidget* widget) const {
+  const auto* slider = qstyleoption_cast<const QStyleOptionSlider*>(option);
+  if (control != CC_Slider || slider == nullptr)
+    return QProxyStyle::drawComplexControl(control, option, painter, widget);
+  const int inset = pixelMetric(PM_SliderLength, option, widget) / 2;
+  const QRect bar = option->rect.adjusted(inset, 3, -inset, -3);
+  const int filled = sliderPositionFromValue(slider->minimum, slider->maximum,
+                                             slider->sliderPosition, bar.width());
+  QColor ink = option->palette.text().color();
+  if (option->state.testFlag(State_HasFocus))
+    painter->fillRect(bar.adjusted(0, bar.height(), 0, 2), option->palette.highlight());
+  ink.setAlpha(25);
+  painter->fillRect(bar, ink);
+  ink.setAlpha(option->state.testFlag(State_MouseOver) ? 90 : 55);
+  painter->fillRect(bar.left(), bar.top(), filled, bar.height(), ink);
 }
 
 int ControlStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,

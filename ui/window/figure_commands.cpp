@@ -52,7 +52,7 @@ Snapshot take_snapshot(MainWindow& window, Extent extent = Extent::all_plots) {
     Session recipe = window.lab().recipe();
     recipe.filling_panel = view.filling_panel().toStdString();
     snapshot.options.recipe = encode_session(recipe);
-    snapshot.options.run = setting_of(window.lab().scene(), marks_of);
+    snapshot.options.run = setting_of(window.lab().scene(), false);
   }
   return snapshot;
 }

@@ -130,7 +130,7 @@ void FileCommands::open_session(Session session) {
 }
 
 void FileCommands::open_study(const StudyToOpen& study) {
-  window_.studies().open_study(study.source, study.overrides);
+  window_.studies().open_study(study.source, study.overrides, study.stored);
   Lab& lab = window_.lab();
   if (!lab.ready() && !lab.preparing()) lab.open(std::get<Session>(open_anything({})));
   window_.show_page(MainWindow::Page::studies);

@@ -144,11 +144,17 @@ QWidget* LabPage::make_heading(const Requests& requests) {
 
 void LabPage::connect_figure() {
   figure_view_->set_least_plot_height(least_plot_height);
-  connect(&lab_, &Lab::progressed, this,
-          [this] { figure_view_->set_figure(lab_figure(lab_.scene())); });
+  on_any(lab_, {&Lab::progressed}, this, [this] { show_figure(); });
+  const auto show_at_once = [this] {
+    if (lab_.ready() && !figure_view_->figure().panels.empty()) show_figure();
+  };
+  connect(&lab_, &Lab::requested, this, show_at_once);
+  connect(&lab_, &Lab::failed, this, show_at_once);
+  connect(&lab_, &Lab::started, this, &LabPage::suit_plots);
+  connect(&outcomes_->all_lanes(), &QAbstractButton::toggled, this, &LabPage::show_parts);
   connect(&lab_, &Lab::started, figure_view_, &FigureView::reset_zoom);
   connect(&lab_, &Lab::view_changed, this, [this] {
-    if (!lesson_.shown && lab_.scene().view.whole_paths) remember(lab_.scene().view);
+    if (!lesson_.shown && !level_ && lab_.scene().view.whole_paths) remember(lab_.scene().view);
   });
   connect(figure_view_, &FigureView::title_clicked, this, [this](const QString& panel) {
     lab_.set_view(with_large_plot(lab_.scene(), panel.toStdString()));
@@ -167,6 +173,28 @@ void LabPage::connect_figure() {
           });
 }
 
+void LabPage::show_figure() {
+  Figure figure = lab_figure(lab_.scene());
+  if (lab_.replacing()) {
+    figure.title = lab_.experiment().title;
+    figure.caption.clear();
+    for (Panel& panel : figure.panels)
+      panel = {.id = panel.id, .note = "Setting up…", .large = panel.large};
+  }
+  figure_view_->set_figure(std::move(figure));
+}
+
+void LabPage::suit_plots() {
+  const Vector& truth = lab_.scene().moment().setup.objective().truth();
+  const bool level = truth.size() > 0 && truth.minCoeff() == truth.maxCoeff();
+  LabView view = lab_.scene().view;
+  if (lesson_.shown || level == level_ || (level && view.large != "solution")) return;
+  level_ = level;
+  view.plots = {"profile", "loss", "solution"};
+  view.large = "profile";
+  lab_.set_view(level ? view : with_remembered_plots(view));
+}
+
 void LabPage::show_invitation() {
   const LabView& view = lab_.scene().view;
   const bool draggable = lab_.scene().moment().plane && !view.plots.empty() &&
@@ -180,6 +208,7 @@ void LabPage::set_lesson_layout(const LessonLayout& layout) {
   if (layout != before) show_parts();
 
   LabView view = lab_.scene().view;
+  view.limits_hidden = layout.limits_hidden;
   if (!layout.plots.empty()) {
     first_lesson_->hide();
     if (!std::ranges::is_permutation(view.plots, layout.plots)) {
@@ -205,11 +234,13 @@ void LabPage::show_parts() {
   // question.
   heading_->setVisible(!lesson_.shown && !presenting_ && (!settings || height() >= 620));
 
-  static const std::vector<std::string> in_front{"problem", "minimizer"}, none;
-  choices_->show_controls(lesson_.shown ? lesson_.controls : parts_.choices ? in_front : none);
-  choices_->setVisible(parts_.step_size || parts_.choices || !lesson_.controls.empty());
+  static const std::vector<std::string> in_front{"problem", "minimizer"};
+  choices_->show_controls(lesson_.shown ? lesson_.controls : in_front);
   step_size_->setVisible(parts_.step_size);
   step_size_->set_colours_hidden(lesson_.colours_hidden);
+  // A lesson compares the lanes.
+  outcomes_->all_lanes().setEnabled(!lesson_.shown);
+  step_size_->show_all_lanes(lesson_.shown || outcomes_->all_lanes().isChecked());
   outcomes_->setVisible(parts_.outcomes);
   outcomes_->set_withheld(lesson_.question_open);
   view_bar_->setVisible(parts_.view_bar && lesson_.plots.empty());
@@ -228,9 +259,10 @@ void LabPage::set_look(const Theme& theme, bool presenting, Parts parts) {
   question_->setFont(large);
   const int letter = QFontMetrics(theme.font()).horizontalAdvance('0');
   sidebar_->setFixedWidth(34 * letter);
-  lesson_column_->setMinimumWidth(presenting ? 380 : 290);
+  lesson_column_->setMinimumWidth(presenting ? 21 * theme.font_size : 290);
   lesson_column_->setMaximumWidth(56 * letter);
   presenting_ = presenting;
+  choices_->keep_equation(presenting);
   parts_ = parts;
   show_parts();
 }

@@ -33,7 +33,7 @@ class LabPage : public QWidget {
 
   // Which controls are shown.
   struct Parts {
-    bool settings = false, choices = true, step_size = true, outcomes = true, view_bar = true;
+    bool settings = false, step_size = true, outcomes = true, view_bar = true;
   };
 
   // What a lesson changes.
@@ -43,6 +43,7 @@ class LabPage : public QWidget {
     std::vector<std::string> controls;  // of control_names(), to stand beside the step size
     bool question_open = false;         // the badges and the whole paths would give the answer away
     bool colours_hidden = false;        // and so would the slider
+    bool limits_hidden = false;         // an exercise asks for them
     bool operator==(const LessonLayout&) const = default;
   };
 
@@ -61,11 +62,15 @@ class LabPage : public QWidget {
   void connect_figure();
   void show_parts();
   void show_invitation();
+  void show_figure();
+  void suit_plots();
 
   Lab& lab_;
   Parts parts_;
   LessonLayout lesson_;
   bool presenting_ = false;
+  bool level_ =
+      false;  // the solution is a constant, so the shape of the loss is shown in its place
   QWidget* lesson_column_;
   QScrollArea* sidebar_;
   QWidget* heading_ = nullptr;

@@ -14,8 +14,10 @@
 #include <QToolBar>
 
 #include "core/lab/lab_files.h"
+#include "core/lab/step_marks.h"
 #include "core/support/number_text.h"
 #include "ui/editors/diagnosis_dialog.h"
+#include "ui/editors/lab_panels.h"
 #include "ui/editors/problem_editor.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
@@ -69,14 +71,17 @@ MainWindow::MainWindow()
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
-  column->addWidget(messages_);
   column->addWidget(pages_, 1);
   pages_->addWidget(lab_page_);
   setCentralWidget(centre);
+  messages_->float_over(*centre);
+  statusBar()->addWidget(glossary_line(*lab_), 1);
+  statusBar()->setSizeGripEnabled(false);
   statusBar()->addPermanentWidget(task_status_);
-  task_status_->installEventFilter(this);
-  connect(statusBar(), &QStatusBar::messageChanged, this, &MainWindow::fit_status_bar);
-  connect(appearance_, &Appearance::changed, this, &MainWindow::fit_status_bar);
+  connect(appearance_, &Appearance::changed, this,
+          [this] { statusBar()->setVisible(!appearance_->presenting()); });
+  connect(this, &MainWindow::page_changed, this,
+          [this] { findChild<QWidget*>("Glossary")->setEnabled(shows_lab()); });
   setAcceptDrops(true);
 
   add_menus_and_toolbar();
@@ -153,7 +158,19 @@ void MainWindow::connect_lab() {
   });
   // Not when the run starts: an error that came up in between has yet to be read.
   connect(lab_.get(), &Lab::requested, this, [this] {
-    if (messages_->kind() == Kind::error) messages_->hide();
+    if (messages_->kind() != Kind::warning) messages_->hide();
+  });
+  connect(lab_.get(), &Lab::limit_moved, this, [this] {
+    const double ratio = lab_->step_size_in_use() / gd_limit_of(lab_->scene()).step_size;
+    if (!lab_->scene().geometry->binding || !(ratio > 1.5 || ratio < 0.5)) return;
+    messages_->show_message(
+        Kind::note,
+        tr("η is as it was, but the limit has moved: here η is %1 × GD's limit.")
+            .arg(to_qt(ratio_text(ratio))),
+        tr("Run just below the new limit"), [this] {
+          lab_->edit([](Experiment& experiment) { experiment.training.step_ratio = 0.9; });
+          lab_->play();
+        });
   });
   connect(lab_.get(), &Lab::progressed, this, [this] {
     QStringList lines;
@@ -232,12 +249,6 @@ void MainWindow::show_page(Page page) {
   emit page_changed();
 }
 
-// It takes no room from the plots while it has nothing to say.
-void MainWindow::fit_status_bar() {
-  const bool says = !statusBar()->currentMessage().isEmpty() || !task_status_->isHidden();
-  statusBar()->setVisible(says && !appearance_->presenting());
-}
-
 void MainWindow::choose_problem(const QString& name) {
   if (files_->may_discard()) lab_->choose_problem(name.toStdString());
 }
@@ -279,6 +290,8 @@ void MainWindow::follow_lesson() {
     layout.controls = lessons_->step().controls;
     layout.colours_hidden =
         layout.question_open && lessons_->step().hides_colours && !lessons_->prediction();
+    layout.limits_hidden =
+        lessons_->step().is_exercise() && lessons_->step().hides_colours && !lessons_->has_tried();
   }
   lab_page_->set_lesson_layout(layout);
 }
@@ -299,11 +312,11 @@ void MainWindow::edit_problem() {
       if (!std::exchange(problem_applied_, false)) return;
       editor_->hide();
       if (!lab_->experiment().training.start.random()) return;
-      lab_->set_speed(unlimited_speed);
+      lab_->set_speed(watching_speed(lab_->experiment()));
       if (messages_->isVisible() && messages_->kind() == Kind::warning) return;
       messages_->show_message(Kind::note,
-                              tr("Your problem is training from random weights. Solving it takes "
-                                 "up to half a minute, and gives many more digits."),
+                              tr("Training from random weights gives a few digits. Solving takes "
+                                 "up to half a minute, and gives many more."),
                               tr("Solve"), [this] { tasks_->solve(); });
     });
   }
@@ -356,9 +369,6 @@ void MainWindow::resizeEvent(QResizeEvent* event) {
 }
 
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
-  if (event->type() == QEvent::ShowToParent || event->type() == QEvent::HideToParent) {
-    if (watched == task_status_) fit_status_bar();
-  }
   if (event->type() == QEvent::ShortcutOverride &&
       static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
     event->accept();
@@ -372,7 +382,7 @@ bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!files_->may_discard()) {
+  if ((studies_ != nullptr && !studies_->may_close()) || !files_->may_discard()) {
     event->ignore();
     return;
   }

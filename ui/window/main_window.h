@@ -81,7 +81,6 @@ class MainWindow : public QMainWindow {
   void connect_lab();
   void choose_problem(const QString& name);
   void follow_lesson();
-  void fit_status_bar();
   void add_menus_and_toolbar();
   void offer_plot_menu(const FigureView& view);
 

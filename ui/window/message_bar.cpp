@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <array>
 
+#include <QEvent>
 #include "ui/widgets/controls.h"
 
 namespace pinnscope {
@@ -33,6 +34,24 @@ MessageBar::MessageBar(QWidget* parent)
   hide();
 }
 
+void MessageBar::float_over(QWidget& page) {
+  setParent(&page);
+  hide();
+  page.installEventFilter(this);
+}
+
+bool MessageBar::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize) place();
+  return false;
+}
+
+void MessageBar::place() {
+  const int wide = parentWidget()->width();
+  layout()->invalidate();
+  setGeometry(0, 0, wide, std::max(heightForWidth(wide), minimumSizeHint().height()));
+  raise();
+}
+
 void MessageBar::show_message(Kind kind, const QString& text, const QString& offer,
                               std::function<void()> accept) {
   // A file with many mistakes must not push the plots off the screen.
@@ -48,6 +67,7 @@ void MessageBar::show_message(Kind kind, const QString& text, const QString& off
   offer_->setText(offer);
   offer_->setHidden(offer.isEmpty());
   show();
+  place();
   update();
 }
 
@@ -63,6 +83,7 @@ bool MessageBar::attempt(const std::function<void()>& work) {
 
 void MessageBar::set_theme(const Theme& theme) {
   theme_ = theme;
+  place();
   update();
 }
 
@@ -70,6 +91,7 @@ void MessageBar::paintEvent(QPaintEvent* /*event*/) {
   QColor colour =
       std::array{theme_.good, theme_.caution, theme_.bad}.at(static_cast<std::size_t>(kind_));
   QPainter painter(this);
+  painter.fillRect(rect(), theme_.paper);
   painter.fillRect(0, 0, 4, height(), colour);
   colour.setAlpha(36);
   painter.fillRect(rect(), colour);

@@ -1,4 +1,5 @@
-// A line above the page for errors, warnings and advice. It never blocks the run.
+// A line over the top of the page for errors, warnings and advice. It never blocks the run, nor
+// moves the plots.
 #pragma once
 
 #include <QFrame>
@@ -17,6 +18,7 @@ class MessageBar : public QFrame {
 
   explicit MessageBar(QWidget* parent = nullptr);
 
+  void float_over(QWidget& page);
   // The text is plain. With an `offer`, a button of that name calls `accept`.
   void show_message(Kind kind, const QString& text, const QString& offer = {},
                     std::function<void()> accept = {});
@@ -29,8 +31,11 @@ class MessageBar : public QFrame {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
+  void place();
+
   Theme theme_ = Theme::light();
   Kind kind_ = Kind::note;
   QLabel* text_;

@@ -7,6 +7,7 @@
 #include <array>
 #include <set>
 
+#include <boost/algorithm/string/replace.hpp>
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/formula/graph.h"
@@ -84,6 +85,21 @@ class Reader {
  private:
   static std::string text(const Section& section, std::string_view key) {
     std::string text = section.text(key).value_or("");
+    // In double quotes, TOML has taken the start of these LaTeX commands for an escape.
+    for (const auto& [escape, command] : {std::pair("\frac", "\\frac"),
+                                          {"\beta", "\\beta"},
+                                          {"\bar", "\\bar"},
+                                          {"\theta", "\\theta"},
+                                          {"\tau", "\\tau"},
+                                          {"\times", "\\times"},
+                                          {"\text{", "\\text{"},
+                                          {"\tanh", "\\tanh"},
+                                          {"\tilde", "\\tilde"},
+                                          {"\rho", "\\rho"},
+                                          {"\right", "\\right"},
+                                          {"\nabla", "\\nabla"},
+                                          {"$\nu", "$\\nu"}})
+      boost::replace_all(text, escape, command);
     std::erase(text, '\r');
     return std::string(trimmed(text));
   }

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string.hpp>
 #include <optional>
 
+#include "core/lab/lessons/latex.h"
 #include "core/lab/lessons/unicode.h"
 #include "core/support/text.h"
 
@@ -197,8 +198,8 @@ std::string html_text(Text text) {
 
 std::string lesson_line(const std::string& text) {
   const auto formula = [](const std::string& part) { return unbroken(printed(slashed(part))); };
-  return between(between(simplified(text), "$", html_text, formula), "**", std::identity{},
-                 [](const std::string& part) { return "<b>" + part + "</b>"; });
+  return between(between(simplified(from_latex(text)), "$", html_text, formula), "**",
+                 std::identity{}, [](const std::string& part) { return "<b>" + part + "</b>"; });
 }
 
 std::string plain_line(const std::string& text) {
@@ -214,7 +215,7 @@ std::string plain_line(const std::string& text) {
 
 std::string lesson_paragraphs(const std::string& text, const PictureTag& picture) {
   std::vector<std::string> all, lines;
-  boost::split(all, text + '\n', [](char character) { return character == '\n'; });
+  boost::split(all, from_latex(text) + '\n', [](char character) { return character == '\n'; });
   std::string rich;
   for (const std::string& line : all) {
     if (!trimmed(line).empty()) {

@@ -9,6 +9,7 @@
 
 #include <regex>
 #include "core/formula/parser.h"
+#include "core/lab/lessons/latex.h"
 #include "core/lab/lessons/unicode.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/support/hints.h"
@@ -217,7 +218,7 @@ std::string Quantities::shortfall(const std::string& condition) const {
 }
 
 std::string Quantities::filled_in(const std::string& text) const {
-  std::string filled = text;
+  std::string filled = from_latex(text);
   for (std::size_t open = 0; (open = filled.find('{', open)) != std::string::npos; ++open) {
     const std::size_t close = filled.find_first_of("{}", open + 1);
     const bool printed = open > 0 && (filled[open - 1] == '_' || filled[open - 1] == '^');

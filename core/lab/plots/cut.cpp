@@ -26,6 +26,19 @@ bool is_flow(const Fields& fields) {
 
 }  // namespace
 
+double held_share(const Fields& fields, const LabView& view, std::size_t axis) {
+  const auto& [name, low, high] = fields.domain()[axis];
+  if (const auto chosen = view.slice.find(name); chosen != view.slice.end()) return chosen->second;
+  const Matrix& all = fields.test_points();
+  Matrix points = all(Eigen::seq(0, all.rows() - 1, (all.rows() / 100) | 1), Eigen::indexing::all);
+  const double usual = fields.exact_of(fields.unknowns().front(), points).norm();
+  for (const double share : {0.5, 0.4, 0.3}) {
+    points.col(static_cast<Index>(axis)).setConstant(std::lerp(low, high, share));
+    if (!(fields.exact_of(fields.unknowns().front(), points).norm() < 1e-6 * usual)) return share;
+  }
+  return 0.5;
+}
+
 std::vector<std::string> usual_quantities(const Fields& fields) {
   std::vector<std::string> quantities = fields.unknowns();
   if (is_flow(fields)) quantities.emplace_back("sqrt(u^2 + v^2)");
@@ -58,10 +71,13 @@ Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axe
     const auto& [name, low, high] = domain_[index];
     auto column = points_.col(static_cast<Index>(index));
     const Vector nodes = Vector::LinSpaced(side_, low, high);
+    const double held = is_held(static_cast<Index>(index))
+                            ? std::lerp(low, high, held_share(fields, view, index))
+                            : 0;
     for (Index row = 0; row < column.size(); ++row) {
       column[row] = index == axes_.front()  ? nodes[row % side_]
                     : index == axes_.back() ? nodes[row / side_]
-                                            : std::lerp(low, high, view.held_at(name));
+                                            : held;
     }
   }
   if (from_reference()) take_reference();
@@ -72,6 +88,14 @@ Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axe
     truth_ = fields.exact_of(quantity_, points_);
   }
   if (truth_.size() > 0 && (!from_reference() || axes_.size() == 2)) truth_ += mask_;
+}
+
+Vector Cut::whole_truth() const {
+  if (axes_.size() == domain_.size()) return truth_;
+  const Vector others = fields_.truth_of(quantity_);
+  Vector all(truth_.size() + others.size());
+  all << truth_, others;
+  return all;
 }
 
 bool Cut::is_held(Index axis) const {

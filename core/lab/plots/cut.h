@@ -22,6 +22,8 @@ class Cut {
   // From the exact solution at each node, or from the reference's rows that lie on the cut. On a
   // plane each node takes the nearest. Empty if neither is known.
   [[nodiscard]] const Vector& truth() const { return truth_; }
+  // With that of all other slices, for a range that holds still while the slice moves.
+  [[nodiscard]] Vector whole_truth() const;
   [[nodiscard]] Vector truth_nodes() const { return along(truth_points_); }
   [[nodiscard]] bool from_reference() const { return fields_.parts().from_reference; }
   [[nodiscard]] Vector errors(const Solution& solution) const;
@@ -58,6 +60,10 @@ class Cut {
   Matrix points_, truth_points_;
   Vector mask_, truth_;  // the mask is 0 or NaN
 };
+
+// Where a coordinate is held, from 0 to 1: as the view says, or else near the middle, but not where
+// the exact solution vanishes.
+[[nodiscard]] double held_share(const Fields& fields, const LabView& view, std::size_t axis);
 
 // The unknowns, and for a flow its speed.
 [[nodiscard]] std::vector<std::string> usual_quantities(const Fields& fields);

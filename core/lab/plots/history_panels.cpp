@@ -10,12 +10,49 @@
 namespace pinnscope {
 namespace {
 
-// On a noise floor the batch losses scatter far more than the loss does, and would hide it.
-void keep_only_bursts(Series& series) {
-  for (std::size_t at = 0; at < series.low.size(); ++at) {
-    series.low[at] = series.y[at];
-    if (series.high[at] < 4 * series.y[at]) series.high[at] = series.y[at];
+// On a floor the loss scatters far more than it lies above the least, so its mean is drawn over it.
+void show_floor(const Timeline& run, Panel& panel, double floor) {
+  panel.markers.push_back(
+      {Marker::Direction::horizontal, floor, "noise floor", Style::reference(2)});
+  if (run.scene.experiment().training.members > 1) return;
+  std::vector<Series> means;
+  double highest = floor;
+  for (Series& series : panel.series) {
+    if (series.shape != Series::Shape::line || series.style != Style::of(series.style.method) ||
+        series.estimate)
+      continue;
+    series.low = series.high = {};
+    if (series.y.size() < 100 || !uses_batch(series.style.method) || run.starting_loss > 2 * floor)
+      continue;
+    Series& mean =
+        means.emplace_back(running_mean(series, std::min<std::size_t>(series.y.size() / 10, 100)));
+    mean.label += ", running mean";
+    mean.low = mean.high = {};
+    highest = std::max(highest, std::ranges::max(mean.y));
+    series.label.clear();
+    series.style.faded = true;
   }
+  if (means.empty() || highest > 10 * floor) return;
+  std::ranges::move(means, std::back_inserter(panel.series));
+  const double least = std::min(run.scene.noise->loss, run.starting_loss);
+  panel.y = {.label = panel.y.label, .least = least, .greatest = least + 2.5 * (highest - least)};
+}
+
+// Its iterations follow the last step. An ensemble shows those of its first run.
+void add_polish(const Timeline& run, Panel& panel, std::size_t method) {
+  const Track& track = run.scene.moment().members(method).front();
+  if (!track.polished || track.stretch.count == 0) return;
+  const Method polish = run.scene.experiment().training.polish_method;
+  Series series{.label = label(polish) + " polish",
+                .style = Style::of(polish),
+                .x = {static_cast<double>(track.state.step)},
+                .y = {track.stretch.first_loss}};
+  for (std::int64_t done = 0; const Stretch::Block& block : track.stretch.blocks) {
+    done = std::min(done + track.stretch.block_length, track.stretch.count);
+    series.x.push_back(static_cast<double>(track.state.step + done));
+    series.y.push_back(block.least);
+  }
+  panel.series.push_back(std::move(series));
 }
 
 double greatest_in(const Panel& panel) {
@@ -87,22 +124,20 @@ Panel loss_panel(const Timeline& run) {
                                                     : "GD's mean, predicted");
     if (!predicted.x.empty()) panel.series.push_back(std::move(predicted));
     // A median hides the bursts of single runs.
-    Series highest = curve(run.past, index, reading::highest_loss, Style::of(method, 1),
-                           label(method) + ", highest run");
-    if (draws_batches(method) && run.scene.moment().settings.rule.sampled() && !highest.x.empty()) {
-      if (!highest.high.empty()) highest.y = std::exchange(highest.high, {});
-      highest.low.clear();
-      panel.series.push_back(std::move(highest));
+    for (const auto& [place, name] : {std::pair(reading::mean_loss, ", mean of the runs"),
+                                      {reading::highest_loss, ", highest run"}}) {
+      Series all = curve(run.past, index, place, Style::of(method, 1), label(method) + name);
+      all.low = all.high = {};
+      if (draws_batches(method) && run.scene.moment().settings.rule.sampled() && !all.x.empty())
+        panel.series.push_back(std::move(all));
     }
+    add_polish(run, panel, index);
     mark_divergence(run, panel, index);
   }
-  if (const auto floor = noise_floor(run.scene, run.scene.moment().settings)) {
-    if (run.scene.experiment().training.members == 1)
-      std::ranges::for_each(panel.series, keep_only_bursts);
-    panel.markers.push_back(
-        {Marker::Direction::horizontal, *floor, "noise floor", Style::reference(2)});
-  }
   cap(panel, run.loss_ceiling());
+  if (std::ranges::any_of(panel.series, &Series::estimate)) panel.title += ", mean of batches";
+  if (const auto floor = noise_floor(run.scene, run.scene.moment().settings))
+    show_floor(run, panel, *floor);
   return panel;
 }
 
@@ -112,8 +147,10 @@ Panel covariance_panel(const Timeline& run) {
   const StepSettings& settings = run.scene.moment().settings;
   if (settings.rule.batch != batch_all && std::ranges::none_of(run.methods, uses_batch))
     panel.title = fmt::format("Noise that a batch of {} would have", settings.rule.batch);
-  if (covariance_is_estimated(run.scene.moment().setup.objective(), settings)) {
-    panel.title += " (estimate, 95% interval)";
+  if (std::ranges::any_of(panel.series, &Series::estimate)) {
+    panel.title += ", running estimate";
+  } else if (covariance_is_estimated(run.scene.moment().setup.objective(), settings)) {
+    panel.title += " (estimate)";
     for (Series& series : panel.series) series.estimate = true;
   }
   if (greatest_in(panel) == 0 && !settings.rule.sampled()) {
@@ -160,9 +197,7 @@ Panel sharpness_panel(const Timeline& run) {
   for (const Method method : run.methods) {
     const double threshold =
         stability_threshold(modelled(method), run.scene.moment().settings.rule);
-    const bool unknown =
-        kind_of(method).preconditioner != nullptr && run.scene.moment().settings.rule.sampled();
-    if (std::isnan(threshold) || unknown || std::ranges::count(drawn, threshold) > 0) continue;
+    if (std::isnan(threshold) || std::ranges::count(drawn, threshold) > 0) continue;
     drawn.push_back(threshold);
     panel.series.push_back(threshold_line(run, method, threshold, step_size));
     for (const double value : panel.series.back().y) scale = std::fmax(scale, value);

@@ -9,6 +9,7 @@
 #include "core/dynamics/method_kind.h"
 #include "core/lab/plots/plot_list.h"
 #include "core/lab/plots/timeline.h"
+#include "core/lab/step_marks.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
 
@@ -173,8 +174,8 @@ std::string caption_of(const Scene& scene) {
                       : fmt::format("batch {} for {}", rule.batch, listed(batched)));
   std::string caption = fmt::format("At step {}: {}, seed {}.", count_text(moment.step),
                                     fmt::join(parts, ", "), training.seed);
-  if (moment.finished && training.polish > 0)
-    caption += " The last point is after the " + label(training.polish_method) + " polish.";
+  if (std::ranges::any_of(moment.tracks, &Track::polished))
+    caption += fmt::format(" Then {} polished the result.", label(training.polish_method));
   if (training.members == 1) return caption;
   caption += fmt::format(
       " Medians of {} runs unless a plot says fewer, with bands {}.", training.members,
@@ -207,12 +208,12 @@ std::string step_size_text(const Scene& scene) {
   if (std::ranges::none_of(moment.setup.training().methods, has_one)) return {};
   const double step_size = moment.settings.step_size_at(moment.step);
   std::string text = "η = " + number_text(step_size);
-  if (step_size != moment.settings.step_size) {
-    text += fmt::format(" (scheduled from {})", number_text(moment.settings.step_size));
-  } else if (scene.geometry && scene.geometry->limits.gd > 0) {
-    text += fmt::format(" ({} × GD's limit at the start)",
-                        ratio_text(step_size / scene.geometry->limits.gd));
-  }
+  std::vector<std::string> notes;
+  if (step_size != moment.settings.step_size)
+    notes.push_back("scheduled from " + number_text(moment.settings.step_size));
+  if (const GdLimit limit = gd_limit_of(scene); limit.step_size > 0)
+    notes.push_back(ratio_text(step_size / limit.step_size) + " × " + limit.name);
+  if (!notes.empty()) text += fmt::format(" ({})", fmt::join(notes, "; "));
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/lab/inspect.h"
+#include "core/lab/plots/cut.h"
 #include "core/model/fields.h"
 #include "core/model/layers.h"
 
@@ -21,11 +22,12 @@ Matrix probe_points(const Fields& pinn, const LabView& view, std::span<const std
   Matrix points(axes.size() == 2 ? nodes * nodes : nodes, std::ssize(pinn.domain()));
   for (std::size_t axis = 0; axis < pinn.domain().size(); ++axis) {
     const auto& [name, low, high] = pinn.domain()[axis];
+    const double held = held_share(pinn, view, axis);
     for (Index row = 0; row < points.rows(); ++row) {
       const Index node = axis == axes.front() ? row % nodes : row / nodes;
       const double share = std::ranges::count(axes, axis) > 0
                                ? static_cast<double>(node) / static_cast<double>(nodes - 1)
-                               : view.held_at(name);
+                               : held;
       points(row, static_cast<Index>(axis)) = std::lerp(low, high, share);
     }
   }
@@ -182,10 +184,10 @@ class Sketch {
 
 Panel network_panel(const Moment& moment, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  Panel panel{.id = "network", .title = fmt::format("{}'s network", label(track.method))};
+  Panel panel{.id = "network", .title = fmt::format("{}'s network", moment.label_of(track.method))};
   if (moment.setup.training().members > 1) panel.title += ", first run";
   if (track.diverged || !track.state.parameters.allFinite()) {
-    panel.note = label(track.method) + " has diverged. The timeline goes back.";
+    panel.note = moment.label_of(track.method) + " has diverged. The timeline goes back.";
     return panel;
   }
   Sketch sketch(moment, view, track.state.parameters);

@@ -43,7 +43,7 @@ std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track, 
 }
 
 Series batch_series(const Track& track, std::size_t size) {
-  return {.label = fmt::format("{}'s next batch of {}", label(track.method), size),
+  return {.label = fmt::format("{}'s next batch of {}", moment.label_of(track.method), size),
           .shape = Series::Shape::points,
           .style = Style::of(track.method)};
 }
@@ -72,7 +72,7 @@ void add_curves(Panel& panel, const Moment& moment, const Fields& pinn) {
     std::vector<Index> order(static_cast<std::size_t>(points.rows()));
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](Index row) { return points(row, 0); });
-    Series curve{.label = label(track.method), .style = Style::of(track.method)};
+    Series curve{.label = moment.label_of(track.method), .style = Style::of(track.method)};
     for (const Index row : order) {
       curve.x.push_back(points(row, 0));
       curve.y.push_back(residuals[row]);
@@ -112,9 +112,9 @@ int cells_along(const Matrix& points, std::size_t axis) {
 
 void add_map(Panel& panel, const Moment& moment, const Fields& pinn, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  panel.title += ", " + label(track.method);
+  panel.title += ", " + moment.label_of(track.method);
   if (track.diverged) {
-    panel.note = label(track.method) + " has diverged. The timeline goes back.";
+    panel.note = moment.label_of(track.method) + " has diverged. The timeline goes back.";
     return;
   }
   const auto [points, residuals] = Misses(moment, track);

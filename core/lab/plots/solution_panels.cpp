@@ -57,7 +57,8 @@ Series across_members(const std::vector<Vector>& members, Method method, std::ve
 
 // Empty for an ensemble, whose band already spans both phases of a cycle.
 const Vector* previous_iterate(const Moment& moment, std::size_t method) {
-  const bool known = !moment.previous.empty() && moment.setup.training().members == 1;
+  const bool known = !moment.previous.empty() && !moment.members(method).front().polished &&
+                     moment.setup.training().members == 1;
   return known ? &moment.previous[method] : nullptr;
 }
 
@@ -123,6 +124,17 @@ std::string relative_error_text(const Moment& moment, std::size_t method, std::s
   return errors.empty() ? "" : number_text(spread_of(errors).middle, 2);
 }
 
+// What is drawn of a polished run is the polish's work.
+void credit_polish(const Moment& moment, Panel& panel) {
+  for (Series& series : panel.series) {
+    const Method method = series.style.method;
+    if (series.style != Style::of(method) || moment.label_of(method) == label(method)) continue;
+    series.label = moment.label_of(method);
+    if (moment.setup.training().methods.size() == 1)
+      series.style = Style::of(moment.setup.training().polish_method);
+  }
+}
+
 std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_t shown) {
   const auto evaluate = [&](const Vector& parameters) {
     return cut.values(cut.solution(parameters));
@@ -131,7 +143,8 @@ std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_
     return cut.errors(cut.solution(parameters));
   };
   const std::vector<double> x = to_list(cut.nodes());
-  const Vector known = finite_part(cut.truth());
+  const Vector known = finite_part(cut.truth()),
+               whole = known.size() > 0 ? finite_part(cut.whole_truth()) : known;
   const std::string truth = cut.from_reference() ? "reference" : "exact";
   const std::vector<Method>& methods = moment.setup.training().methods;
 
@@ -139,7 +152,7 @@ std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_
                  .title = "Solution" + cut.where(),
                  .x = cut.axis(0),
                  .y = {.label = cut.quantity()}};
-  Panel error = error_panel(cut.axis(0), fmt::format("|{} − {}|", cut.quantity(), truth), known);
+  Panel error = error_panel(cut.axis(0), fmt::format("|{} − {}|", cut.quantity(), truth), whole);
   if (known.size() > 0) {
     solution.series.push_back(
         {.label = truth,
@@ -163,13 +176,13 @@ std::vector<Panel> curve_panels(const Moment& moment, const Cut& cut, std::size_
           across_members(each_of(members, errors), methods[index], to_list(cut.truth_nodes())));
   }
   if (auto data = cut.measurements()) solution.series.push_back(std::move(*data));
-  frame_around(solution, known);
-  cap_errors(error, known);
+  frame_around(solution, whole);
+  cap_errors(error, whole);
   for (Panel* panel : {&solution, &error}) panel->title += share_of_runs(moment, members_in_curves);
   if (const std::string relative = relative_error_text(moment, shown, members_in_curves, cut);
       !relative.empty()) {
     (known.size() > 0 ? error : solution).title +=
-        fmt::format(" ({}: relative {})", label(methods[shown]), relative);
+        fmt::format(" ({}: relative {})", moment.label_of(methods[shown]), relative);
   }
   if (known.size() > 0) return {solution, error};
   const Vector& parameters = moment.members(shown).front().state.parameters;
@@ -192,7 +205,9 @@ void share_scale(Panel& predicted, Panel& truth, const Vector& known) {
   const auto on_scale = [&](double value) {
     return value > least - slack && value < greatest + slack;
   };
-  if (2 * std::ranges::count_if(predicted.map->values, on_scale) > known.size()) {
+  if (2 * std::ranges::count_if(predicted.map->values, on_scale) >
+      std::ranges::count_if(predicted.map->values,
+                            [](double value) { return !std::isnan(value); })) {
     predicted.map->scale = truth.map->scale;
   } else {
     predicted.title += ", on its own scale";
@@ -202,7 +217,7 @@ void share_scale(Panel& predicted, Panel& truth, const Vector& known) {
 std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t shown) {
   const Method method = moment.setup.training().methods[shown];
   const std::vector<const Vector*> members = shown_members(moment, shown, members_in_maps);
-  const std::string name = fmt::format("Predicted {}, {}", cut.quantity(), label(method));
+  const std::string name = fmt::format("Predicted {}, {}", cut.quantity(), moment.label_of(method));
   const std::string runs = share_of_runs(moment, members_in_maps),
                     relative = relative_error_text(moment, shown, members_in_maps, cut);
   const std::vector<Vector> values = each_of(
@@ -219,12 +234,12 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
     panels.push_back(cut.map_panel(
         "exact", (cut.from_reference() ? "Reference " : "Exact ") + cut.quantity() + cut.where(),
         to_list(cut.truth())));
-    share_scale(panels[0], panels[1], known);
+    share_scale(panels[0], panels[1], finite_part(cut.whole_truth()));
     std::vector<Vector> errors = each_of(
         members, [&](const Vector& parameters) { return cut.errors(cut.solution(parameters)); });
     // The larger of the last two errors, so that a two-step cycle neither hides nor strobes.
     const Vector* previous = previous_iterate(moment, shown);
-    if (previous != nullptr && !moment.members(shown).front().polished)
+    if (previous != nullptr)
       errors.front() = errors.front().cwiseMax(cut.errors(cut.solution(*previous)));
     panels.push_back(cut.map_panel(
         "error-map",
@@ -346,6 +361,7 @@ std::vector<Panel> solution_panels(const Moment& moment, const LabView& view) {
   std::vector<Panel> panels = curve_panels(moment, cut, shown);
   if (pinn.parts().problem.space_axes == 0 && pinn.unknowns().size() > 1)
     panels.push_back(phase_panel(moment, pinn, cut.quantity()));
+  for (Panel& panel : panels) credit_polish(moment, panel);
   if (pinn.domain().size() == 2) {
     // The whole field, with a line where the curves cut it.
     const std::size_t other = 1 - axes.front();
@@ -353,7 +369,7 @@ std::vector<Panel> solution_panels(const Moment& moment, const LabView& view) {
     Panel field = map_panels(moment, Cut(pinn, view, {axes.front(), other}), shown).front();
     if (field.map) {
       field.markers.push_back({.direction = Marker::Direction::horizontal,
-                               .position = std::lerp(low, high, view.held_at(name))});
+                               .position = std::lerp(low, high, held_share(pinn, view, other))});
     }
     panels.push_back(std::move(field));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/covariance.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {
@@ -17,9 +18,9 @@ Samples samples_between(const History& history, std::int64_t first, std::int64_t
 
 Samples samples_up_to_now(const Scene& scene) {
   Samples samples = samples_between(scene.history, 0, scene.moment().step);
-  if (scene.now.sample.step > (samples.empty() ? -1 : samples.back()->step)) {
+  // It may add the exact values to a sample of the streams.
+  if (scene.now.sample.step >= (samples.empty() ? 0 : samples.back()->step))
     samples.push_back(&scene.now.sample);
-  }
   return samples;
 }
 
@@ -88,6 +89,21 @@ Series curve(const Samples& samples, std::size_t method, std::size_t reading, St
   return series;
 }
 
+Series running_mean(const Series& series, std::size_t reach, double power) {
+  Series mean{.label = series.label, .shape = series.shape, .style = series.style, .x = series.x};
+  const std::span<const double> all = series.y;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const std::size_t back = std::min(at, reach);
+    const auto near = all.subspan(at - back, std::min(2 * back + 1, all.size() - at + back));
+    double sum = 0;
+    for (const double value : near) sum += power == 1 ? value : std::pow(value, power);
+    mean.y.push_back(std::pow(sum / static_cast<double>(near.size()), 1 / power));
+    mean.low.push_back(std::ranges::min(near));
+    mean.high.push_back(std::ranges::max(near));
+  }
+  return mean;
+}
+
 Timeline::Timeline(const Scene& shown) : scene(shown), past(samples_up_to_now(shown)) {
   const std::int64_t now = scene.moment().step;
   const std::int64_t last = scene.scrubbed ? std::max(now, scene.history.last_step()) : now;
@@ -100,6 +116,10 @@ Timeline::Timeline(const Scene& shown) : scene(shown), past(samples_up_to_now(sh
   while (end < last) end += end / 2 / 50 * 50;
   end = std::max<std::int64_t>(std::min(end, scene.experiment().training.steps), 1);
 
+  // The polish follows the last step, an iteration for a step.
+  for (const Track& track : scene.moment().tracks) {
+    if (track.polished) end = std::max(end, track.state.step + track.stretch.count);
+  }
   const double first = past.empty() ? 1 : past.front()->at(0, reading::loss).middle;
   starting_loss = std::isfinite(first) ? first : scale;
 }
@@ -120,14 +140,46 @@ Panel Timeline::frame(std::string title, Axis y) const {
       .markers = marks};
 }
 
+namespace {
+
+// The reading's stream, or the reading itself where it has none.
+Series whole_curve(const Samples& samples, std::size_t method, std::size_t place, Style style,
+                   const std::string& label) {
+  const bool noise = place == reading::covariance_norm;
+  if (noise || place == reading::loss) {
+    Series stream =
+        curve(samples, method, noise ? reading::batch_covariance_norm : reading::batch_loss, style,
+              label);
+    if (noise) stream = running_mean(stream, 4, 2);
+    if (style.faded) stream.low = stream.high = {};
+    stream.shape = Series::Shape::line;
+    stream.estimate = true;
+    if (!stream.x.empty()) return stream;
+  }
+  return curve(samples, method, place, style, label);
+}
+
+// The exact values on a stream, no nearer to each other than `gap`.
+Series marks_on(const Series& exact, double gap) {
+  Series marks{.shape = Series::Shape::open_points, .style = exact.style};
+  for (std::size_t at = 0; at < exact.x.size(); ++at) {
+    if (!marks.x.empty() && exact.x[at] < marks.x.back() + gap && at + 1 < exact.x.size()) continue;
+    marks.x.push_back(exact.x[at]);
+    marks.y.push_back(exact.y[at]);
+  }
+  return marks;
+}
+
+}  // namespace
+
 Panel Timeline::curves(std::string title, Axis y, std::size_t reading) const {
   Panel panel = frame(std::move(title), std::move(y));
   for (std::size_t number = 0; number < scene.pins.size(); ++number) {
     const Pin& pin = scene.pins[number];
     const Samples samples = samples_between(pin.history, 0, pin.history.last_step());
     for (std::size_t index = 0; index < pin.methods.size(); ++index) {
-      Series series = curve(samples, index, reading, pinned(pin.methods[index], number),
-                            index == 0 ? pin.label : "");
+      Series series = whole_curve(samples, index, reading, pinned(pin.methods[index], number),
+                                  index == 0 ? pin.label : "");
       // What lies past the axis would stretch the range of what is seen.
       const auto beyond = std::ranges::upper_bound(series.x, static_cast<double>(end));
       series.x.erase(beyond, series.x.end());
@@ -136,11 +188,27 @@ Panel Timeline::curves(std::string title, Axis y, std::size_t reading) const {
     }
   }
   for (std::size_t index = 0; index < methods.size() && future.size() > 1; ++index) {
-    panel.series.push_back(curve(future, index, reading, faded(Style::of(methods[index])), ""));
+    panel.series.push_back(
+        whole_curve(future, index, reading, faded(Style::of(methods[index])), ""));
   }
   for (std::size_t index = 0; index < methods.size(); ++index) {
-    panel.series.push_back(
-        curve(past, index, reading, Style::of(methods[index]), label(methods[index])));
+    const Method method = methods[index];
+    const Style style = Style::of(method);
+    if (!panel.series.emplace_back(whole_curve(past, index, reading, style, label(method)))
+             .estimate)
+      continue;
+    const bool sampled =
+        reading == reading::covariance_norm || is_stochastic(method, scene.moment().settings.rule);
+    if (!sampled) {
+      panel.series.back().estimate = false;
+      continue;
+    }
+    Series& marks = panel.series.emplace_back(
+        marks_on(curve(past, index, reading, style, ""), static_cast<double>(end) / 30));
+    marks.estimate =
+        reading == reading::covariance_norm &&
+        covariance_is_estimated(scene.moment().setup.objective(), scene.moment().settings);
+    marks.label = label(method) + (marks.estimate ? ", many points" : ", all points");
   }
   return panel;
 }

@@ -16,6 +16,10 @@ inline Style faded(Style style) {
   return style;
 }
 
+// Each value as the mean of those up to `reach` places away, or of their `power`, in a band that
+// spans them.
+[[nodiscard]] Series running_mean(const Series& series, std::size_t reach, double power = 1);
+
 // Dashed, unlike the faint lines of one step earlier and of the steps to come.
 inline Style pinned(Method method, std::size_t number) {
   return faded(Style::of(method, 1 + static_cast<int>(number)));
@@ -32,7 +36,7 @@ struct Timeline {
   [[nodiscard]] Axis loss_axis(std::string label) const;
   [[nodiscard]] double loss_ceiling() const { return 1e6 * std::max(starting_loss, scale); }
   [[nodiscard]] Panel frame(std::string title, Axis y) const;
-  // Of one reading, for each pin and each method.
+  // Of one reading, for each pin and each method. Where it streams, its exact values are marks.
   [[nodiscard]] Panel curves(std::string title, Axis y, std::size_t reading) const;
 
   const Scene& scene;

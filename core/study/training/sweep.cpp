@@ -70,16 +70,18 @@ class Sweep final : public Plan {
     Setup setup;
     Method method;
     Measures measures;
+    std::size_t place;  // among the combinations
   };
 
  public:
   Sweep(const Setup& setup, SweepOptions options)
       : Plan(setup), options_(std::move(options)), quantities_{"loss"} {
-    for (const Choice& choice : combinations(options_.vary)) {
+    for (std::size_t place = 0; const Choice& choice : combinations(options_.vary)) {
       const Setup own = setup.changed_to(varied(setup.experiment(), options_.vary, choice));
       const Measures measures(own, options_.measures);
       for (const Method method : own.training().methods)
-        settings_.push_back({choice, own, method, measures});
+        settings_.push_back({choice, own, method, measures, place});
+      ++place;
       several_methods_ |= own.training().methods.size() > 1;
       one_method_ &= own.training().methods == std::vector{settings_[0].method};
       for (const std::string& column : measures.columns()) add_quantity(column);
@@ -132,14 +134,23 @@ class Sweep final : public Plan {
     std::erase_if(result.summary, [](const SummaryEntry& entry) {
       return entry.key.find('[') != std::string::npos;
     });
-    // What was asked for comes first, and the loss after it.
+    // What was asked for comes first, and the loss and the error after it.
     std::vector<std::size_t> drawn;
-    for (std::size_t i = 1; i < quantities_.size() && drawn.size() + 1 < most_quantities_drawn;
+    const auto error = static_cast<std::size_t>(std::ranges::find(quantities_, "relative_error") -
+                                                quantities_.begin());
+    for (std::size_t i = 1; i < quantities_.size() && drawn.size() + 2 < most_quantities_drawn;
          ++i) {
-      if (quantities_[i] != "relative_error" || options_.measures.empty()) drawn.push_back(i);
+      if (i != error) drawn.push_back(i);
     }
-    drawn.insert(options_.measures.empty() ? drawn.begin() : drawn.end(), 0);
+    drawn.push_back(0);
+    if (error < quantities_.size()) drawn.push_back(error);
+    const bool mapped = options_.vary.size() == 2 && options_.vary[0].values.size() > 1 &&
+                        options_.vary[1].values.size() > 1;
     for (const std::size_t quantity : drawn) {
+      if (mapped) {
+        std::ranges::move(heat_maps(units, quantity), std::back_inserter(figure.panels));
+        continue;
+      }
       figure.panels.push_back(over_steps(units, quantity));
       figure.panels.push_back(at_the_end(units, quantity, figure.panels.back().y));
     }
@@ -147,8 +158,9 @@ class Sweep final : public Plan {
         "{}{} of each setting. {}Each quantity is over all points.",
         one_method_ ? label(settings_[0].method) + ", " : "With ",
         members() == 1 ? "one run" : fmt::format("{} runs", members()),
-        members() == 1
-            ? ""
+        members() == 1 ? ""
+        : mapped
+            ? "Cells are medians, and blank where those are not finite. "
             : "Lines and points are medians, and bands and bars hold the middle 80% of the runs. ");
     std::ptrdiff_t diverged = 0;
     for (std::size_t cell = 0; cell < settings_.size(); ++cell)
@@ -256,7 +268,7 @@ class Sweep final : public Plan {
         greatest = std::max(greatest, series.y.back());
       }
     }
-    panel.y.logarithmic = least > 0 && greatest > 30 * least;
+    panel.y.logarithmic = least > 0 && (greatest > 30 * least || name == "relative_error");
     if (name == "sharpness" || name == "batch_sharpness" || name == "preconditioned_sharpness")
       mark_thresholds(panel, name, greatest);
     return panel;
@@ -281,6 +293,51 @@ class Sweep final : public Plan {
       panel.markers.push_back(horizontal(level, fmt::format("{:.3g}/η = {:.3g}", threshold, level),
                                          Style::reference(1)));
     }
+  }
+
+  // Over two keys, one map for each method that a setting has beside others.
+  [[nodiscard]] std::vector<Panel> heat_maps(const Units& units, std::size_t quantity) const {
+    const std::string& name = quantities_[quantity];
+    const auto axis = [&](std::size_t key) {
+      Axis made{.label = short_name(options_.vary[key].key)};
+      std::ranges::transform(options_.vary[key].values, std::back_inserter(made.categories), plain);
+      return made;
+    };
+    const std::size_t columns = options_.vary[0].values.size(),
+                      rows = options_.vary[1].values.size();
+    std::map<std::string, Panel> maps;
+    double least = infinity, greatest = -infinity;
+    for (std::size_t cell = 0; cell < settings_.size(); ++cell) {
+      const Setting& setting = settings_[cell];
+      const std::string method = several_methods_ ? label(setting.method) : "";
+      Panel& panel = maps[method];
+      if (!panel.map) {
+        panel = {
+            .id = "end-" + name + (method.empty() ? "" : '-' + pinnscope::name(setting.method)),
+            .title = method.empty() ? "At the last step" : method + ", at the last step",
+            .x = axis(0),
+            .y = axis(1),
+            .map = ColourMap{.columns = static_cast<int>(columns),
+                             .rows = static_cast<int>(rows),
+                             .x_last = static_cast<double>(columns - 1),
+                             .y_last = static_cast<double>(rows - 1),
+                             .values = std::vector(columns * rows, not_a_number)}};
+      }
+      const double value = median(units.of(cell, last(quantity)));
+      panel.map->values[setting.place % rows * columns + setting.place / rows] = value;
+      if (!std::isfinite(value)) continue;
+      least = std::min(least, value);
+      greatest = std::max(greatest, value);
+    }
+    std::vector<Panel> panels;
+    for (auto& [method, panel] : maps) {
+      panel.map->scale = {
+          .label = spaced(name),
+          .logarithmic = least > 0 && (greatest > 30 * least || name == "relative_error"),
+          .link = "scale " + name};
+      panels.push_back(std::move(panel));
+    }
+    return panels;
   }
 
   // Against the key that takes the most numbers, or else against the settings in their order.
