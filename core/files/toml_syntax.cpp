@@ -65,7 +65,10 @@ std::string syntax_hint(std::string_view text, std::size_t line) {
       return "; this line has no-break spaces, or other odd ones from pasting, so retype them";
   }
   if (text.find("“") != std::string_view::npos) return "; use straight quotes (\")";
-  if (text.find('\\') != std::string_view::npos) return "; write a path with / or in single quotes";
+  if (text.find('\\') != std::string_view::npos)
+    return text.find('$') != std::string_view::npos
+               ? "; a text with LaTeX needs single quotes around it, or three of them"
+               : "; write a path with / or in single quotes";
 
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) return "";

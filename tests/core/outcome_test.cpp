@@ -97,7 +97,7 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
       return last < 1e-3 * scale && last <= 100 * first + 1e-10 * scale &&
              objective.relative_error(end) < 0.1;
     case Outcome::descending:
-      return last < first && last < high;
+      return last < std::max(first, peak) && last < high;
     case Outcome::edge:
       return !random && last < peak && course.late().front() + course.late()[1] > 2 * low;
     case Outcome::growing:

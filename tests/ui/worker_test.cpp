@@ -136,7 +136,7 @@ class WorkerTest : public QObject {
     double loss_work = 0;
     for (std::int64_t step = 0, next = 0; (next = schedule.next_after(step, {})) <= steps;
          step = next) {
-      loss_work += objective.full_cost();
+      if (schedule.extras_at(next, step).loss) loss_work += objective.full_cost();
       if (schedule.extras_at(next, step).sharpness) sharpness_work += quick_mode_cost(objective);
     }
     const double training_work = steps * step_cost(Method::sgd, objective, setup.settings());
