@@ -49,6 +49,16 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   }
   if (solving) return {};
 
+  // A trivial solution meets the conditions in space. One that is flat by ignoring them is not it.
+  const CompiledProblem& compiled = pinn->parts().problem;
+  const std::vector<double> losses = pinn->term_losses(parameters);
+  const auto& worst =
+      compiled.terms.begin()[std::ranges::max_element(losses) - losses.begin()].place.parts;
+  const bool ignores_walls =
+      !worst.empty() && std::ranges::all_of(worst, [&](const BoundaryPart& part) {
+        return part.axis < compiled.space_axes;
+      });
+
   // A wave passes through 0 now and then, so it has to be flat at each of several late times.
   const Interval& time = pinn->domain().back();
   std::vector<Matrix> slices;
@@ -69,7 +79,7 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
       late = std::max(late, deviation(slice.col(i)));
     if (std::max(early, late) < flat)
       return fmt::format("{} varies across space by only {}", name, roughly(std::max(early, late)));
-    if (!(late < 0.25 * early)) return "";
+    if (ignores_walls || !(late < 0.25 * early)) return "";
     return fmt::format("{} varies across space by {} at first, but from t = {} on by only {}", name,
                        roughly(early), roughly(std::lerp(time.low, time.high, 0.8)), roughly(late));
   };

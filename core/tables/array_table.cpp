@@ -122,7 +122,7 @@ class ArrayReader {
       }
     }
     for (const auto& [one, other] : doubts_) check_symmetric(shape, one, other);
-    drop_empty_columns(request_, table_);
+    drop_empty_parts(request_, table_);
     return std::move(table_);
   }
 

@@ -43,8 +43,9 @@ struct Selection {
                                        std::span<const std::string> headings,
                                        const std::function<bool(std::size_t)>& has_numbers);
 
-// Drops the optional columns that have no value at all, and refuses a table with nothing left.
-void drop_empty_columns(const TableRequest& request, NumberTable& table);
+// Drops the rows and optional columns that have no value at all, and refuses a table with nothing
+// left.
+void drop_empty_parts(const TableRequest& request, NumberTable& table);
 
 // The first few of `texts`, each cut short and in quotes.
 [[nodiscard]] std::string excerpts(std::span<const std::string> texts);

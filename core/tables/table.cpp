@@ -287,7 +287,7 @@ Selection select_columns(const TableRequest& request, std::span<const std::strin
   return Selector(request, headings, has_numbers).run();
 }
 
-void drop_empty_columns(const TableRequest& request, NumberTable& table) {
+void drop_empty_parts(const TableRequest& request, NumberTable& table) {
   if (table.values.empty()) request.refuse("has no rows of numbers");
   const std::size_t width = table.header.size();
   std::vector<bool> filled(width);
@@ -296,14 +296,28 @@ void drop_empty_columns(const TableRequest& request, NumberTable& table) {
   }
   std::vector<std::string> kept, empty;
   for (std::size_t i = 0; i < width; ++i) (filled[i] ? kept : empty).push_back(table.header[i]);
-  if (empty.empty()) return;
-  if (kept.size() <= request.wanted.coordinates.size())
+  if (!empty.empty() && kept.size() <= request.wanted.coordinates.size())
     request.refuse("has no value for " + listed(empty, "or"));
-  table.notes.push_back("has no value for " + listed(empty, "or"));
-  std::size_t size = 0;
-  for (std::size_t at = 0; at < table.values.size(); ++at) {
-    if (filled[at % width]) table.values[size++] = table.values[at];
+  if (!empty.empty()) table.notes.push_back("has no value for " + listed(empty, "or"));
+  // Such a row would count in the mean of its term, as if it were met exactly.
+  const auto coordinates = std::ranges::count_if(
+      kept, [&](const std::string& name) { return request.wanted.is_coordinate(name); });
+  std::size_t size = 0, unmeasured = 0;
+  for (std::size_t first = 0; first < table.values.size(); first += width) {
+    const auto row = std::span(table.values).subspan(first, width);
+    const auto numbers =
+        std::ranges::count_if(row, [](double value) { return !std::isnan(value); });
+    const bool measured = numbers > coordinates || numbers == std::ssize(kept);
+    unmeasured += measured ? 0 : 1;
+    for (std::size_t i = 0; measured && i < width; ++i) {
+      if (filled[i]) table.values[size++] = row[i];
+    }
   }
+  if (unmeasured > 0)
+    table.notes.push_back(
+        fmt::format("has {} without any value, which {} left out",
+                    unmeasured == 1 ? "a row" : fmt::format("{} rows", unmeasured),
+                    unmeasured == 1 ? "is" : "are"));
   table.values.resize(size);
   table.header = std::move(kept);
 }

@@ -202,7 +202,7 @@ class TextReader {
                       skipped_.size() == 1 ? "a line" : fmt::format("{} lines", skipped_.size()),
                       skipped_.size() == 1 ? "is" : "are", excerpts(skipped_)));
     }
-    drop_empty_columns(request_, result_.table);
+    drop_empty_parts(request_, result_.table);
     return std::move(result_);
   }
 

@@ -5,6 +5,7 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/judge/collapse.h"
+#include "core/model/solution.h"
 #include "core/run/runner.h"
 #include "core/solve/solve.h"
 #include "tests/support.h"
@@ -297,4 +298,3 @@ class AccuracyTest : public QObject {
 
 QTEST_APPLESS_MAIN(pinnscope::AccuracyTest)
 #include "accuracy_test.moc"
-#include "core/model/solution.h"

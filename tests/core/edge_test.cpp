@@ -283,10 +283,10 @@ class EdgeTest : public QObject {
         return state;
       };
       const State state = after_steps(1e-3, 0);
-      QCOMPARE(after_steps(2e-3, 0).parameters != state.parameters, kind.has_step_size);
+      QCOMPARE(after_steps(2e-3, 0).parameters != state.parameters, has_step_size(method));
       QCOMPARE(after_steps(1e-3, 1).parameters != state.parameters,
                is_stochastic(method, setup.training().rule));
-      QVERIFY(kind.checks_memory || std::ssize(state.memory) == kind.memory_vectors);
+      QVERIFY(kind.checks_memory || std::ssize(state.memory) == traits_of(method).memory_vectors);
 
       State wrong{Vector::Zero(3)};
       QVERIFY_THROWS_EXCEPTION(std::invalid_argument,

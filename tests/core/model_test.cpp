@@ -4,6 +4,7 @@
 
 #include "core/analysis/covariance.h"
 #include "core/experiment/experiment_file.h"
+#include "core/model/points.h"
 #include "core/model/solution.h"
 #include "core/support/parallel.h"
 #include "core/training/setup.h"
@@ -279,8 +280,9 @@ class ModelTest : public QObject {
   void gated_activations_have_their_closed_forms() {
     const Matrix points = Vector::LinSpaced(41, -10, 10);
     const auto values = [&](const char* activation) {
-      return make_pinn(problem(line, "u", {"network.hidden=[1]", activation}), Precision::f64)
-          ->values(Eigen::Vector4d(1, 0, 1, 0), points);
+      const auto model =
+          make_pinn(problem(line, "u", {"network.hidden=[1]", activation}), Precision::f64);
+      return Solution(*model, Eigen::Vector4d(1, 0, 1, 0)).values("u", points);
     };
     const auto silu = [](double z) { return z / (1 + std::exp(-z)); };
     const auto gelu = [](double z) { return z * (1 + std::erf(z / std::sqrt(2.0))) / 2; };
@@ -295,10 +297,10 @@ class ModelTest : public QObject {
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target | HWY_STATIC_TARGET);
       const auto model = make_pinn(problem(line, "u", {"network.hidden=[1]"}), Precision::f64);
-      const Vector values = model->values(Eigen::Vector4d(1, 0, 1, 0), points);
+      const Vector values = Solution(*model, Eigen::Vector4d(1, 0, 1, 0)).values("u", points);
       for (Index i = 0; i < points.rows(); ++i)
         VERIFY_NEAR(values[i] / std::tanh(points(i, 0)), 1, 8e-16);
-      QVERIFY(std::isnan(model->values(Eigen::Vector4d(1, NAN, 1, 0), points)[0]));
+      QVERIFY(std::isnan(Solution(*model, Eigen::Vector4d(1, NAN, 1, 0)).values("u", points)[0]));
     }
   }
 
@@ -310,7 +312,8 @@ class ModelTest : public QObject {
     const Matrix points = grid_points(model->domain(), std::vector<std::int64_t>{3, 3});
     constexpr double h = 1e-4;
     const auto u = [&](double dx, double dt) -> Vector {
-      return model->values(at, points.rowwise() + Eigen::RowVector2d(dx * h, dt * h));
+      return Solution(*model, at)
+          .values("u", points.rowwise() + Eigen::RowVector2d(dx * h, dt * h));
     };
     const Vector expected = (u(1, 0) - 2 * u(0, 0) + u(-1, 0)) / (h * h) +
                             (u(1, 1) - u(1, -1) - u(-1, 1) + u(-1, -1)) / (2 * h * h) +
@@ -341,8 +344,8 @@ class ModelTest : public QObject {
     QCOMPARE(model->terms()[0].points, 20);
     QCOMPARE(model->terms()[1].points, 4 + 4 + 3);
     QCOMPARE(model->terms()[2].points, 5);
-    QCOMPARE(model->notices().size(), 1U);
-    QVERIFY(model->warnings().empty());
+    QCOMPARE(model->parts().problem.notices.size(), 1U);
+    QVERIFY(model->posing_warnings().empty());
   }
 
   void scattered_points_integrate_the_domain() {
@@ -360,8 +363,9 @@ class ModelTest : public QObject {
   }
 
   void a_wrong_exact_solution_gets_a_warning_and_no_built_in_one_does() {
-    VERIFY_CONTAINS(QString::fromStdString(Setup(problem(line, "u_xx = u")).warnings().at(0)),
-                    "does not satisfy the equation");
+    VERIFY_CONTAINS(
+        QString::fromStdString(Setup(problem(line, "u_xx = u")).warnings().at(0).message),
+        "does not satisfy the equation");
     for (const std::string& name : resource_names("experiments"))
       QVERIFY2(Setup(load_experiment(name)).warnings().empty(), name.c_str());
   }

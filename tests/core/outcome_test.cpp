@@ -2,6 +2,7 @@
 // step.
 #include <random>
 
+#include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/runner.h"
 #include "tests/support.h"

@@ -77,7 +77,7 @@ class ProblemTest : public QObject {
         "equation = 'dC/dt = C_RR + C_thetatheta + n_x*sum'\ndefine = { n_x = 1, sum = 2 "
         "}\nboundary = 'none'");
     QCOMPARE(reference_columns(polar.problem), (Formulas{"x", "theta", "R", "t", "C"}));
-    VERIFY_CONTAINS(QString::fromStdString(model_of(polar)->notices()[0]),
+    VERIFY_CONTAINS(QString::fromStdString(model_of(polar)->parts().problem.notices[0]),
                     "C is taken as the unknown");
     QCOMPARE(posed("domain = { t = [0, 1] }\nequation = ['x_t = y', 'y_t = -x']\nboundary = 'none'")
                  .problem.all_unknowns(),

@@ -4,6 +4,7 @@
 
 #include "core/advice/advice.h"
 #include "core/analysis/covariance.h"
+#include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/run/runner.h"
@@ -165,8 +166,8 @@ class TrainingTest : public QObject {
     // |1 − 0.5η|·|1 − 1.5η| = 1
     VERIFY_NEAR(limits.sgd_typical, 2 / 0.75, 0.01 * 2 / 0.75);
     QVERIFY(!limits.approximate);
-    QVERIFY(forecast(Method::sgd, limits, {2.2}) == Forecast::stays_with_bursts);
-    QVERIFY(forecast(Method::gd, limits, {2.2}) == Forecast::leaves);
+    QVERIFY(forecast(limits_of(Method::sgd, limits, {}), 2.2) == Forecast::stays_with_bursts);
+    QVERIFY(forecast(limits_of(Method::gd, limits, {}), 2.2) == Forecast::leaves);
   }
 
   void lanczos_agrees_with_the_dense_hessian() {

@@ -1,5 +1,6 @@
 // Warnings speak in the plain cases and are otherwise silent, and hints never mislead.
 #include "core/advice/advice.h"
+#include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/run/runner.h"
 #include "tests/support.h"

@@ -1,4 +1,5 @@
 // The slider, the number beside it, the badges, the caption and the plots never conflict.
+#include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/lab/edits.h"
 #include "core/lab/lessons/lesson_text.h"
@@ -6,6 +7,7 @@
 #include "core/lab/offline_run.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/sentences.h"
+#include "core/run/runner.h"
 #include "core/support/number_text.h"
 #include "tests/support.h"
 
@@ -188,6 +190,4 @@ class StoryTest : public QObject {
 };
 
 QTEST_GUILESS_MAIN(StoryTest)
-#include "core/analysis/minimize.h"
-#include "core/run/runner.h"
 #include "story_test.moc"

@@ -4,6 +4,7 @@
 #include "core/lab/edits.h"
 #include "core/lab/inspect.h"
 #include "core/lab/plots/lab_figure.h"
+#include "core/run/runner.h"
 #include "tests/support.h"
 
 using namespace pinnscope;
@@ -125,5 +126,4 @@ class StreamTest : public QObject {
 };
 
 QTEST_GUILESS_MAIN(StreamTest)
-#include "core/run/runner.h"
 #include "stream_test.moc"

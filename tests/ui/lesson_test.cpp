@@ -14,6 +14,7 @@
 #include "tests/ui/window_driver.h"
 #include "ui/lessons/lesson_panel.h"
 #include "ui/lessons/lesson_player.h"
+#include "ui/widgets/controls.h"
 #include "ui/window/appearance.h"
 
 using namespace pinnscope;
@@ -342,4 +343,3 @@ class LessonTest : public QObject {
 
 QTEST_MAIN(LessonTest)
 #include "lesson_test.moc"
-#include "ui/widgets/controls.h"

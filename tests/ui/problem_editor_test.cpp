@@ -123,7 +123,7 @@ class ProblemEditorTest : public QObject {
     QVERIFY(applied && !editor_->modified());
     QVERIFY(applied->problem.boundary ==
             std::vector<BoundaryBlock>(
-                {{{"x_min", "x_max"}, "u = 0"}, {{"t_min"}, "u = cos(pi*x/2)"}}));
+                {{{"x_min", "x_max"}, {"u = 0"}}, {{"t_min"}, {"u = cos(pi*x/2)"}}}));
     QVERIFY(applied->minimizers.empty() && applied->training.start.random());
     QCOMPARE(applied->title, "Your own PDE");
 
@@ -153,7 +153,7 @@ class ProblemEditorTest : public QObject {
     QCOMPARE(problem.region, "domain - hole");
     QVERIFY(problem.boundary ==
             std::vector<BoundaryBlock>(
-                {{{"hole"}, "u = 1"}, {{"x_min", "x_max", "y_min", "y_max"}, "u = 0"}}));
+                {{{"hole"}, {"u = 1"}}, {{"x_min", "x_max", "y_min", "y_max"}, {"u = 0"}}}));
     QTRY_COMPARE(drawing->sketch().held.size(), 2U);
 
     type("Size of the shape", "3");

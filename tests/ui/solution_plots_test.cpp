@@ -34,7 +34,8 @@ class SolutionPlotsTest : public QObject {
     const LabView view{
         .estimate = std::make_shared<ErrorEstimate>(estimate_error(fields, unknown.centre(), 3e9))};
     for (const std::vector<std::size_t>& axes : {std::vector<std::size_t>{0}, {0, 1}}) {
-      const Vector truth = Cut(*fields_of(known.objective()), {}, axes).errors(known.centre());
+      const Vector truth = Cut(*fields_of(known.objective()), {}, axes)
+                               .errors({*fields_of(known.objective()), known.centre()});
       const Cut cut(fields, view, axes);
       VERIFY_NEAR((cut.estimated_errors(unknown.centre()) - truth).norm() / truth.norm(), 0, 0.01);
       QCOMPARE(cut.estimated_errors(2 * unknown.centre()).size(), 0);

@@ -22,7 +22,7 @@ with open(Path(__file__).with_name(DATA), newline="", encoding="utf-8") as file:
 
 
 def column(series, name, floor=-np.inf):
-    values = np.array([float(row[name] or "nan") for row in rows[series]])
+    values = np.array([float(row[name] or np.nan) for row in rows[series]])
     return np.maximum(np.where(np.abs(values) > 1e150, np.nan, values), floor)
 
 

@@ -43,7 +43,7 @@ std::vector<std::uint32_t> next_batch(const Moment& moment, const Track& track, 
 }
 
 Series batch_series(const Track& track, std::size_t size) {
-  return {.label = fmt::format("{}'s next batch of {}", moment.label_of(track.method), size),
+  return {.label = fmt::format("{}'s next batch of {}", label(track.method), size),
           .shape = Series::Shape::points,
           .style = Style::of(track.method)};
 }
