@@ -188,7 +188,8 @@ void read_data(FileReading& reading, const Section& section, Name key, Problem& 
                                  .values = problem.all_unknowns(),
                                  .mentioned = names_mentioned(block.conditions, problem),
                                  .some_values = true,
-                                 .gaps = true});
+                                 .gaps = true,
+                                 .only_measured = true});
     read_value(entry, "weight", block.weight);
   }
 }

@@ -43,8 +43,8 @@ struct Selection {
                                        std::span<const std::string> headings,
                                        const std::function<bool(std::size_t)>& has_numbers);
 
-// Drops the rows and optional columns that have no value at all, and refuses a table with nothing
-// left.
+// Drops the optional columns, and if asked the rows, that have no value, and refuses a table with
+// nothing left.
 void drop_empty_parts(const TableRequest& request, NumberTable& table);
 
 // The first few of `texts`, each cut short and in quotes.

@@ -307,7 +307,8 @@ void drop_empty_parts(const TableRequest& request, NumberTable& table) {
     const auto row = std::span(table.values).subspan(first, width);
     const auto numbers =
         std::ranges::count_if(row, [](double value) { return !std::isnan(value); });
-    const bool measured = numbers > coordinates || numbers == std::ssize(kept);
+    const bool measured =
+        !request.wanted.only_measured || numbers > coordinates || numbers == std::ssize(kept);
     unmeasured += measured ? 0 : 1;
     for (std::size_t i = 0; measured && i < width; ++i) {
       if (filled[i]) table.values[size++] = row[i];

@@ -21,6 +21,7 @@ struct WantedColumns {
   bool any_name = false;          // the one value may be the only other column of numbers
   bool others = false;            // the remaining columns of numbers follow, under their own names
   bool gaps = false;              // an empty cell is NaN, except in a coordinate
+  bool only_measured = false;     // rows with nothing but coordinates are left out
   std::size_t most_rows = limits::table_rows;
 
   [[nodiscard]] std::vector<std::string> all() const;  // the coordinates and the values

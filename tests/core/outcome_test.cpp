@@ -121,7 +121,7 @@ bool fits(Outcome outcome, const Setup& setup, const Course& course) {
                  std::max(setup.mode().sharpness,
                           sharpest_mode(objective, course.track.stretch.start).sharpness);
     case Outcome::lost:
-      return last > 0.1 * scale && peak > first;
+      return last > 0.1 * scale && (peak > first || last > 1e3 * scale);
     case Outcome::frozen:
       return peak - std::ranges::min(course.losses) < 1e-12 * scale;
     case Outcome::noisy:

@@ -176,7 +176,7 @@ class ProblemTest : public QObject {
     const Vector zero = Vector::Zero(model->parameter_count());
     QCOMPARE(model->residuals(zero, 0), Vector(Eigen::Vector4d(-21.5, 0, -63.5, 0)));
     QCOMPARE(model->term_losses(zero)[1], 2 * (1 + 9) / 2.0);
-    QCOMPARE(model->term_losses(zero)[2], 4 / 2.0);
+    QCOMPARE(model->term_losses(zero)[2], 4.0);  // a row with no value is no point
     QVERIFY(parse_experiment({"", to_toml(experiment)}) == experiment);
     QVERIFY(with_overrides(posed(rod), overrides_between(posed(rod), experiment)) == experiment);
     QVERIFY(with_overrides(experiment, overrides_between(experiment, posed(rod))) == posed(rod));

@@ -91,7 +91,7 @@ class StoryTest : public QObject {
     Experiment experiment = built_in_like(name, opening_example());
     const bool random = experiment.minimizers.empty();
     if (experiment.kind == ModelKind::pinn) {
-      if (random) experiment.network.hidden = {4};
+      if (experiment.training.start.random()) experiment.network.hidden = {4};
       experiment.points = {
           .layout = Layout::sobol, .interior = 48, .boundary = 16, .test = experiment.points.test};
     }

@@ -157,9 +157,12 @@ class FigureViewTest : public QObject {
   void legends_wrap_above_aligned_axes() {
     Figure figure = samples::live();
     for (int i = 0; i < 6; ++i) {
-      figure.panels[0].series.push_back(
-          {.label = "a long label " + std::to_string(i), .style = Style::category(i)});
+      figure.panels[0].series.push_back({.label = "a long label " + std::to_string(i),
+                                         .style = Style::category(i),
+                                         .x = {1},
+                                         .y = {1}});
     }
+    figure.panels[0].series.push_back({.label = "nothing is drawn of this one"});
     const FigureLayout layout =
         lay_out(figure, fit_ranges(figure.panels), {900, 700}, Typeset(Theme::light()));
     QCOMPARE(layout.legend.entries.size(), 3U);  // the methods, once for all panels

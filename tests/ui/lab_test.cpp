@@ -89,8 +89,10 @@ class LabTest : public QObject {
     QCOMPARE(mark.label.ends_with("kick"), auto_kick);
   }
 
-  void another_minimizer_keeps_the_ratio_unless_the_step_size_is_locked() {
+  void another_minimizer_keeps_the_step_size_unless_that_is_unlocked() {
     Lab lab;
+    QVERIFY(lab.controls().step_size_locked);
+    lab.set_controls({.step_size_locked = false});
     lab.load(quick_example());
     QVERIFY(runs_to(lab, 5));
     lab.set_step_size(0.7 * lab.scene().geometry->limits.gd);
@@ -359,7 +361,8 @@ class LabTest : public QObject {
 
   void readings_of_every_session_format_keep_their_meaning() {
     for (const char* name :
-         {"tests/samples/session-1.pinnscope", "tests/samples/session-2.pinnscope"}) {
+         {"tests/samples/session-1.pinnscope", "tests/samples/session-2.pinnscope",
+          "tests/samples/session-3.pinnscope"}) {
       const Session session = decode_session(read_file(name, 1U << 20U), name);
       const Sample& last = session.history.samples().back();
       QCOMPARE(last.at(0, reading::first_term).middle + last.at(0, reading::first_term + 1).middle,
@@ -413,8 +416,8 @@ class LabTest : public QObject {
     };
     for (const std::string& text :
          {whole.substr(0, whole.size() / 2), std::string("{}"),
-          replaced("\"format\":1", "\"format\":3"),
-          replaced("\"detail\":\"solution\"", "\"detail\":7"), replaced("seed = 0", "seed = 1")}) {
+          replaced("\"format\":1", "\"format\":4"), replaced("\"axes\":[", "\"axes\":[7"),
+          replaced("seed = 0", "seed = 1")}) {
       try {
         static_cast<void>(decode_session(text, "talk.pinnscope"));
         QFAIL("a damaged session was read");

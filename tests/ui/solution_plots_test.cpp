@@ -20,7 +20,7 @@ class SolutionPlotsTest : public QObject {
     VERIFY_NEAR((cut.truth().array() - 1 / cut.nodes().array().cosh()).abs().maxCoeff(), 0, 1e-14);
     QCOMPARE(Cut(fields, {.quantity = "pressure"}, {0}).quantity(), "u");
     VERIFY_CONTAINS(QString::fromStdString(quantity_fault(fields, "pressure")), "not defined");
-    QVERIFY(!Cut(fields, {}, {0, 1}).streamlines(setup.centre()));
+    QVERIFY(!Cut(fields, {}, {0, 1}).streamlines({fields, setup.centre()}));
   }
 
   void the_estimated_error_stands_in_for_an_unknown_one() {
@@ -45,7 +45,7 @@ class SolutionPlotsTest : public QObject {
   void holes_are_masked_and_outlined() {
     const Setup setup(load_experiment("plate-with-holes"));
     const Cut cut(*fields_of(setup.objective()), {}, {0, 1});
-    const Vector values = cut.values(setup.centre());
+    const Vector values = cut.values(cut.solution(setup.centre()));
     const double holes = M_PI * (0.2 * 0.2 + 0.25 * 0.15);
     VERIFY_NEAR(values.array().isNaN().cast<double>().mean(), holes / 2, 0.005);
     const Series ring = cut.outlines().at(0);
@@ -68,8 +68,8 @@ class SolutionPlotsTest : public QObject {
     const Cut line(fields, {}, {0}), plane(fields, {}, {0, 1});
     QCOMPARE(line.where(), " at t = 0.3");
     const Vector zero = Vector::Zero(fields.parameter_count());
-    QVERIFY(line.errors(zero).isApprox((line.truth_nodes().array() + 0.3).matrix()));
-    const Matrix errors = plane.errors(zero).reshaped(64, 64);
+    QVERIFY(line.errors(line.solution(zero)).isApprox((line.truth_nodes().array() + 0.3).matrix()));
+    const Matrix errors = plane.errors(plane.solution(zero)).reshaped(64, 64);
     QCOMPARE(errors(0, 0), 0.0);
     QCOMPARE(errors(63, 32), 1.3);
     QCOMPARE(errors(0, 63), 1.0);
@@ -103,7 +103,8 @@ class SolutionPlotsTest : public QObject {
     }
     QVERIFY(long_lines > 5);
     const Setup cavity(load_experiment("cavity"));
-    QVERIFY(Cut(*fields_of(cavity.objective()), {}, {0, 1}).streamlines(cavity.centre()));
+    QVERIFY(Cut(*fields_of(cavity.objective()), {}, {0, 1})
+                .streamlines({*fields_of(cavity.objective()), cavity.centre()}));
   }
 };
 

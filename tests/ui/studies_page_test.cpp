@@ -11,6 +11,8 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <QMessageBox>
+#include <QTimer>
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/study/study.h"
@@ -180,8 +182,46 @@ class StudiesPageTest : public QObject {
         std::ranges::find(run.settings(), "study.vary", &StudySetting::key)->value;
     QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
              "network.activation = tanh, sin; training.batch = 4, 8");
-    QVERIFY(std::ranges::count(figure().panels, "course-sharpness", &Panel::id) == 1);
+    const Panel& map = figure().panels.at(0);
+    QVERIFY(map.id == "end-sharpness" && map.map && map.map->values.size() == 4);
+    QCOMPARE(map.x.categories, (std::vector<std::string>{"tanh", "sin"}));
+    QVERIFY(figure().panels.back().id == "end-relative_error" &&
+            figure().panels.back().map->scale.logarithmic);
     QCOMPARE(find<QLineEdit>("Values 1").text(), "tanh, sin");
+  }
+
+  void a_finished_folder_opens_without_training_again() {
+    const QTemporaryDir folder;
+    const std::filesystem::path kept = folder.filePath("kept").toStdString();
+    const StudyResult result = load_study("stability-map", small_map).run();
+    result.store(result, kept);
+    const auto opened = std::get<StudyToOpen>(open_named((kept / "summary.json").string()));
+    std::size_t done_at_first = 0;
+    const StudyResult again =
+        Study(opened.source)
+            .run({.partial = [&](const StudyResult& so_far) { done_at_first += so_far.units_done; },
+                  .stored = opened.stored});
+    QCOMPARE(done_at_first, result.units);
+    QCOMPARE(to_json(again), to_json(result));
+    export_study(opened, kept / "figure.csv");
+    VERIFY_CONTAINS(testing::content_of(folder.filePath("kept/figure.csv")), "panel,series,label");
+    Overrides other = small_map;
+    other.emplace_back("training.seed=5");
+    const StudyResult second = load_study("stability-map", other).run();
+    QVERIFY_THROWS_EXCEPTION(InputError, second.store(second, kept));
+  }
+
+  void closing_asks_about_a_result_that_is_not_saved() {
+    page_->open_study(load_source("studies", "stability-map"), small_map);
+    QVERIFY(page_->may_close());
+    press_run();
+    QVERIFY(ends());
+    for (const auto answer : {QMessageBox::Cancel, QMessageBox::Discard}) {
+      QTimer::singleShot(0, [answer] {
+        qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(answer)->click();
+      });
+      QCOMPARE(page_->may_close(), answer == QMessageBox::Discard);
+    }
   }
 
   void the_live_labs_experiment_can_be_studied() {

@@ -251,7 +251,7 @@ class Reader {
     if (step.question.empty()) {
       if (!step.choices.empty()) section.fail("question", "is missing, but the step has choices");
       if (step.hides_colours)
-        section.fail("hide_colours", "needs a question, whose answer shows them again");
+        section.fail("hide_colours", "needs a question or a goal, whose answer shows them again");
     } else if (step.is_exercise()) {
       section.fail("goal", "makes this step an exercise, which cannot also have a question");
     } else if (step.choices.size() < 2 || step.choices.size() > LessonStep::most_choices) {
