@@ -49,7 +49,7 @@ const char* expectation(Forecast forecast) {
   return forecast == Forecast::stays               ? "should stay"
          : forecast == Forecast::leaves            ? "should leave"
          : forecast == Forecast::stays_with_bursts ? "should burst"
-                                                   : "…";
+                                                   : "no verdict yet";
 }
 
 std::span<const Judgement> judgements_for(const Scene& scene, std::size_t method) {
@@ -288,7 +288,8 @@ void take_judgements(Scene& scene, Dated<std::vector<Judgement>> judgements) {
         word.shown.empty() ? Outcome::undecided : ranked(word.shown).front().first;
     if (held || outcome == Outcome::diverged || (outcome == shown && !word.shown.empty())) {
       word.shown.assign(own.begin(), own.end());
-    } else if (tone_of(shown) == Tone::good && tone_of(outcome) > Tone::good) {
+    } else if ((shown == Outcome::converged && tone_of(outcome) > Tone::good) ||
+               (tone_of(shown) == Tone::good && tone_of(outcome) == Tone::bad)) {
       word.shown.clear();  // good news is withdrawn at once
     }
   }

@@ -116,7 +116,7 @@ class StoryTest : public QObject {
       OfflineRun run(first.with_training(training), {.plots = {"loss", "sharpness"}});
       for (const std::int64_t step :
            random ? std::vector<std::int64_t>{120} : std::vector<std::int64_t>{0, 40, 120})
-        QCOMPARE(conflict_in(scene_with_lanes(run, step)), "");
+        QCOMPARE(QString::fromStdString(conflict_in(scene_with_lanes(run, step))), "");
     }
   }
 
@@ -149,7 +149,7 @@ class StoryTest : public QObject {
         sharpest_mode(scene.moment().setup.objective(), scene.moment().tracks[0].state.parameters)
             .sharpness;
     VERIFY_NEAR(marks_of(scene).limits.at(0).step_size * sharpness, 2, 0.02);
-    QCOMPARE(conflict_in(scene), "");
+    QCOMPARE(QString::fromStdString(conflict_in(scene)), "");
   }
 
   void the_words_fit_slow_falls_turns_and_spikes() {

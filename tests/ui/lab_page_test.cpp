@@ -40,10 +40,10 @@ class LabPageTest : public QObject {
  private slots:
   void it_opens_with_three_choices_and_three_plots() {
     const WindowDriver driver(quick_example());
-    for (const char* name :
-         {"Problem", "Minimizer", "Step size", "Question", "Start with lesson 1"})
+    for (const char* name : {"Problem", "Minimizer", "Step size", "Question", "Start with lesson 1",
+                             "Sentence", "Glossary"})
       QVERIFY2(driver.find<QWidget>(name).isVisible(), name);
-    for (const char* name : {"Nudge", "Kick now", "Batch size", "Sentence"})
+    for (const char* name : {"Nudge", "Kick now", "Batch size"})
       QVERIFY2(!driver.find<QWidget>(name).isVisible(), name);
     QCOMPARE(shown_plots(driver.lab().scene()),
              (std::vector<std::string>{"solution", "loss", "covariance"}));
@@ -52,9 +52,10 @@ class LabPageTest : public QObject {
 
     QVERIFY(runs_to(driver.lab(), 100));
     QCOMPARE(driver.find<QAbstractButton>("GD's outcome").text(), "oscillating");
-    driver.click("GD's outcome");
-    QVERIFY(driver.find<QLabel>("Sentence").isVisible() &&
-            driver.find<QLabel>("Sentence").text().startsWith("GD should leave"));
+    QVERIFY(
+        driver.find<QLabel>("Sentence").text().startsWith("GD is oscillating, because η is 1.10"));
+    driver.click("SDE's outcome");
+    QVERIFY(driver.find<QLabel>("Sentence").text().startsWith("SDE has converged, because"));
     driver.click("Start with lesson 1");
     QCOMPARE(driver.window->lessons().lesson()->name, built_in_lessons().front().name);
   }

@@ -292,7 +292,7 @@ class LessonTest : public QObject {
     }
   }
 
-  void a_clicker_runs_each_step_and_the_text_fills_its_column() {
+  void a_clicker_runs_each_step_and_the_text_has_the_size_of_the_plots() {
     const WindowDriver driver(quick_example());
     driver.window->resize(1366, 768);
     driver.window->files().open_lesson(built_in_lessons().front());
@@ -312,12 +312,24 @@ class LessonTest : public QObject {
     driver.press(Qt::Key_PageUp);
     QCOMPARE(player.position(), 1U);
 
-    driver.window->appearance().set_presenting(false);
-    driver.window->resize(1366, 768);
-    driver.window->lesson_panel().set_theme(Theme::light().presenting());
-    const auto& column = driver.find<QScrollArea>("Lesson step");
-    QTRY_VERIFY(column.font().pixelSize() > Theme::light().presenting().font_size);
-    QTRY_COMPARE(column.verticalScrollBar()->maximum(), 0);
+    QCOMPARE(driver.find<QScrollArea>("Lesson step").font().pixelSize(),
+             driver.window->figure_view().theme().font_size);
+  }
+
+  void an_exercise_keeps_its_limit_and_its_solution_until_the_first_try() {
+    const WindowDriver driver(quick_example());
+    driver.window->files().open_lesson(built_in_lessons().at(1));
+    driver.window->lessons().go_to(3);
+    QVERIFY(settles(driver.lab()));
+    const auto gives_away = [&] {
+      return std::array{driver.find<QWidget>("Show a solution").isVisible(),
+                        !driver.find<QLineEdit>("Step ratio").text().isEmpty(),
+                        !marks_of(driver.lab().scene()).limits.empty(),
+                        driver.figure().caption.find("limit") != std::string::npos};
+    };
+    QCOMPARE(std::ranges::count(gives_away(), true), 0);
+    QVERIFY(runs_step(driver) && settles(driver.lab()));
+    QCOMPARE(std::ranges::count(gives_away(), true), 4);
   }
 
   void a_dropped_lesson_opens_and_a_bad_one_loses_nothing() {

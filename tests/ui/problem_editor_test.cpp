@@ -46,6 +46,24 @@ class ProblemEditorTest : public QObject {
   }
 
  private slots:
+  void only_the_equation_the_domain_and_the_conditions_are_open_and_a_new_unknown_is_offered() {
+    ProblemEditor editor;
+    editor.set_experiment(load_experiment("poisson-1d"));
+    editor.show();
+    const auto part = [&](const char* name) { return editor.findChild<QWidget*>(name); };
+    QVERIFY(!part("Activation")->isVisible() && !part("Add an unknown")->isVisible());
+    editor.findChild<QAbstractButton*>("Network section")->click();
+    QVERIFY(part("Activation")->isVisible());
+    auto* equation = qobject_cast<QLineEdit*>(editor.focusWidget());
+    QVERIFY(equation != nullptr);
+    equation->selectAll();
+    QTest::keyClicks(equation, "u_x = v_x");
+    auto* offer = editor.findChild<QAbstractButton*>("Add an unknown");
+    QVERIFY(offer->isVisible() && offer->text() == "Solve for v too");
+    offer->click();
+    QCOMPARE(editor.findChild<QLineEdit*>("Unknowns")->text(), "u, v");
+  }
+
   void init() {
     editor_ = std::make_unique<ProblemEditor>();
     editor_->set_experiment(load_experiment("poisson-1d"));

@@ -16,6 +16,7 @@
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/study/study.h"
+#include "tests/support.h"
 #include "ui/plots/figure_view.h"
 #include "ui/plots/ranges.h"
 #include "ui/session/recipe.h"
@@ -183,9 +184,9 @@ class StudiesPageTest : public QObject {
     QCOMPARE(QString::fromStdString(vary).remove('"').remove('\''),
              "network.activation = tanh, sin; training.batch = 4, 8");
     const Panel& map = figure().panels.at(0);
-    QVERIFY(map.id == "end-sharpness" && map.map && map.map->values.size() == 4);
+    QVERIFY(map.id == "end-sharpness-gd" && map.map && map.map->values.size() == 4);
     QCOMPARE(map.x.categories, (std::vector<std::string>{"tanh", "sin"}));
-    QVERIFY(figure().panels.back().id == "end-relative_error" &&
+    QVERIFY(figure().panels.back().id.starts_with("end-relative_error") &&
             figure().panels.back().map->scale.logarithmic);
     QCOMPARE(find<QLineEdit>("Values 1").text(), "tanh, sin");
   }

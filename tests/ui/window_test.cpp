@@ -87,9 +87,10 @@ class WindowTest : public QObject {
     QVERIFY(sentences_in(driver).contains("GD should leave"));
     driver.window->appearance().set_presenting(true);
     QTRY_VERIFY(driver.window->minimumSizeHint().width() <= 1024);
-    QVERIFY(!driver.find<QComboBox>("Problem").isVisible());
+    QVERIFY(driver.find<QComboBox>("Problem").isVisible() &&
+            !driver.find<QWidget>("Network view").isVisible());
     driver.press(Qt::Key_Escape);
-    QVERIFY(driver.find<QComboBox>("Problem").isVisible());
+    QVERIFY(driver.find<QWidget>("Network view").isVisible());
 
     driver.window->resize(800, 560);
     for (const auto page : {MainWindow::Page::lessons, MainWindow::Page::lab}) {
@@ -136,15 +137,24 @@ class WindowTest : public QObject {
     QVERIFY(lab.step() == 0 && lab.experiment().training.changes.empty());
   }
 
-  void picking_a_problem_and_a_minimizer_keeps_the_ratio() {
+  void a_problem_keeps_the_ratio_and_a_minimizer_the_step_size() {
     const WindowDriver driver(quick_example());
     driver.press(Qt::Key_Space);
     driver.pick("Problem", "helmholtz-2d");
     QVERIFY(runs_to(driver.lab(), 2));
+    QCOMPARE(driver.find<QLineEdit>("Step ratio").text(), "1.1");
+    const double step_size = driver.lab().settings().step_size;
+    const QRect plots = driver.window->figure_view().geometry();
     driver.pick("Minimizer", "high");
-    QVERIFY(settles(driver.lab()));
-    // 1.1 times the limit in docs/science.md, 6.071699e-5.
-    QCOMPARE(driver.find<QLineEdit>("Step size").text(), "6.679e-5");
+    QVERIFY(runs_to(driver.lab(), 200));
+    QCOMPARE(driver.lab().settings().step_size, step_size);
+    VERIFY_CONTAINS(driver.message(), "the limit has moved");
+    VERIFY_CONTAINS(driver.find<QLabel>("Sentence").text(), "GD has diverged, because");
+    QCOMPARE(driver.window->figure_view().geometry(), plots);
+    driver.click("Accept");
+    QVERIFY(runs_to(driver.lab(), 2));
+    // 0.9 times the limit in docs/science.md, 6.071699e-5.
+    QCOMPARE(driver.find<QLineEdit>("Step size").text(), "5.465e-5");
     QCOMPARE(driver.find<QComboBox>("Minimizer").currentText(), "high, sharpness 32940");
     QCOMPARE(driver.find<QSlider>("Sharpness").value(),
              driver.find<QSlider>("Sharpness").maximum());
@@ -157,6 +167,7 @@ class WindowTest : public QObject {
     Lab& lab = driver.lab();
     QVERIFY(runs_to(lab, 20));
     const StepLimits limits = lab.scene().geometry->limits;
+    driver.click("All lanes");
     for (const double limit : {limits.sgd_mean_square, limits.gd, limits.sgd_typical}) {
       driver.drag_step_size(limit, 3);
       QVERIFY(lab.settings().step_size == limit);
@@ -277,7 +288,7 @@ class WindowTest : public QObject {
     const QStringList arguments{"parabola", "--preset", "slide", "--export", path};
     QCOMPARE(run_program("pinnscope", arguments).status, 0);
     VERIFY_CONTAINS(QString(content_of(path)).remove(QRegularExpression("\\s*<[^>]*>\\n*")),
-                    "η = 0.45 (0.90 ×GD's limit at the start), step 20");
+                    "η = 0.45 (0.90 ×GD's limit), step 20");
     VERIFY_CONTAINS(content_of(path), ">unstable<");
     QCOMPARE(run_program("pinnscope", arguments + QStringList{"--no-slider"}).status, 0);
     QVERIFY(!content_of(path).contains(">unstable<"));

@@ -98,11 +98,12 @@ OutcomeBadges::OutcomeBadges(Lab& lab, QWidget* parent)
   new FlowLayout(row_, {6, 1});
   sentence_->setObjectName("Sentence");
   sentence_->setAlignment(Qt::AlignTop);
-  sentence_->setIndent(8);
+  sentence_->setContentsMargins(8, 0, 0, 0);
+  sentence_->setIndent(0);
   sentence_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
-  column->setSpacing(3);
+  column->setSpacing(2);
   auto* top = new QHBoxLayout;
   top->addWidget(row_, 1);
   top->addWidget(all_lanes_, 0, Qt::AlignTop);
@@ -163,7 +164,7 @@ void OutcomeBadges::refresh() {
   const QFontMetrics metrics = fontMetrics();
   const int room = std::max(width() - 16, 1),
             lines = room < 105 * metrics.horizontalAdvance('n') ? 2 : 1;
-  sentence_->setFixedHeight(lines * metrics.lineSpacing() + 2);
+  sentence_->setFixedHeight(lines * metrics.lineSpacing() + 1);
   sentence_->setText(metrics.elidedText(to_qt(all[focus].story()), Qt::ElideRight,
                                         lines == 1 ? room : 9 * room / 5));
   sentence_->setToolTip("<p>" + to_qt(all[focus].text()).toHtmlEscaped());

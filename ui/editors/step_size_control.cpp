@@ -61,7 +61,7 @@ QWidget* step_size_fields(Lab& lab) {
   row->addWidget(ratio);
   auto* limit_name = new QLabel;
   row->addWidget(limit_name);
-  auto* from = new QLabel(QObject::tr(", scheduled from"));
+  auto* from = new QLabel(QObject::tr("· scheduled from"));
   auto* unscheduled =
       described(new NumberField, QObject::tr("Step size before the schedule"),
                 QObject::tr("The step size that the warm-up and the decay are applied to."));

@@ -45,7 +45,10 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
   };
   check_outputs({&file, 1}, session.experiment.input_files);
   // A page is for playing with, so it has the plots that the window opens with.
-  const LabView usual = is_page_name(file) ? arranged({}, arrangements().front()) : LabView{};
+  const LabView usual = !is_page_name(file) ? LabView{}
+                        : has_level_solution(Setup(session.experiment))
+                            ? with_profile({})
+                            : arranged({}, arrangements().front());
   session.view = showing(session.view.value_or(usual), options.panels);
   if (is_page_name(file)) {
     for (const Warning& warning : Setup(session.experiment).warnings()) {

@@ -51,9 +51,11 @@ QRectF StepTrack::lanes() const {
     left = std::max(left, metrics.horizontalAdvance(name_of(lane)));
   }
   left += 14;
-  const auto count = static_cast<double>(std::max<std::size_t>(marks.lanes.size(), 2));
-  return {left, metrics.height() + (count > 2 ? 5 : 8), width - left - 14,
-          count * (metrics.height() + (count > 2 ? -1 : 2))};
+  const auto count = static_cast<double>(std::max<std::size_t>(marks.lanes.size(), 1));
+  return {left, metrics.height() + (count > 2 ? 5 : 7), width - left - 14,
+          count * (metrics.height() + (count > 2   ? -1
+                                       : count > 1 ? 2
+                                                   : 7))};
 }
 
 QPointF StepTrack::point_of(double value) const {

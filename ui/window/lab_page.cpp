@@ -95,8 +95,8 @@ LabPage::LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column, const Reques
   stage->setBackgroundRole(QPalette::Base);
   stage->setAutoFillBackground(true);
   auto* column = new QVBoxLayout(stage);
-  column->setContentsMargins(14, 8, 14, 5);
-  column->setSpacing(5);
+  column->setContentsMargins(14, 6, 14, 2);
+  column->setSpacing(4);
   for (QWidget* part : std::initializer_list<QWidget*>{heading_, choices_, step_size_, outcomes_})
     column->addWidget(part);
   column->addWidget(figure_view_, 1);
@@ -185,14 +185,11 @@ void LabPage::show_figure() {
 }
 
 void LabPage::suit_plots() {
-  const Vector& truth = lab_.scene().moment().setup.objective().truth();
-  const bool level = truth.size() > 0 && truth.minCoeff() == truth.maxCoeff();
-  LabView view = lab_.scene().view;
+  const bool level = has_level_solution(lab_.scene().moment().setup);
+  const LabView& view = lab_.scene().view;
   if (lesson_.shown || level == level_ || (level && view.large != "solution")) return;
   level_ = level;
-  view.plots = {"profile", "loss", "solution"};
-  view.large = "profile";
-  lab_.set_view(level ? view : with_remembered_plots(view));
+  lab_.set_view(level ? with_profile(view) : with_remembered_plots(view));
 }
 
 void LabPage::show_invitation() {

@@ -250,7 +250,7 @@ class Reader {
   static void check_parts(const Section& section, const LessonStep& step, int expected) {
     if (step.question.empty()) {
       if (!step.choices.empty()) section.fail("question", "is missing, but the step has choices");
-      if (step.hides_colours)
+      if (step.hides_colours && !step.is_exercise())
         section.fail("hide_colours", "needs a question or a goal, whose answer shows them again");
     } else if (step.is_exercise()) {
       section.fail("goal", "makes this step an exercise, which cannot also have a question");

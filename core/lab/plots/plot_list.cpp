@@ -134,6 +134,15 @@ LabView arranged(LabView view, const Arrangement& arrangement) {
   return view;
 }
 
+bool has_level_solution(const Setup& setup) {
+  const Vector& truth = setup.objective().truth();
+  return truth.size() > 0 && truth.minCoeff() == truth.maxCoeff();
+}
+
+LabView with_profile(LabView view) {
+  return arranged(std::move(view), {.plots = {"profile", "loss", "solution"}});
+}
+
 bool shows(const LabView& view, const std::string& id) {
   return contains(view.plots.empty() ? usual_plots : view.plots, id);
 }

@@ -74,6 +74,10 @@ struct Arrangement {
 [[nodiscard]] std::span<const Arrangement> arrangements();
 [[nodiscard]] LabView arranged(LabView view, const Arrangement& arrangement);
 
+// A constant solution shows nothing, so such a problem opens with the shape of its loss.
+[[nodiscard]] bool has_level_solution(const Setup& setup);
+[[nodiscard]] LabView with_profile(LabView view);
+
 [[nodiscard]] bool shows(const LabView& view, const std::string& id);
 
 // The view itself if it has these plots, and else one of them alone.
