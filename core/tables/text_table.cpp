@@ -487,6 +487,17 @@ int plausibility(std::span<const Line> lines, Dialect dialect) {
   return score;
 }
 
+// Whether what a quote holds after its first line break could be rows itself.
+bool hides_rows(std::span<const Line> lines, char separator) {
+  return std::ranges::any_of(lines, [&](const Line& line) {
+    const auto inner = lines_with_content(line.text.substr(row_end(line.text, false)), false);
+    return std::ranges::any_of(inner, [&](const Line& each) {
+      return std::ranges::any_of(cells_of(each.text, separator), looks_numeric) &&
+             cells_of(each.text, separator).size() > 1;
+    });
+  });
+}
+
 void refuse_if_different(const Reading& one, const Reading& other, const TableRequest& request) {
   const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   const std::vector<double>&values = one.table.values, &others = other.table.values;
@@ -538,6 +549,7 @@ NumberTable read_text_table(std::string_view bytes, const TableRequest& request)
       if (layout.separator != 0 ? separator != layout.separator
                                 : separator != ' ' && !occurs(separator))
         continue;
+      if (long_quotes && !taken && complaint && hides_rows(lines, separator)) continue;
       for (const char decimal : {'.', ','}) {
         const bool possible = decimal == '.' || separator == ';' || separator == '\t' ||
                               occurs(separator == ',' ? '"' : ',');

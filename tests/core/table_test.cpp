@@ -251,6 +251,8 @@ class TableTest : public QObject {
     QTest::newRow("ditto marks")
         << "t,u,note\n0,16,hot\n1,8,\"\n3,2,\"\n4,1,cold"
         << "row 3 is (3, 2) from line 4 if a lone quote is a plain mark, but (4, 1) from line 5";
+    QTest::newRow("ditto marks around a short row")
+        << "t u note\n0 16 \"\n1\n3 2 \"\n4 1 cold" << "a.csv:3: this row has 1 values";
     QTest::newRow("pandas' numbers")
         << "0,1\n0.0,16.0\n1.0,8.0" << "a.csv:1: this line may be a row, or the header";
     QTest::newRow("a hole between spaces")

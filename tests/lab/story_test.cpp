@@ -142,8 +142,9 @@ class StoryTest : public QObject {
   }
 
   void a_schedule_moves_the_handle_and_not_the_lane() {
-    OfflineRun run{Setup(
-        load_experiment("ripple", Overrides{"training.steps=100", "training.schedule=cosine"}))};
+    OfflineRun run{Setup(load_experiment(
+                       "ripple", Overrides{"training.steps=100", "training.schedule=cosine"})),
+                   {.plots = {"sharpness"}}};
     const Scene scene = scene_with_lanes(run, 60);
     const double sharpness =
         sharpest_mode(scene.moment().setup.objective(), scene.moment().tracks[0].state.parameters)

@@ -149,7 +149,7 @@ class WindowTest : public QObject {
     QVERIFY(runs_to(driver.lab(), 200));
     QCOMPARE(driver.lab().settings().step_size, step_size);
     VERIFY_CONTAINS(driver.message(), "the limit has moved");
-    VERIFY_CONTAINS(driver.find<QLabel>("Sentence").text(), "GD has diverged, because");
+    VERIFY_CONTAINS(driver.find<QLabel>("Sentence").text(), "because η is 4144 × its limit");
     QCOMPARE(driver.window->figure_view().geometry(), plots);
     driver.click("Accept");
     QVERIFY(runs_to(driver.lab(), 2));

@@ -227,9 +227,8 @@ void LabPage::show_parts() {
   lesson_column_->setVisible(lesson_.shown);
   settings_button_->setChecked(settings);
   settings_button_->setVisible(!lesson_.shown && !presenting_);
-  // On a low screen the plots need the room more than one who has found the settings needs the
-  // question.
-  heading_->setVisible(!lesson_.shown && !presenting_ && (!settings || height() >= 620));
+  // On a low screen the plots need the room more than the question does.
+  heading_->setVisible(!lesson_.shown && !presenting_ && height() >= (settings ? 620 : 520));
 
   static const std::vector<std::string> in_front{"problem", "minimizer"};
   choices_->show_controls(lesson_.shown ? lesson_.controls : in_front);
