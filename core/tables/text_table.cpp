@@ -270,10 +270,15 @@ class TextReader {
       for (Header& header : headers_at(line)) {
         Cells names;
         for (const std::string& name : header.names) names.push_back(lowered(Heading(name).name));
-        const auto found = std::ranges::count_if(sought, [&](const std::string& name) {
-          return std::ranges::count(names, lowered(name)) > 0;
-        });
-        if (found == 0) continue;
+        // One heading stands for one name, also where two differ only in their letter case.
+        std::ptrdiff_t found = 0;
+        for (const std::string& name : sought) {
+          const auto heading = std::ranges::find(names, lowered(name));
+          if (heading == names.end()) continue;
+          heading->clear();
+          ++found;
+        }
+if (found == 0) continue;
         if (row <= line) {
           row = layout_.first_line > 0 ? end : line + 1;
           while (row < lines_.size() && (lines_[row].comment || !has_number(row))) ++row;
@@ -286,7 +291,8 @@ class TextReader {
             header.foreign && line + 1 < row && !lines_[line + 1].comment && !lines_[line].comment;
         const bool sentence =
             found == 1 && !fit.second && (!header.aligned || lines_[line].comment);
-        const bool nearer = fit == best && row == best_row && line > header_.line &&
+        const bool past_comment = found == best.first && found > 1 && lines_[header_.line].comment && !lines_[line].comment && !header.foreign;
+        const bool nearer = (fit == best || past_comment) && row == best_row && line > header_.line &&
                             (found > 1 || lines_[header_.line].comment);
         if (title || sentence || (fit <= best && !nearer)) continue;
         best = fit;
@@ -338,7 +344,7 @@ class TextReader {
       const Cells cells = cells_at(last_ - 1), top = cells_at(first_);
       const bool prose = dialect_.separator == ' ' && !looks_numeric(line.text) &&
                          cells.size() != top.size() && looks_numeric(lines_[first_].text) &&
-                         std::ranges::count_if(cells, looks_numeric) * 2 < std::ssize(cells);
+                         std::ranges::count_if(cells, [](const std::string& cell) { return looks_numeric(cell) || is_gap(cell); }) * 2 < std::ssize(cells);
       if (line.comment || prose || !has_number(last_ - 1)) continue;
       if (!is_summary(cells) || is_summary(top)) return;
       if (!looks_numeric(lines_[first_].text)) {
