@@ -21,12 +21,17 @@ Geometry geometry_of(const Setup& setup, const StepRule& rule) {
   Geometry geometry{.loss = objective.loss(setup.centre()),
                     .sharpness = setup.mode().sharpness,
                     .binding = setup.limits_bind(),
-                    .batch = rule.batch,
-                    .limits = setup.limits(rule)};
-  for (const Method method : {Method::gd, Method::sgd})
-    geometry.method_limits[method] = setup.limits(method, rule);
-  for (const Method method : setup.training().methods)
-    geometry.method_limits[method] = setup.limits(method, rule);
+                    .batch = rule.batch};
+  // Away from a minimizer those with batches forecast nothing, and cost a large model seconds.
+  const bool all = geometry.binding || is_small(objective);
+  geometry.limits = all ? setup.limits(rule)
+                        : StepLimits{setup.limits(Method::gd, rule).typical, not_measured,
+                                     not_measured, not_measured};
+  std::vector<Method> methods = setup.training().methods;
+  methods.insert(methods.end(), {Method::gd, Method::sgd});
+  for (const Method method : methods)
+    geometry.method_limits[method] =
+        all ? setup.limits(method, rule) : limits_of(method, geometry.limits, rule);
   for (const auto& [name, parameters] : setup.experiment().minimizers) {
     const Eigen::Map<const Vector> point(parameters.data(), std::ssize(parameters));
     if (point == setup.centre()) {
@@ -43,6 +48,18 @@ std::vector<Judgement> judgements_of(const Moment& moment) {
   judgements.reserve(moment.tracks.size());
   for (const Track& track : moment.tracks) judgements.push_back(judgement_of(moment.setup, track));
   return judgements;
+}
+
+Sample tip_of(const Moment& moment, const History& history) {
+  if (history.samples().empty() || history.last_step() >= moment.step ||
+      std::isnan(history.samples().back().at(0, reading::batch_loss).middle))
+    return {.step = -1};
+  return take_sample(moment.setup, moment.tracks, moment.step, nullptr,
+                     {.loss = false,
+                      .covariance = false,
+                      .sharpness = false,
+                      .loss_stream = true,
+                      .since = moment.step - history.last_step()});
 }
 
 Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view, bool sampled) {

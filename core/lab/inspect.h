@@ -11,6 +11,9 @@ namespace pinnscope {
 [[nodiscard]] Inspection inspect(std::shared_ptr<const Moment> moment, const LabView& view,
                                  bool sampled);
 
+// Where the stream of the loss stands between two samples. It computes nothing.
+[[nodiscard]] Sample tip_of(const Moment& moment, const History& history);
+
 // The positions in the domain of the one or two coordinates that the solution is plotted over.
 [[nodiscard]] std::vector<std::size_t> plotted_axes(const Setup& setup, const LabView& view);
 

@@ -133,10 +133,10 @@ Schedule::Schedule(const Setup& setup) {
   // So seldom, they would leave under 200 and 100 points in a thousand steps.
   loss_streams_ = least_stride_ > 3;
   covariance_streams_ = covariance_stride_ > 6;
-  if (covariance_streams_) covariance_stride_ *= 2;
-  if (loss_streams_) loss_stride_ = std::exchange(least_stride_, 1);
-  stream_stride_ =
-      at_least(3 * share * training.members * quick_covariance_cost(objective, settings));
+  if (covariance_streams_) covariance_stride_ *= small_ ? 2 : 4;
+  if (loss_streams_) loss_stride_ = (small_ ? 1 : 2) * std::exchange(least_stride_, 1);
+  stream_stride_ = at_least((small_ ? 3 : 8) * share * training.members *
+                            quick_covariance_cost(objective, settings));
   slice_ = at_least(frame_work / 4 / step_work);
   dense_sharpness_ = is_tiny(objective) && training.members == 1 && sharpness_share <= 15;
 }

@@ -8,7 +8,7 @@ namespace pinnscope {
 namespace {
 
 // A large model is better served by the time that the frames in between would take.
-constexpr std::chrono::milliseconds quick_frame(15), slow_frame(31);
+constexpr std::chrono::milliseconds quick_frame(15), slow_frame(28);
 
 }  // namespace
 

@@ -72,10 +72,13 @@ void SceneUpdater::follow(std::shared_ptr<const Moment> moment, bool scrubbed) {
   scrubbed_ = scrubbed;
   if (streaming()) {
     scene_.now.moment = latest_;
-    scene_.now.sample = {.step = -1};
+    scene_.now.sample = tip_of(*latest_, scene_.history);
     changed_ = true;
   }
-  update_inspection();
+  const LabView& view = scene_.view;
+  if (!streaming() || view.plots.empty() || !plots_from(PlotSource::solution, view).empty() ||
+      !plots_from(PlotSource::moment, view).empty())
+    update_inspection();
   update_judgements();
   update_curvature();
   update_lanes();
@@ -103,7 +106,7 @@ void SceneUpdater::set_playing(bool playing) {
   // Training takes every core that it can get, so on a large model all else is at its cost.
   inspection_.set_rest(playing ? 9 : 0, small ? 33ms : 0ms);
   for (LatestJob* job : {&judgements_, &curvature_, &lanes_})
-    job->set_rest(!playing ? 0 : small ? 9 : 25, small ? 33ms : 0ms);
+    job->set_rest(!playing ? 0 : small ? 9 : 50, small ? 33ms : 0ms);
   // A run that has just ended or paused keeps what is a frame old, until its own arrives.
   const bool catching_up = scene_.playing && (judgements_.busy() || curvature_.busy());
   changed_ |= scene_.playing && !playing && !catching_up;
@@ -137,7 +140,10 @@ void SceneUpdater::update_inspection() {
   inspection_.submit([this, moment = latest_, view = scene_.view, sampled](const Progress&) {
     return [this, inspection = inspect(moment, view, sampled)] {
       scene_.now = inspection;
-      if (streaming()) scene_.now.moment = latest_;
+      if (streaming()) {
+        scene_.now.moment = latest_;
+        scene_.now.sample = tip_of(*latest_, scene_.history);
+      }
       scene_.scrubbed = scrubbed_;
       changed_ = true;
     };
