@@ -10,6 +10,11 @@ set(PINNSCOPE_SANITIZE "" CACHE STRING "Clang's sanitizers, such as address,unde
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 
+if(EMSCRIPTEN)
+  include(app/web/browser.cmake)
+  return()
+endif()
+
 # pip builds only the core and its binding, and may be pointed to a core that is installed.
 if(SKBUILD)
   if(pinnscope_ROOT)
@@ -35,6 +40,7 @@ endif()
 
 if(PINNSCOPE_TESTS)
   enable_testing()
+  add_subdirectory(app/web)
   add_subdirectory(tests)
 endif()
 

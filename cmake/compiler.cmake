@@ -80,3 +80,14 @@ function(sources_in result)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${sources} ${headers})
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
+
+# Makes embedded_resources.cpp, with the built-in experiments, studies and lessons.
+function(embed_resources)
+  file(GLOB resource_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*/*.toml)
+  add_custom_command(
+    OUTPUT embedded_resources.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/resources -DOUTPUT=embedded_resources.cpp
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
+    DEPENDS ${resource_files} ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
+    VERBATIM)
+endfunction()

@@ -15,14 +15,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(ZIP_INCLUDE zip.h REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
-file(GLOB resource_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*/*.toml)
-add_custom_command(
-  OUTPUT embedded_resources.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/resources -DOUTPUT=embedded_resources.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
-  DEPENDS ${resource_files} ${PROJECT_SOURCE_DIR}/cmake/embed_resources.cmake
-  VERBATIM)
-
+embed_resources()
 sources_in(core_sources .)
 list(FILTER core_sources EXCLUDE REGEX "/core/(\\./)?lab/")
 add_library(pinnscope_core STATIC ${core_sources} embedded_resources.cpp)

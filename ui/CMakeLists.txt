@@ -14,8 +14,6 @@ qt_add_resources(pinnscope_ui manual PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES $
 file(GLOB thumbnails CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/thumbnails/*.png)
 qt_add_resources(pinnscope_ui thumbnails PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
                  FILES ${thumbnails})
-file(GLOB web CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)
-qt_add_resources(pinnscope_ui web PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${web})
 trace_for_fuzzing(session/recipe.cpp)
 target_compile_definitions(pinnscope_ui PRIVATE PINNSCOPE_VERSION="${PROJECT_VERSION}")
 target_include_directories(pinnscope_ui SYSTEM PRIVATE ${CGIF_INCLUDE})

@@ -16,7 +16,7 @@
 #include "core/support/text.h"
 #include "ui/export/gif_writer.h"
 #include "ui/export/replay.h"
-#include "ui/lessons/lesson_page.h"
+#include "ui/export/web_page.h"
 #include "ui/session/lab.h"
 #include "ui/session/recipe.h"
 #include "ui/studies/study_export.h"
@@ -111,7 +111,7 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
     if (!is_page_name(file))
       throw InputError(arguments.name,
                        "is a lesson, which can be exported only as a web page, .html");
-    write_file(file, lesson_page(*lesson, progress));
+    save_web_page(*lesson, file);
   } else {
     export_study(std::get<StudyToOpen>(opened), file, options, progress);
   }

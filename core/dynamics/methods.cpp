@@ -41,8 +41,8 @@ std::string memory_fault(Method method, const Objective& objective, int runs) {
   const double bytes = bytes_of == nullptr ? 0 : runs * bytes_of(objective);
   if (bytes <= limits::memory() / 2) return "";
   return fmt::format(
-      "has {}, whose matrices would take {:.1f} GB for {} parameters{}, past half of this "
-      "machine's {:.1f} GB; "
+      "has {}, whose matrices would take {:.1f} GB for {} parameters{}, past half of the "
+      "{:.1f} GB that can be had here; "
       "use a smaller network, or lbfgs, which needs none",
       name(method), bytes / 1e9, objective.parameter_count(),
       runs > 1 ? fmt::format(" and {} members", runs) : "", limits::memory() / 1e9);

@@ -323,7 +323,7 @@ class Validator {
     std::string key = pinn ? "points" : "model.samples";
     if (for_network > for_points) key = pinn ? "network.hidden" : "model.features";
     if (for_runs > std::max(for_network, for_points)) key = "training.members";
-    fail(key, fmt::format("would need about {:.1f} GB of memory, but this machine has {:.1f}",
+    fail(key, fmt::format("would need about {:.1f} GB of memory, but only {:.1f} can be had here",
                           total / 1e9, limits::memory() / 1e9));
   }
 

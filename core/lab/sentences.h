@@ -25,6 +25,12 @@ struct Sentence {
   // What is happening and why: "GD is oscillating, because η is 1.10 × its limit, so that …"
   [[nodiscard]] std::string story() const;
   [[nodiscard]] Tone tone() const;
+  // While a lesson asks for it, or else while its run is being replaced.
+  [[nodiscard]] Sentence without_verdict(bool asked) const {
+    return {.method = method,
+            .name = name,
+            .prediction = asked ? "is for you to predict." : "is being set up."};
+  }
 };
 
 // One for each method. `settings` may be newer than the scene's.

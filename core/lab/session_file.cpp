@@ -1,11 +1,8 @@
 // A session is JSON. It holds the experiment as its TOML text, and the run as a checkpoint.
 #include "core/lab/session_file.h"
 
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/binary_from_base64.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
-
 #include "core/experiment/experiment_file.h"
+#include "core/lab/base64.h"
 #include "core/lab/json_values.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -14,24 +11,6 @@ namespace pinnscope {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-std::string to_base64(const std::string& bytes) {
-  using namespace boost::archive::iterators;
-  using Digits = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
-  return std::string(Digits(bytes.begin()), Digits(bytes.end()))
-      .append((3 - bytes.size() % 3) % 3, '=');
-}
-
-// Empty if it is damaged.
-std::string from_base64(std::string_view text) try {
-  using namespace boost::archive::iterators;
-  std::string bytes(text.substr(0, text.find('=')).size() * 3 / 4, 0);
-  std::copy_n(transform_width<binary_from_base64<const char*>, 8, 6>(text.data()), bytes.size(),
-              bytes.begin());
-  return bytes;
-} catch (const boost::archive::iterators::dataflow_exception&) {
-  return {};
-}
 
 // JSON has no NaN, and writes it as null.
 double number_in(const Json& value) { return value.is_null() ? not_measured : value.get<double>(); }
@@ -244,6 +223,15 @@ std::string encode_session(const Session& session) {
         session.previous, [](const Vector& weights) { return array_of(weights, std::identity{}); });
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string recipe_text(std::string_view recipe) {
+  if (recipe.size() > most_recipe_bytes) {
+    throw InputError(fmt::format(
+        "the experiment takes {} bytes, but a picture can carry at most {}; save it as PDF",
+        recipe.size(), most_recipe_bytes));
+  }
+  return fmt::format("{}:{}", recipe_format, to_base64(std::string(recipe)));
 }
 
 bool looks_like_session(std::string_view text) {

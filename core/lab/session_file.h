@@ -50,6 +50,12 @@ struct Session {
 
 [[nodiscard]] std::string encode_session(const Session& session);
 
+inline constexpr int recipe_format = 2;
+// Far below the 64 MB of text that Pillow accepts in one picture.
+inline constexpr std::size_t most_recipe_bytes = 5'000'000;
+// A session as a picture carries it. Throws InputError for one over most_recipe_bytes.
+[[nodiscard]] std::string recipe_text(std::string_view recipe);
+
 [[nodiscard]] bool looks_like_session(std::string_view text);
 
 // Throws InputError, naming `name`.

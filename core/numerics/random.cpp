@@ -1,6 +1,14 @@
 #include "core/numerics/random.h"
 
+// Random123 refuses any processor that it was not tried on. Its plain C99 code needs none of them.
+#ifdef __wasm__
+#include <cstdint>
+#define __riscv
+#endif
 #include <Random123/philox.h>
+#ifdef __wasm__
+#undef __riscv
+#endif
 
 #include <algorithm>
 #include <array>

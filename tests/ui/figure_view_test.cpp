@@ -6,11 +6,12 @@
 #include <QTest>
 #include <random>
 
+#include "core/lab/drawing/polyline.h"
 #include "tests/ui/sample_figures.h"
 #include "ui/plots/figure_layout.h"
-#include "ui/plots/polyline.h"
 
 using namespace pinnscope;
+using namespace pinnscope::drawing;
 
 namespace {
 
@@ -93,8 +94,9 @@ class FigureViewTest : public QObject {
     QFETCH(double, high);
     QFETCH(bool, logarithmic);
     const Range range{low, high, logarithmic};
-    QTEST(ticks_for({}, range, 200, [](const QString&) { return 40; }).labels.join(' '), "labels");
-    QTEST(axis_label({.label = "η"}, range), "label");
+    QTEST(labels_of(ticks_for({}, range, 200, [](const std::string&) { return 40; })).join(' '),
+          "labels");
+    QTEST(QString::fromStdString(axis_label({.label = "η"}, range)), "label");
   }
 
   void any_range_gets_distinct_ticks_inside_it() {
@@ -103,11 +105,11 @@ class FigureViewTest : public QObject {
     for (int trial = 0; trial < 2000; ++trial) {
       const double low = std::pow(10, 60 * exponent(random));
       const Range range{low, low * (1 + std::pow(10, 11 * exponent(random))), trial % 2 == 0};
-      Ticks ticks = ticks_for({}, range, 60 + trial % 500, [](const QString&) { return 25; });
+      Ticks ticks = ticks_for({}, range, 60 + trial % 500, [](const std::string&) { return 25; });
       QVERIFY2(ticks.major.size() >= 2,
                qPrintable(QString("%1 to %2").arg(range.low).arg(range.high)));
-      QVERIFY(range.contains(ticks.major.first()) && range.contains(ticks.major.last()));
-      QCOMPARE(ticks.labels.removeDuplicates(), 0);
+      QVERIFY(range.contains(ticks.major.front()) && range.contains(ticks.major.back()));
+      QCOMPARE(labels_of(ticks).removeDuplicates(), 0);
     }
   }
 
@@ -128,19 +130,19 @@ class FigureViewTest : public QObject {
     const auto pieces =
         clipped({{-10, 0}, {10, 10}, {qQNaN(), 0}, {2, 2}, {2, 1e9}}, {0, 0, 20, 20});
     QCOMPARE(pieces.size(), 2U);
-    QCOMPARE(pieces[0], (QPolygonF{QPointF(0, 5), QPointF(10, 10)}));
-    QCOMPARE(pieces[1], (QPolygonF{QPointF(2, 2), QPointF(2, 20)}));
-    QCOMPARE(confined({{0, 10}, {10, 30}}, {0, 0, 20, 20}),
-             QPolygonF({{0, 10}, {5, 20}, {10, 20}}));
+    QCOMPARE(pieces[0], (Points{{0, 5}, {10, 10}}));
+    QCOMPARE(pieces[1], (Points{{2, 2}, {2, 20}}));
+    QCOMPARE(confined({{0, 10}, {10, 30}}, {0, 0, 20, 20}), (Points{{0, 10}, {5, 20}, {10, 20}}));
   }
 
   void thinning_keeps_a_burst_of_one_step() {
-    QPolygonF line;
+    Points line;
+    line.reserve(10'000);
     for (int step = 0; step < 10'000; ++step)
-      line.append({step / 100.0, step == 4321 ? -50.0 : 0.0});
-    const QPolygonF kept = straightened(thinned(line, 1), 0.2);
-    QVERIFY(kept.size() < 10);
-    QCOMPARE(kept.boundingRect(), line.boundingRect());
+      line.push_back({step / 100.0, step == 4321 ? -50.0 : 0.0});
+    const Points kept = straightened(thinned(line, 1), 0.2);
+    QVERIFY(kept.size() < 10 && kept.front() == line.front() && kept.back() == line.back());
+    QCOMPARE(std::ranges::count(kept, line[4321]), 1);
   }
 
   void labels_of_close_markers_do_not_collide() {
@@ -179,10 +181,10 @@ class FigureViewTest : public QObject {
     const Theme theme = Theme::print();
     for (int one = 0; one < std::ssize(method_names); ++one) {
       for (int other = 0; other < one; ++other) {
-        const Look first = theme.look(Style::of(static_cast<Method>(one)));
-        const Look second = theme.look(Style::of(static_cast<Method>(other)));
-        QVERIFY(first.pen.dashPattern() != second.pen.dashPattern() &&
-                first.symbol != second.symbol);
+        const Style first = Style::of(static_cast<Method>(one)),
+                    second = Style::of(static_cast<Method>(other));
+        QVERIFY(theme.pen(first).dashPattern() != theme.pen(second).dashPattern() &&
+                symbol_of(first) != symbol_of(second));
       }
     }
   }

@@ -1,9 +1,9 @@
 // The network, the residual, the error and the whole paths, against closed forms.
+#include "core/lab/drawing/swings.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/plots/plot_list.h"
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
-#include "ui/plots/swings.h"
 
 using namespace pinnscope;
 
@@ -174,7 +174,7 @@ class LabPlotsTest : public QObject {
     QVERIFY(runs_to(lab, 8));
     const Panel panel = panel_in(lab_figure(lab.scene()), "solution");
     const auto pen = [&](const std::string& label) {
-      return Theme::light().look(series_in(panel, label).style).pen;
+      return Theme::light().pen(series_in(panel, label).style);
     };
     QVERIFY(pen(lab.scene().pins[0].label).style() != Qt::SolidLine &&
             pen("").style() == Qt::SolidLine);
@@ -186,11 +186,12 @@ class LabPlotsTest : public QObject {
       series.x.push_back(step);
       series.y.push_back(step < 100 ? 0.01 * step : step % 2 == 0 ? 22 : 34);
     }
-    const Series band = *with_swings_as_bands(series, {{0, 0, 300, 100}, {.x = {0, 200}}}, 4);
+    const Series band =
+        *drawing::with_swings_as_bands(series, {{0, 0, 300, 100}, {.x = {0, 200}}}, 4);
     QVERIFY(band.y[50] == 0.5 && band.low[50] == band.high[50]);
     for (const std::size_t at : {120U, 121U, 199U})
       QVERIFY(band.y[at] == 28 && band.low[at] == 22 && band.high[at] == 34);
-    QVERIFY(!with_swings_as_bands(series, {{0, 0, 300, 100}, {.x = {150, 180}}}, 4));
+    QVERIFY(!drawing::with_swings_as_bands(series, {{0, 0, 300, 100}, {.x = {150, 180}}}, 4));
   }
 };
 

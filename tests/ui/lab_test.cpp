@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "core/files/files.h"
+#include "core/lab/drawing/step_scale.h"
+#include "core/lab/equation_text.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/sentences.h"
 #include "tests/ui/lab_support.h"
-#include "ui/editors/equation_text.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/session/recipe.h"
-#include "ui/widgets/step_scale.h"
 
 using namespace pinnscope;
 
@@ -292,16 +292,16 @@ class LabTest : public QObject {
   void solving_gives_a_verdict_and_draws_the_estimated_error() {
     Lab lab;
     LabTasks tasks(lab);
-    std::optional<Trust> trust;
-    connect(&tasks, &LabTasks::solved, [&](Trust given) { trust = given; });
+    std::optional<Notice> verdict;
+    connect(&tasks, &LabTasks::noticed, [&](const Notice& notice) { verdict = notice; });
     lab.load(parse_experiment({"typed",
                                "problem = { domain.x = [0, 1], equation = 'u_xx = 2', boundary = "
                                "[{ where = 'boundary', condition = 'u = x' }] }\n"
                                "network.hidden = [4]\n"}));
     QVERIFY(runs_to(lab, 1));
     tasks.solve();
-    QTRY_VERIFY_WITH_TIMEOUT(trust && lab.settled(), patience);
-    QVERIFY(trust == Trust::trusted);
+    QTRY_VERIFY_WITH_TIMEOUT(verdict && lab.settled(), patience);
+    QVERIFY(verdict->kind == Notice::Kind::note);
     const Panel error = panel_in(lab_figure(lab.scene()), "error");
     QCOMPARE(error.title, "Estimated error");
     QVERIFY(std::ranges::max(series_in(error, "estimate").y) < 1e-3);
@@ -443,7 +443,7 @@ class LabTest : public QObject {
              "ν\u2009Δ<i>T</i> + <i>x</i><sub>1</sub>·2e−3");
     QCOMPARE(equation_text("menu_theta^(-t) < sin(x)"),
              "menu<sub>θ</sub><sup>−<i>t</i></sup> &lt; sin(<i>x</i>)");
-    QVERIFY(!equation_text("<img src=x>").contains("<img"));
+    QVERIFY(!QString::fromStdString(equation_text("<img src=x>")).contains("<img"));
   }
 };
 

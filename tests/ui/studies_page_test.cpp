@@ -15,10 +15,10 @@
 #include <QTimer>
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
+#include "core/lab/drawing/ranges.h"
 #include "core/study/study.h"
 #include "tests/support.h"
 #include "ui/plots/figure_view.h"
-#include "ui/plots/ranges.h"
 #include "ui/session/recipe.h"
 #include "ui/studies/study_export.h"
 

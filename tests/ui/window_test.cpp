@@ -297,7 +297,7 @@ class WindowTest : public QObject {
         "the run has the steps 0 to 20");
   }
 
-  void the_export_dialog_writes_the_same_web_pages_as_the_command_line() {
+  void the_export_dialog_and_the_command_line_put_their_content_into_the_built_site() {
     const WindowDriver driver(load_experiment("parabola"));
     QVERIFY(settles(driver.lab()));
     const auto from_dialog = [&] {
@@ -311,7 +311,13 @@ class WindowTest : public QObject {
       return run_program("pinnscope", {name, "--export", path}).status == 0 ? content_of(path)
                                                                             : "failed";
     };
-    QVERIFY(from_dialog() == from_command("parabola"));
+    const QString site = driver.folder.filePath("site.html");
+    qputenv("PINNSCOPE_SITE", site.toUtf8());
+    VERIFY_CONTAINS(run_program("pinnscope", {"parabola", "--export", site + ".html"}).errors,
+                    "./scripts/web --build");
+    write_file(site.toStdString(), R"(<script id="content" type="application/json"></script>)");
+    QVERIFY(from_dialog().contains("A parabola") &&
+            from_command("parabola").contains("A parabola"));
     driver.window->files().open("tests/samples/lesson-2.toml");
     QVERIFY(settles(driver.lab()));
     QVERIFY(from_dialog() == from_command("tests/samples/lesson-2.toml"));

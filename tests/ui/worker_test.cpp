@@ -1,5 +1,5 @@
 // The threads behind the window, with no widgets, so that the thread sanitizer can follow them.
-#include "core/lab/worker.h"
+#include "core/lab/session/worker.h"
 
 #include <QSignalSpy>
 #include <cmath>

@@ -55,7 +55,7 @@ class OutcomeBadges::Badge : public Chip {
     paint_ground(painter, fill, isChecked() ? tone : fill);
 
     const int em = theme_.font_size;
-    painter.setPen(theme_.look(Style::of(method)).pen);
+    painter.setPen(theme_.pen(Style::of(method)));
     painter.drawLine(QLineF(0.8 * em, height() / 2.0, 1.8 * em, height() / 2.0));
     painter.setFont(bold());
     painter.setPen(theme_.ink);
@@ -140,10 +140,7 @@ void OutcomeBadges::refresh() {
   }
   int wanted = 0;
   for (Sentence& sentence : all) {
-    if (withheld_ || lab_.replacing())
-      sentence = {.method = sentence.method,
-                  .name = sentence.name,
-                  .prediction = withheld_ ? "is for you to predict." : "is being set up."};
+    if (withheld_ || lab_.replacing()) sentence = sentence.without_verdict(withheld_);
     wanted += fontMetrics().horizontalAdvance(to_qt(sentence.name + sentence.badge(true))) +
               5 * theme_.font_size;
   }

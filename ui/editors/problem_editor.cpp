@@ -7,7 +7,7 @@
 #include <QScrollArea>
 #include <QTimer>
 
-#include "ui/editors/problem_editor_draft.h"
+#include "core/lab/problem_draft.h"
 #include "ui/editors/problem_form.h"
 #include "ui/editors/region_view.h"
 #include "ui/session/latest_job.h"

@@ -5,8 +5,8 @@
 #include <QMenu>
 
 #include "core/experiment/validate.h"
+#include "core/lab/problem_draft.h"
 #include "core/support/text.h"
-#include "ui/editors/problem_editor_draft.h"
 #include "ui/widgets/path_dialog.h"
 
 namespace pinnscope {

@@ -9,9 +9,9 @@
 #include "core/experiment/problem/units.h"
 #include "core/experiment/validate.h"
 #include "core/formula/lexer.h"
+#include "core/lab/problem_draft.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "ui/editors/problem_editor_draft.h"
 
 namespace pinnscope {
 namespace {

@@ -6,8 +6,8 @@
 #include <QVBoxLayout>
 #include "core/experiment/keys.h"
 #include "core/experiment/validate.h"
+#include "core/lab/problem_draft.h"
 #include "core/support/text.h"
-#include "ui/editors/problem_editor_draft.h"
 #include "ui/editors/problem_form.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/flow_layout.h"

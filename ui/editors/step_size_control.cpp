@@ -27,7 +27,8 @@ StepSizeControl::StepSizeControl(Lab& lab, QWidget* parent) : StepSlider(parent)
   on_any(lab,
          {&Lab::settings_changed, &Lab::geometry_changed, &Lab::progressed, &Lab::view_changed},
          this, [this] { refresh(); });
-  connect(this, &StepSlider::moved_to, &lab, &Lab::set_step_size_in_use);
+  connect(this, &StepSlider::moved_to, &lab,
+          [&lab](double size) { lab.set_step_size_in_use(size); });
 }
 
 void StepSizeControl::show_all_lanes(bool all) {
@@ -82,8 +83,10 @@ QWidget* step_size_fields(Lab& lab) {
              part->setVisible(rule.warmup > 0 || rule.decay != 1 ||
                               rule.schedule == StepSchedule::cosine);
          });
-  QObject::connect(field, &NumberField::entered, &lab, &Lab::set_step_size_in_use);
-  QObject::connect(unscheduled, &NumberField::entered, &lab, &Lab::set_step_size);
+  QObject::connect(field, &NumberField::entered, &lab,
+                   [&lab](double size) { lab.set_step_size_in_use(size); });
+  QObject::connect(unscheduled, &NumberField::entered, &lab,
+                   [&lab](double size) { lab.set_step_size(size); });
   QObject::connect(ratio, &NumberField::entered, &lab, [&lab](double multiple) {
     lab.set_step_size_in_use(multiple * gd_limit_of(lab.scene()).step_size);
   });
@@ -129,8 +132,8 @@ QWidget* step_size_panel(Lab& lab, LabTasks& tasks) {
       lab.set_controls(controls);
     });
   }
-  QObject::connect(advise, &QPushButton::clicked, &tasks, &LabTasks::advise);
-  QObject::connect(diagnose, &QPushButton::clicked, &tasks, &LabTasks::diagnose);
+  QObject::connect(advise, &QPushButton::clicked, &tasks, [&tasks] { tasks.advise(); });
+  QObject::connect(diagnose, &QPushButton::clicked, &tasks, [&tasks] { tasks.diagnose(); });
   QObject::connect(kick, &QPushButton::clicked, &lab, [&lab] { lab.kick(visible_kick); });
   return panel;
 }

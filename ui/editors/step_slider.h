@@ -3,7 +3,8 @@
 
 #include <QAbstractSlider>
 
-#include "ui/widgets/step_track.h"
+#include "core/lab/drawing/step_track.h"
+#include "ui/plots/theme.h"
 
 namespace pinnscope {
 
@@ -20,7 +21,7 @@ class StepSlider : public QAbstractSlider {
   void set_colours_hidden(bool hidden);
 
   [[nodiscard]] double step_size() const { return track_.step_size; }
-  [[nodiscard]] QPointF point_of(double step_size) const { return track_.point_of(step_size); }
+  [[nodiscard]] QPointF point_of(double step_size) const;
   [[nodiscard]] QSize sizeHint() const override;
 
  signals:
@@ -35,10 +36,10 @@ class StepSlider : public QAbstractSlider {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  void drag_to(double x);
   void choose(double step_size);
 
-  StepTrack track_;
+  drawing::StepTrack track_;
+  Theme theme_ = Theme::light();
 };
 
 }  // namespace pinnscope

@@ -104,32 +104,9 @@ QCheckBox* method_box(Lab& lab, Method method) {
     box->setHidden(diagonal_only && !box->isChecked() && experiment.kind == ModelKind::pinn);
   });
   QObject::connect(box, &QCheckBox::clicked, &lab, [&lab, method](bool wanted) {
-    lab.edit([&](Experiment& experiment) {
-      std::vector<Method>& methods = experiment.training.methods;
-      std::erase(methods, method);
-      if (wanted) methods.push_back(method);
-      if (methods.empty()) throw InputError("At least one method has to stay chosen");
-      std::ranges::sort(methods);
-    });
+    lab.edit([&](Experiment& experiment) { choose_method(experiment.training, method, wanted); });
   });
   return box;
-}
-
-QString floor_text(const Lab& lab) {
-  const std::optional<NoiseModel>& noise = lab.scene().noise;
-  if (!noise) return tr("The noise floor is still being computed.");
-  const double floor = noise->floor(lab.settings());
-  if (!std::isfinite(floor)) return tr("The noise floor is not known here.");
-  if (floor <= 1e4 * lab.scene().moment().setup.rounding_loss()) {
-    return tr("There is no floor: at this minimizer every residual is zero, and so is the noise.");
-  }
-  const QString text =
-      tr("The SDE predicts that the loss settles at %1: the minimizer's %2, plus %3 "
-         "from the noise.")
-          .arg(to_qt(number_text(floor)), to_qt(number_text(noise->loss)),
-               to_qt(number_text(noise->excess(lab.settings()), 3)));
-  return noise->at_minimizer ? text
-                             : text + tr(" No minimizer was reached, so this is a rough guide.");
 }
 
 }  // namespace
@@ -213,7 +190,7 @@ QWidget* noise_panel(Lab& lab) {
   };
   on_any(lab, {&Lab::settings_changed, &Lab::geometry_changed, &Lab::controls_changed}, panel,
          [=, &lab] {
-           floor->setText(floor_text(lab));
+           floor->setText(to_qt(floor_text(lab.scene(), lab.settings())));
            target->show_value(lab.controls().target_loss.value_or(not_measured), 6);
            const auto [step_size, batch] = answers();
            use_step->setText(step_size

@@ -25,7 +25,7 @@
 namespace pinnscope {
 namespace {
 
-using Entries = QList<std::pair<QString, QString>>;
+using QtEntries = QList<std::pair<QString, QString>>;
 
 constexpr int slice_notches = 100;
 
@@ -70,7 +70,7 @@ QComboBox* quantity_list(Lab& lab) {
         fields() != nullptr && !quantity.empty() && quantity_fault(*fields(), quantity).empty();
     list->setVisible(usable || (fields() != nullptr && fields()->unknowns().size() > 1));
     if (list->isHidden()) return;
-    Entries entries;
+    QtEntries entries;
     for (const std::string& each : usual_quantities(*fields()))
       entries.emplace_back(to_qt(each), to_qt(each));
     const QString current = usable ? to_qt(quantity) : entries.front().first;
@@ -122,30 +122,19 @@ class SliceControls : public QWidget {
  private:
   void refresh() {
     const Scene& scene = lab_.scene();
-    const auto over_domain = [&](const std::string& id) {
-      return id == "network" || std::ranges::count(scene.now.solution, id, &Panel::id) > 0;
-    };
-    const Fields* pinn = fields_of(scene.moment().setup.objective());
-    setVisible(pinn != nullptr && pinn->domain().size() > 1 &&
-               std::ranges::any_of(shown_plots(scene), over_domain));
+    setVisible(shows_slice(scene));
     if (isHidden()) return;
 
+    const Fields* pinn = fields_of(scene.moment().setup.objective());
     const std::span<const Interval> domain = pinn->domain();
     const std::vector<std::size_t> plotted = plotted_axes(scene.moment().setup, scene.view);
-    Entries choices;
-    Entries held;
+
+    QtEntries held;
     for (std::size_t first = 0; first < domain.size(); ++first) {
       const QString name = to_qt(domain[first].name);
-      choices.emplace_back(tr("curves over %1").arg(name), name);
-      for (const Interval& second : domain.subspan(first + 1)) {
-        choices.emplace_back(tr("maps over %1, %2").arg(name, to_qt(second.name)),
-                             name + ' ' + to_qt(second.name));
-      }
       if (std::ranges::count(plotted, first) == 0) held.emplace_back(name, name);
     }
-    QStringList current;
-    for (const std::size_t axis : plotted) current << to_qt(domain[axis].name);
-    set_entries(*axes_, choices, current.join(' '));
+    set_entries(*axes_, axes_entries(scene));
 
     held_->setVisible(held.size() > 1);
     value_->setVisible(!held.empty());
@@ -273,7 +262,7 @@ QComboBox* method_list(Lab& lab) {
                     "whose weights are exported or taken as the start.");
   QObject::connect(&lab, &Lab::view_changed, methods, [&lab, methods] {
     const Training& training = lab.scene().experiment().training;
-    Entries entries;
+    QtEntries entries;
     for (const Method method : training.methods) {
       entries.emplace_back(QObject::tr("show %1").arg(to_qt(label(method))),
                            QString::number(static_cast<int>(method)));
@@ -335,10 +324,7 @@ QWidget* glossary_line(Lab& lab) { return new GlossaryLine(lab); }
 QWidget* speed_box(Lab& lab) {
   QComboBox* box =
       fitting_combo("Speed", "How fast the run is played ([ and ]). It changes no result.");
-  for (const int speed : speeds) {
-    box->addItem(speed == unlimited_speed ? QObject::tr("full speed")
-                                          : QObject::tr("%1 steps/s").arg(speed));
-  }
+  for (const int speed : speeds) box->addItem(to_qt(speed_text(speed)));
   QObject::connect(&lab, &Lab::controls_changed, box,
                    [&lab, box] { box->setCurrentIndex(speed_index(lab.controls().speed)); });
   QObject::connect(box, &QComboBox::activated, &lab, [&lab](int index) {
@@ -395,7 +381,7 @@ QWidget* timeline(Lab& lab) {
     slider->setPageStep(std::max(slider->maximum() / 20, 1));
     slider->setValue(static_cast<int>(lab.step() / steps_per_notch()));
   });
-  QObject::connect(slider, &QSlider::sliderPressed, &lab, &Lab::pause);
+  QObject::connect(slider, &QSlider::sliderPressed, &lab, [&lab] { lab.pause(); });
   QObject::connect(slider, &QSlider::valueChanged, &lab,
                    [=, &lab](int notch) { lab.go_to(notch * steps_per_notch()); });
   return widget;

@@ -9,7 +9,7 @@
 
 #include "core/files/document.h"
 #include "core/support/text.h"
-#include "ui/plots/series_painter.h"
+#include "ui/plots/sheet_painter.h"
 
 namespace pinnscope {
 namespace {
@@ -64,7 +64,7 @@ std::string colour_argument(const Style& style) {
 }
 
 std::string line_arguments(const Style& style) {
-  const QPen pen = Theme::print().look(style).pen;
+  const QPen pen = Theme::print().pen(style);
   std::string arguments = fmt::format("{}, lw={:.2g}", colour_argument(style), 0.7 * pen.widthF());
   if (pen.style() != Qt::SolidLine) {
     arguments += fmt::format(", dashes=({})", fmt::join(pen.dashPattern(), ", "));
@@ -92,8 +92,8 @@ std::string series_call(const Series& series, int number, const Axis& y) {
   if (series.shape == Shape::cloud) {
     call += ", marker=\".\", ms=2, alpha=0.5";
   } else if (!joined) {
-    const auto symbol = static_cast<std::size_t>(Theme::print().look(series.style).symbol);
-    call += fmt::format(", marker=\"{}\", ms=3.5", "os^Dvp<>"[symbol]);
+    const auto symbol = static_cast<std::size_t>(drawing::symbol_of(series.style));
+    call += fmt::format(", marker=\"{}\", ms=3.5", "os^Dvp<>hPHX"[symbol]);
   }
   if (series.shape == Shape::open_points) call += ", mfc=\"white\"";
   return call + label_argument(series.label) + ")\n";
@@ -103,7 +103,7 @@ std::string field_call(const ColourMap& map, int number, const Range& range) {
   return fmt::format("field(ax, {}, ({}, {}), {}, cmap=\"{}\", shading=\"{}\", norm={}({}, {}))\n",
                      number, map.rows, map.columns, shown_text(map.scale.label),
                      map.palette == ColourMap::Palette::diverging ? "RdBu_r"
-                     : is_pale(map)                               ? "Wistia"
+                     : drawing::is_pale(map)                      ? "Wistia"
                                                                   : "viridis",
                      map.smooth ? "gouraud" : "nearest",
                      range.logarithmic ? "LogNorm" : "Normalize", range.low, range.high);

@@ -21,7 +21,6 @@
 #include "ui/plots/remark.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
-#include "ui/widgets/waiting.h"
 
 namespace pinnscope {
 namespace {
@@ -130,14 +129,13 @@ struct ExportDialog::Parts {
             .arg(pixels.height())
             .arg((last->value() - first->value()) / speed->value(), 0, 'f', 1);
       case Kind::page:
-        return tr("One file that works offline, with these plots and a slider over 40 step sizes. "
-                  "Each "
-                  "is run now, for %1 steps from each minimizer.")
-            .arg(exports.steps);
+        return tr(
+            "One file with the live lab, which opens at this experiment and these plots. It works "
+            "offline, on a phone too.");
       case Kind::lesson_page:
         return tr(
-            "One file that works offline, with every step of the lesson to predict and run. It "
-            "saves the predictions as an answer file. Exercises need the window.");
+            "One file with the live lab, which opens at this lesson. It works offline, on a phone "
+            "too, and saves an answer file to hand in.");
       default:
         return tr("As a PNG it has %1 × %2 pixels. A PNG or SVG also carries what is needed to "
                   "make "
@@ -389,7 +387,7 @@ void ExportDialog::offer(RunExports exports, Kind chosen) {
   Parts& parts = *parts_;
   parts.exports = std::move(exports);
   parts.kinds->addItems({tr("Picture"), tr("Animation (GIF)"), tr("Web page")});
-  if (parts.exports.lesson_page) parts.kinds->addItem(tr("Web page of the lesson"));
+  if (parts.exports.lesson) parts.kinds->addItem(tr("Web page of the lesson"));
   parts.kinds->setCurrentIndex(static_cast<int>(chosen));
   const auto steps = static_cast<double>(parts.exports.steps);
   for (QDoubleSpinBox* box : {parts.first, parts.last}) box->setRange(0, steps);
@@ -402,16 +400,15 @@ void ExportDialog::offer(RunExports exports, Kind chosen) {
 bool ExportDialog::save_as(const QString& path) {
   const Parts& parts = *parts_;
   const std::filesystem::path file = path.toStdU16String();
-  bool cancelled = false;
+
   QString written = path;
-  const auto save_page = [&](const Progress& progress) {
-    write_file(file, parts.kind() == Kind::page ? parts.exports.page(parts.options.panels, progress)
-                                                : parts.exports.lesson_page(progress));
-  };
   const bool done = parts.status->attempt([&] {
-    if (parts.is_page()) {
-      check_writable(file);
-      cancelled = !wait_for(this, tr("Making the runs for the page"), save_page);
+    if (parts.kind() == Kind::lesson_page) {
+      save_web_page(*parts.exports.lesson, file);
+    } else if (parts.kind() == Kind::page) {
+      Session session = parts.exports.page;
+      if (!parts.options.panels.empty()) session.view->plots = parts.options.panels;
+      save_web_page(std::move(session), file);
     } else if (parts.kind() == Kind::animation) {
       parts.exports.animate(path, parts.options, parts.animation());
     } else if (lowered(file.extension().string()) == ".csv") {
@@ -420,7 +417,7 @@ bool ExportDialog::save_as(const QString& path) {
       save_figure(parts.figure, file, parts.options);
     }
   });
-  if (!done || cancelled) return false;
+  if (!done) return false;
   // An animation is still being recorded.
   if (parts.kind() != Kind::animation) emit saved(written);
   accept();

@@ -5,16 +5,17 @@
 #include <memory>
 
 #include "ui/export/replay.h"
+#include "ui/export/web_page.h"
 
 namespace pinnscope {
 
-// What a run in the lab can also be saved as. The pages are made on another thread.
+// What a run in the lab can also be saved as.
 struct RunExports {
   std::int64_t steps = 0;
   // Begins the recording, or throws InputError.
   std::function<void(const QString& path, const ExportOptions&, const Animation&)> animate;
-  std::function<std::string(const std::vector<std::string>& panels, const Progress&)> page;
-  std::function<std::string(const Progress&)> lesson_page;  // empty outside a lesson
+  Session page;
+  std::optional<Lesson> lesson;  // that is open
 };
 
 // It asks for the file, writes it and shows any failure itself, and is accepted once that worked.

@@ -11,7 +11,8 @@
 #include <vector>
 
 #include "core/figure/figure.h"
-#include "ui/widgets/step_track.h"
+#include "core/lab/drawing/step_track.h"
+#include "ui/plots/theme.h"
 
 namespace pinnscope {
 
@@ -20,7 +21,7 @@ enum class ImageFormat : std::uint8_t { png, svg, pdf };
 // The step size of the run that a figure shows.
 struct RunSetting {
   std::string text;  // joins the title of a figure that has no caption
-  StepTrack slider;
+  drawing::StepTrack slider;
 };
 
 [[nodiscard]] RunSetting setting_of(const Scene& scene,

@@ -48,10 +48,11 @@ Page::Page(const Figure& figure, const ExportOptions& options)
   QSizeF units = points_ / points_per_unit_;
   if (options.slider && options.run) {
     slider_ = options.run->slider;
-    slider_->theme = type_->theme;
+
     slider_->width = units.width() - type_->em(2 * slider_margin);
   }
-  const int under_plots = slider_ ? slider_->height() + type_->em(slider_margin) : 0;
+  const int under_plots =
+      slider_ ? qRound(slider_->height(sheet_for(type_->theme))) + type_->em(slider_margin) : 0;
   if (options.height > 0) units.setHeight(std::max(units.height() - under_plots, 1.0));
   if (options.columns > 0) {
     figure_.columns = options.columns;
@@ -82,7 +83,8 @@ void Page::draw(FigurePainter& painter, double units_per_point) const {
   painter.draw(figure_, layout_, type_);
   if (slider_) {
     plain.translate(type_->em(slider_margin), layout_.size.height());
-    slider_->paint(plain);
+    paint_sheet(plain, type_->theme, Medium::image,
+                [this](drawing::Sheet& sheet) { slider_->draw(sheet); });
   }
   plain.restore();
 }

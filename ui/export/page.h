@@ -7,6 +7,7 @@
 
 #include "ui/export/figure_export.h"
 #include "ui/plots/panel_plot.h"
+#include "ui/plots/theme.h"
 
 namespace pinnscope {
 
@@ -35,7 +36,7 @@ class Page {
   double points_per_unit_;
   FigureLayout layout_;
   QSizeF points_;
-  std::optional<StepTrack> slider_;
+  std::optional<drawing::StepTrack> slider_;
 };
 
 // Sets the size and the document's details. One unit of a painter is then a point.

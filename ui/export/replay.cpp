@@ -12,8 +12,8 @@
 #include "core/lab/plots/plot_list.h"
 #include "core/support/text.h"
 #include "ui/export/data_export.h"
-#include "ui/export/experiment_page.h"
 #include "ui/export/gif_writer.h"
+#include "ui/export/web_page.h"
 #include "ui/session/lab.h"
 
 namespace pinnscope {
@@ -55,8 +55,8 @@ void export_run(Session session, const std::filesystem::path& file, ExportOption
       if (listener.warn) listener.warn(warning.message);
     }
 
-    return write_file(file, experiment_page(std::move(session.experiment), *session.view,
-                                            options.panels, report));
+    if (!options.panels.empty()) session.view->plots = options.panels;
+    return save_web_page(std::move(session), file);
   }
   if (ending == ".gif") {
     const GifRecorder recorder(std::move(session), file, options, animation);

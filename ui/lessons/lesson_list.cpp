@@ -20,27 +20,6 @@ namespace {
 constexpr auto files_key = "lesson_files";
 constexpr qsizetype most_files = 12;
 
-// A tick or a ring for each step that asks something, and the same in words.
-std::pair<QString, QString> progress_of(const Lesson& lesson, const Answers& answers,
-                                        const Theme& theme) {
-  constexpr int most_ticks = 12;
-  int questions = 0, predicted = 0, exercises = 0, solved = 0;
-  QString ticks;
-  for (const LessonStep& step : lesson.steps) {
-    if (step.choices.empty() && !step.is_exercise()) continue;
-    const Answer answer = answers.to(lesson.title, step.key);
-    const bool done = step.is_exercise() ? answer.solved : !answer.prediction.empty();
-    ++(step.is_exercise() ? exercises : questions);
-    (step.is_exercise() ? solved : predicted) += done ? 1 : 0;
-    ticks += done ? "<b style='color:" + theme.good.name() + "'>✓</b>" : "○";
-  }
-  if (predicted + solved == 0) return {};
-  QStringList words;
-  if (questions > 0) words << QObject::tr("%1 of %2 predicted").arg(predicted).arg(questions);
-  if (exercises > 0) words << QObject::tr("%1 of %2 solved").arg(solved).arg(exercises);
-  return {questions + exercises > most_ticks ? "" : ticks, words.join(", ")};
-}
-
 }  // namespace
 
 LessonList::LessonList(const LessonPlayer& player, std::function<void(const Lesson&)> begin)
@@ -119,14 +98,9 @@ void LessonList::showEvent(QShowEvent* /*event*/) {
 
 void LessonList::show_entries() {
   for (int number = 1; const auto& [lesson, start, label] : entries_) {
-    const auto [ticks, words] = progress_of(lesson, player_.answers(), theme_);
-    describe(*start, tr("Lesson %1").arg(number), to_qt(plain_line(lesson.title)) + ". " + words);
-    QString text = QString("<b>%1. ").arg(number++) + to_qt(lesson_line(lesson.title)) + "</b>";
-    if (!lesson.summary.empty()) text += "<br>" + to_qt(lesson_line(lesson.summary));
-    if (!words.isEmpty())
-      text += "<br><small style='color:" + theme_.faint_ink.name() + "'>" + ticks + ' ' + words +
-              "</small>";
-    label->setText(text);
+    describe(*start, tr("Lesson %1").arg(number),
+             to_qt(plain_line(lesson.title) + ". " + progress_text(lesson, player_.answers())));
+    label->setText(to_qt(entry_text(lesson, number++, player_.answers(), Inks(theme_.styling()))));
   }
 }
 

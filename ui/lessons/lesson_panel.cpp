@@ -111,11 +111,11 @@ QWidget* LessonPanel::make_step_page() {
   frame->addWidget(scroll_, 1);
   frame->addLayout(bottom);
 
-  connect(all, &QToolButton::clicked, &player_, &LessonPlayer::close);
-  connect(again, &QToolButton::clicked, &player_, &LessonPlayer::set_up_again);
-  connect(solution_, &QPushButton::clicked, &player_, &LessonPlayer::run_solution);
+  connect(all, &QToolButton::clicked, this, [this] { player_.close(); });
+  connect(again, &QToolButton::clicked, this, [this] { player_.set_up_again(); });
+  connect(solution_, &QPushButton::clicked, this, [this] { player_.run_solution(); });
   connect(back_, &QPushButton::clicked, this, &LessonPanel::go_back);
-  connect(run_, &QPushButton::clicked, &player_, &LessonPlayer::run);
+  connect(run_, &QPushButton::clicked, this, [this] { player_.run(); });
   connect(next_, &QPushButton::clicked, this, &LessonPanel::go_on);
   // The review's height is known only after the next layout, which is what changes the range.
   connect(scroll_->verticalScrollBar(), &QScrollBar::rangeChanged, this, [this] {
@@ -222,14 +222,7 @@ void LessonPanel::show_step() {
 void LessonPanel::show_texts() {
   if (!player_.lesson()) return;
   const LessonStep& step = player_.step();
-  QString text = "<p style='margin: 0 0 6px'><big><b>" + to_qt(lesson_line(step.title)) +
-                 "</b></big></p>" +
-                 to_qt(lesson_paragraphs(player_.filled_in(step.text),
-                                         std::bind_front(&LessonPanel::picture_tag, this)));
-  if (!step.question.empty()) {
-    text += "<p style='margin: 10px 0 0'><b>" + tr("Predict: ") +
-            to_qt(lesson_line(player_.filled_in(step.question))) + "</b></p>";
-  }
+  const QString text = to_qt(player_.statement(std::bind_front(&LessonPanel::picture_tag, this)));
   for (std::size_t index = 0; index < step.choices.size(); ++index) {
     const std::string choice = player_.filled_in(step.choices[index].text);
     choices_[index].label->setText(to_qt(lesson_line(choice)));
@@ -242,36 +235,21 @@ void LessonPanel::show_texts() {
 void LessonPanel::show_review() {
   if (!player_.lesson()) return;
   const std::optional<Review>& review = player_.review();
-  const Answer answer = player_.answer();
-  QString text;
-  if (review) {
-    text = to_qt(review_text(player_.step(), *review,
-                             {player_.prediction(), player_.showing_solution(), player_.misses()},
-                             {theme_.ink.name().toStdString(), theme_.good.name().toStdString(),
-                              theme_.caution.name().toStdString(), theme_.bad.name().toStdString()},
-                             std::bind_front(&LessonPanel::picture_tag, this)));
-  } else if (answer.solved || answer.revealed) {
-    text = "<span style='color:" + theme_.faint_ink.name() + "'>✓ " +
-           (answer.solved ? tr("You have solved this one.")
-                          : tr("Your answers keep the prediction that you made first.")) +
-           "</span>";
-  }
+  const QString text = to_qt(
+      player_.feedback(Inks(theme_.styling()), std::bind_front(&LessonPanel::picture_tag, this)));
   review_->setText(text);
   review_->setVisible(!text.isEmpty());
   for (std::size_t index = 0; index < choices_.size(); ++index) {
     // The focus would otherwise fall on whatever comes next.
-    if (review && choices_[index].button->hasFocus()) next_->setFocus();
+    if (!player_.can_predict() && choices_[index].button->hasFocus()) next_->setFocus();
     choices_[index].button->setChecked(player_.prediction() == index);
-    choices_[index].button->setEnabled(!review);
+    choices_[index].button->setEnabled(player_.can_predict());
   }
-  solution_->setVisible(player_.step().solution && player_.has_tried() &&
-                        !player_.showing_solution() &&
-                        !(review && review->goal == Review::Goal::reached));
+  solution_->setVisible(player_.offers_solution());
   run_->setText(review ? tr("Run again") : tr("Run"));
 
   // The button to press next stands out.
-  const bool done =
-      review && (review->goal == Review::Goal::none || review->goal == Review::Goal::reached);
+  const bool done = player_.done();
   QFont weight;
   weight.setBold(!done);
   run_->setFont(weight);

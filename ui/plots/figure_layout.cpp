@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "ui/plots/edge_marks.h"
+#include "core/lab/drawing/edge_marks.h"
 
 namespace pinnscope {
 namespace {
@@ -36,7 +36,7 @@ void set_top_and_bottom(const Panel& panel, LegendEntries entries, PanelLayout& 
       layout.title.size() == 1 &&
       type.bold.width(layout.title) + layout.legend.size.width() + type.em(7) <= room &&
       layout.legend.size.height() <= type.plain.line_height();
-  layout.x.label = type.plain.wrapped(axis_label(panel.x, layout.ranges.x), room, 2);
+  layout.x.label = type.plain.wrapped(text(axis_label(panel.x, layout.ranges.x)), room, 2);
   layout.x.depth = panel.diagram ? 0 : type.em(tick_depth) + type.plain.line_height();
   layout.margins.setTop(type.em(edge + 0.55) + heading_height(layout, type) +
                         layout.markers.height_above(type));
@@ -48,13 +48,13 @@ int set_upright(const Axis& axis, const Range& range, const PanelLayout& panel, 
                 const Typeset& type, const std::function<void(double room)>& mark_ends) {
   const double height = panel.area().rect.height();
   if (!panel.empty) {
-    layout.ticks = ticks_for(axis, range, height, [&](const QString&) { return type.em(1.9); });
+    layout.ticks = ticks_for(axis, range, height, [&](const std::string&) { return type.em(1.9); });
     // A marked end shows its whole value, so not beside ticks that leave a power of ten out.
-    if (axis_label(axis, range) == text(axis.label)) mark_ends(type.em(1.2) / height);
+    if (axis_label(axis, range) == axis.label) mark_ends(type.em(1.2) / height);
   }
   const double room = std::min(height + 2 * panel.margins.bottom(), height + type.em(3.5));
-  layout.label = type.plain.wrapped(axis_label(axis, range), room, 3);
-  layout.depth = type.em(tick_depth + 0.3) + rounded_up(type.plain.width(layout.ticks.labels));
+  layout.label = type.plain.wrapped(text(axis_label(axis, range)), room, 3);
+  layout.depth = type.em(tick_depth + 0.3) + rounded_up(type.plain.width(labels_of(layout.ticks)));
   return layout.depth + type.plain.height(layout.label) + type.em(edge);
 }
 
@@ -64,18 +64,18 @@ void set_sides(const Panel& panel, PanelLayout& layout, const Typeset& type) {
     layout.margins.setRight(type.em(1.6));
     return;
   }
-  layout.margins.setLeft(
-      set_upright(panel.y, layout.ranges.y, layout, layout.y, type,
-                  [&](double room) { mark_floor(panel, layout.ranges.y, room, layout.y.ticks); }));
-  layout.margins.setRight(has_map(panel)
-                              ? type.em(bar_gap + bar_thickness) +
-                                    set_upright(panel.map->scale, layout.ranges.colour, layout,
-                                                layout.colour, type,
-                                                [&](double room) {
-                                                  mark_colour_ends(*panel.map, layout.ranges.colour,
-                                                                   room, layout.colour.ticks);
-                                                })
-                              : std::max(type.em(1.6), layout.markers.width_beside(type)));
+  layout.margins.setLeft(set_upright(
+      panel.y, layout.ranges.y, layout, layout.y, type,
+      [&](double room) { drawing::mark_floor(panel, layout.ranges.y, room, layout.y.ticks); }));
+  layout.margins.setRight(
+      has_map(panel)
+          ? type.em(bar_gap + bar_thickness) +
+                set_upright(panel.map->scale, layout.ranges.colour, layout, layout.colour, type,
+                            [&](double room) {
+                              drawing::mark_colour_ends(*panel.map, layout.ranges.colour, room,
+                                                        layout.colour.ticks);
+                            })
+          : std::max(type.em(1.6), layout.markers.width_beside(type)));
 }
 
 // Gives each panel the largest `margin` among those that are `alike`.
@@ -182,6 +182,12 @@ void draw_upright(QPainter& painter, const QStringList& lines, QPointF middle,
 
 }  // namespace
 
+QStringList labels_of(const Ticks& ticks) {
+  QStringList labels;
+  for (const std::string& label : ticks.labels) labels << text(label);
+  return labels;
+}
+
 PlotArea PanelLayout::area() const {
   // QCustomPlot's axis lines run along the last row of its rectangle, one short of the margin.
   return {QRectF(margins.left(), margins.top() - 1,
@@ -208,7 +214,7 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
     PanelLayout& panel = layout.panels[i];
     panel.ranges = ranges[i];
     panel.empty = !has_data(figure.panels[i]);
-    entries.push_back(series_entries(figure.panels[i], type.theme));
+    entries.push_back(drawing::series_keys(figure.panels[i], type.theme.for_print));
     if (panel.empty) continue;
     panel.markers =
         marker_labels(figure.panels[i], ranges[i], panel.cell.width(), type, entries.back());
@@ -268,10 +274,11 @@ FigureLayout lay_out(const Figure& figure, std::span<const Ranges> ranges, QSize
     PanelLayout& panel = layout.panels[i];
     if (panel.empty || panel.x.depth == 0) continue;
     if (figure.panels[i].equal_scales) keep_shape(figure.panels[i], panel, type);
-    panel.x.ticks = ticks_for(
-        figure.panels[i].x, panel.ranges.x, panel.area().rect.width(), [&](const QString& label) {
-          return std::max(type.plain.width(label), 1.5 * type.em(1)) + type.em(1.1);
-        });
+    panel.x.ticks =
+        ticks_for(figure.panels[i].x, panel.ranges.x, panel.area().rect.width(),
+                  [&](const std::string& label) {
+                    return std::max(type.plain.width(text(label)), 1.5 * type.em(1)) + type.em(1.1);
+                  });
   }
   return layout;
 }
@@ -315,7 +322,9 @@ void draw_panel_text(QPainter& painter, const Panel& panel, const PanelLayout& l
           : QPointF(kept_inside(axes.left(), legend_width, layout, type),
                     top + type.bold.height(layout.title));
   draw_legend(painter, layout.legend, legend_corner, type);
-  if (!layout.empty) draw_off_scale(painter, panel, area, type);
+  paint_sheet(painter, type.theme, Medium::image, [&](drawing::Sheet& sheet) {
+    if (!layout.empty) draw_off_scale(sheet, panel, {box_of(axes), area.ranges});
+  });
   draw_marker_labels(painter, layout.markers, area, layout.cell.size(), type);
 
   const double label_width = type.plain.width(layout.x.label);

@@ -3,10 +3,12 @@
 
 #include <QRect>
 
+#include "core/lab/drawing/ticks.h"
 #include "ui/plots/marker_labels.h"
-#include "ui/plots/ticks.h"
 
 namespace pinnscope {
+
+[[nodiscard]] QStringList labels_of(const Ticks& ticks);
 
 struct AxisLayout {
   Ticks ticks;

@@ -12,7 +12,8 @@ QFont emboldened(QFont font) {
   return font;
 }
 
-// XML cannot hold control characters, and no font draws them.
+}  // namespace
+
 QString printable(QString text) {
   for (QChar& character : text) {
     if (character.category() == QChar::Other_Control || character.isNonCharacter()) {
@@ -21,8 +22,6 @@ QString printable(QString text) {
   }
   return text;
 }
-
-}  // namespace
 
 double Lettering::width(const QString& text) const {
   if (const auto known = widths_.constFind(text); known != widths_.constEnd()) return *known;

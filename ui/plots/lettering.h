@@ -11,6 +11,9 @@ class QPainter;
 
 namespace pinnscope {
 
+// With spaces for control characters, which XML cannot hold and no font draws.
+[[nodiscard]] QString printable(QString text);
+
 class Lettering {
  public:
   explicit Lettering(const QFont& font) : font_(font), metrics_(font) {}

@@ -36,8 +36,8 @@ void draw_outside(QPainter& painter, std::vector<MarkerLabel> labels, const Plot
   }
   const double line = type.plain.line_height();
   const auto centres =
-      vertical ? spread_out(wanted, sizes, 0, panel.width())
-               : spread_out(wanted, sizes, area.rect.top() - line / 2, area.rect.bottom());
+      vertical ? drawing::spread_out(wanted, sizes, 0, panel.width())
+               : drawing::spread_out(wanted, sizes, area.rect.top() - line / 2, area.rect.bottom());
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const QColor colour = text_colour(labels[i], type.theme);
     painter.setPen(QPen(colour, 0.5 * type.theme.line_width));
@@ -149,7 +149,9 @@ MarkerLabels marker_labels(const Panel& panel, const Ranges& ranges, double widt
       if (std::ranges::count(group, label.style, &MarkerLabel::style) > 1) {
         labels.inside.push_back(label);
       } else {
-        add_entry(legend, {.label = label.text, .style = label.style, .upright = label.vertical});
+        drawing::add_key(
+            legend,
+            {.label = label.text.toStdString(), .style = label.style, .upright = label.vertical});
       }
     }
     group.clear();
@@ -169,39 +171,6 @@ void draw_marker_labels(QPainter& painter, const MarkerLabels& labels, const Plo
   draw_outside(painter, labels.above, area, panel, strip_height(labels, type), type);
   draw_outside(painter, labels.beside, area, panel, 0, type);
   draw_inside(painter, labels.inside, area, type);
-}
-
-std::vector<double> spread_out(std::span<const double> wanted, std::span<const double> sizes,
-                               double low, double high) {
-  // Boxes that touch move as one block, which starts where its members on average want it to.
-  struct Block {
-    double sum_of_starts, size;
-    int count;
-  };
-  const auto start_of = [&](const Block& block) {
-    return std::max(low, std::min(block.sum_of_starts / block.count, high - block.size));
-  };
-  std::vector<Block> blocks;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    Block block{wanted[i] - sizes[i] / 2, sizes[i], 1};
-    while (!blocks.empty() && start_of(blocks.back()) + blocks.back().size > start_of(block)) {
-      const Block before = blocks.back();
-      blocks.pop_back();
-      block = {before.sum_of_starts + block.sum_of_starts - block.count * before.size,
-               before.size + block.size, before.count + block.count};
-    }
-    blocks.push_back(block);
-  }
-  std::vector<double> centres;
-  for (const Block& block : blocks) {
-    double edge = start_of(block);
-    for (int member = 0; member < block.count; ++member) {
-      const double size = sizes[centres.size()];
-      centres.push_back(edge + size / 2);
-      edge += size;
-    }
-  }
-  return centres;
 }
 
 }  // namespace pinnscope

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/plots/legend.h"
-#include "ui/plots/series_painter.h"
+#include "ui/plots/sheet_painter.h"
 
 namespace pinnscope {
 
@@ -31,11 +31,5 @@ struct MarkerLabels {
 
 void draw_marker_labels(QPainter& painter, const MarkerLabels& labels, const PlotArea& area,
                         QSizeF panel, const Typeset& type);
-
-// The centres nearest to `wanted`, which ascends, at which boxes of these sizes lie in [low, high]
-// without overlapping.
-[[nodiscard]] std::vector<double> spread_out(std::span<const double> wanted,
-                                             std::span<const double> sizes, double low,
-                                             double high);
 
 }  // namespace pinnscope

@@ -1,9 +1,9 @@
-// QCustomPlot draws the axes, grid and tick labels and colours the maps; the rest is drawn between
+// QCustomPlot draws the axes, grid and tick labels; the rest is drawn between
 // its layers.
 #include "ui/plots/panel_plot.h"
-#include "ui/plots/diagram_painter.h"
 
 #include <qcustomplot.h>
+#include "core/lab/drawing/diagram.h"
 
 namespace pinnscope {
 namespace {
@@ -15,9 +15,9 @@ class GivenTicks : public QCPAxisTicker {
   void generate(const QCPRange& /*range*/, const QLocale& /*locale*/, QChar /*format*/,
                 int /*precision*/, QVector<double>& major, QVector<double>* minor,
                 QVector<QString>* labels) override {
-    major = ticks_.major;
-    if (minor != nullptr) *minor = ticks_.minor;
-    if (labels != nullptr) *labels = ticks_.labels;
+    major = {ticks_.major.begin(), ticks_.major.end()};
+    if (minor != nullptr) *minor = {ticks_.minor.begin(), ticks_.minor.end()};
+    if (labels != nullptr) *labels = labels_of(ticks_);
   }
 
  private:
@@ -39,51 +39,8 @@ class Drawing : public QCPLayerable {
   std::function<void(QPainter&)> draw_;
 };
 
-// A `power` above 1 gives more of the colours to the low end.
-QCPColorGradient gradient_through(std::span<const QRgb> colours, double power = 1) {
-  QCPColorGradient gradient;
-  gradient.setLevelCount(256);
-  gradient.setNanHandling(QCPColorGradient::nhTransparent);
-  for (double stop = 0; const QRgb colour : colours) {
-    gradient.setColorStopAt(std::pow(stop++ / static_cast<double>(colours.size() - 1), power),
-                            QColor(colour));
-  }
-  // It fills its table on first use, which must not be on two threads at once.
-  static_cast<void>(gradient.color(0, {0, 1}));
-  return gradient;
-}
-
-QCPColorGradient& gradient_of(const ColourMap& map, const Theme& theme) {
-  // Its lightness falls evenly, and it starts off white, which is left to cells with no value yet.
-  static constexpr QRgb pale_colours[] = {0xdfecf5, 0xf3d6b3, 0xf8b373, 0xf08c3c, 0xdc6614};
-  static QCPColorGradient pale = gradient_through(pale_colours);
-  static QCPColorGradient sequential =
-      gradient_through(map_colours(ColourMap::Palette::sequential));
-  static QCPColorGradient diverging = gradient_through(map_colours(ColourMap::Palette::diverging));
-  static constexpr QRgb day_colours[] = {0xfffbe0, 0xe6f4d3, 0xc4e6dc, 0xb4d2ec, 0xbcb9e4};
-  static constexpr QRgb night_colours[] = {0x57583a, 0x37554a, 0x264a57, 0x22345a, 0x251f45};
-  static QCPColorGradient day = gradient_through(day_colours, 2),
-                          night = gradient_through(night_colours, 2);
-  if (map.palette == ColourMap::Palette::backdrop) return theme.is_dark ? night : day;
-  if (is_pale(map)) return pale;
-  return map.palette == ColourMap::Palette::diverging ? diverging : sequential;
-}
-
-// One pixel per cell, with the first row at the bottom.
 QImage coloured(const ColourMap& map, const Range& range, const Theme& theme) {
-  QImage image(map.columns, map.rows, QImage::Format_ARGB32_Premultiplied);
-  std::vector<double> shares(static_cast<std::size_t>(map.columns));
-  auto value = map.values.begin();
-  for (int row = map.rows - 1; row >= 0; --row) {
-    for (double& share : shares) {
-      share = std::isfinite(*value) ? std::clamp(range.share(*value), 0.0, 1.0) : qQNaN();
-      ++value;
-    }
-    gradient_of(map, theme)
-        .colorize(shares.data(), QCPRange(0, 1), reinterpret_cast<QRgb*>(image.scanLine(row)),
-                  map.columns);
-  }
-  return image;
+  return image_of(drawing::cell_colours(map, range, theme.is_dark), map.columns);
 }
 
 // Draws the part `visible` of an image that covers `whole`.
@@ -124,7 +81,6 @@ void draw_cells(QPainter& painter, const QImage& cells, const QRectF& whole, con
 
 void draw_contents(QPainter& painter, const Panel& panel, const PlotArea& area, const Typeset& type,
                    Medium medium) {
-  if (panel.diagram) return draw_diagram(painter, *panel.diagram, area.rect, type);
   if (has_map(panel)) {
     const Ranges edges = map_edges(panel);
     const QRectF whole(QPointF(area.x_of(edges.x.low), area.y_of(edges.y.high)),
@@ -134,58 +90,19 @@ void draw_contents(QPainter& painter, const Panel& panel, const PlotArea& area, 
     draw_cells(painter, cells, whole.normalized(), whole.normalized() & area.rect,
                panel.map->smooth, medium);
   }
-  draw_series(painter, panel, area, type.theme, medium);
+  paint_sheet(painter, type.theme, medium, [&](drawing::Sheet& sheet) {
+    panel.diagram ? draw_diagram(sheet, *panel.diagram, box_of(area.rect))
+                  : draw_series(sheet, panel, {box_of(area.rect), area.ranges});
+  });
 }
 
 void draw_colour_bar(QPainter& painter, const ColourMap& map, const PanelLayout& layout,
                      const Typeset& type, Medium medium) {
-  ColourMap ramp{.columns = 1, .rows = 128, .palette = map.palette, .smooth = map.smooth};
-  for (int row = 0; row < ramp.rows; ++row) ramp.values.push_back((row + 0.5) / ramp.rows);
   const QRectF bar = layout.colour_bar(type);
-  draw_cells(painter, coloured(ramp, {}, type.theme), bar, bar, false, medium);
-}
-
-// As QCustomPlot draws one, less the minor ticks. The grid reaches `across` from the axis.
-void draw_axis(QPainter& painter, const QLineF& line, QPointF outwards, double across,
-               const Range& range, const Ticks& ticks, const Typeset& type) {
-  const double height = type.plain.line_height();
-  for (qsizetype tick = 0; tick < ticks.major.size(); ++tick) {
-    const QPointF foot = line.pointAt(range.share(ticks.major[tick]));
-    painter.setPen(type.theme.grid);
-    if (across > 0) painter.drawLine(foot, foot - across * outwards);
-    painter.setPen(type.theme.faint_ink);
-    painter.drawLine(foot, foot + type.em(0.3) * outwards);
-    type.plain.draw(
-        painter, {ticks.labels.value(tick)},
-        foot + type.em(0.5) * outwards - QPointF(0, std::abs(outwards.x()) * height / 2),
-        type.theme.faint_ink, (1 - outwards.x()) / 2);
-  }
-  painter.setPen(type.theme.faint_ink);
-  painter.drawLine(line);
+  draw_cells(painter, coloured(drawing::ramp_of(map), {}, type.theme), bar, bar, false, medium);
 }
 
 }  // namespace
-
-void draw_panel(QPainter& painter, const Panel& panel, const PanelLayout& layout,
-                const Typeset& type) {
-  const PlotArea area = layout.area();
-  const QRectF& axes = area.rect;
-  const bool mapped = has_map(panel);
-  if (!panel.diagram) {
-    draw_axis(painter, {axes.bottomLeft(), axes.bottomRight()}, {0, 1}, mapped ? 0 : axes.height(),
-              area.ranges.x, layout.x.ticks, type);
-    draw_axis(painter, {axes.bottomLeft(), axes.topLeft()}, {-1, 0}, mapped ? 0 : axes.width(),
-              area.ranges.y, layout.y.ticks, type);
-  }
-  if (!layout.empty) draw_contents(painter, panel, area, type, Medium::screen);
-  if (mapped) {
-    const QRectF bar = layout.colour_bar(type);
-    draw_colour_bar(painter, *panel.map, layout, type, Medium::screen);
-    draw_axis(painter, {bar.bottomRight(), bar.topRight()}, {1, 0}, 0, area.ranges.colour,
-              layout.colour.ticks, type);
-  }
-  draw_panel_text(painter, panel, layout, type);
-}
 
 QImage thumbnail(const Panel& panel, QSize size, const Theme& theme) {
   constexpr int sharpness = 2;

@@ -31,10 +31,6 @@ class PanelPlot {
 // Only the data, with no axes or words, on a clear ground.
 [[nodiscard]] QImage thumbnail(const Panel& panel, QSize size, const Theme& theme);
 
-// With its axes and words. It needs no widget, so any thread may call it.
-void draw_panel(QPainter& painter, const Panel& panel, const PanelLayout& layout,
-                const Typeset& type);
-
 // A painter on a page or an image, which can also draw whole figures.
 class FigurePainter {
  public:

@@ -5,21 +5,24 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/plots/ticks.h"
+#include "core/lab/drawing/ticks.h"
 
 namespace pinnscope {
 namespace {
 
+QString typeset(double value, int digits = 4) {
+  return QString::fromStdString(typeset_number(value, digits));
+}
+
 QString named(const std::string& label, const char* otherwise, double value) {
   return (label.empty() ? QString(otherwise) : QString::fromStdString(label).left(60)) + ": " +
-         typeset_number(value);
+         typeset(value);
 }
 
 QString entry(const Series& series, std::size_t i) {
   QString text = named(series.label, "y", series.y[i]);
   if (i < series.low.size() && i < series.high.size() && series.low[i] < series.high[i]) {
-    text +=
-        "  (" + typeset_number(series.low[i], 3) + " to " + typeset_number(series.high[i], 3) + ")";
+    text += "  (" + typeset(series.low[i], 3) + " to " + typeset(series.high[i], 3) + ")";
   }
   return text;
 }
@@ -71,7 +74,7 @@ QStringList curve_lines(const Panel& panel, double x) {
     if (nearest != series.x.begin() && x - nearest[-1] < *nearest - x) --nearest;
     if (lines.isEmpty()) lines.append(named(panel.x.label, "x", shown_x = *nearest));
     lines.append(entry(series, static_cast<std::size_t>(nearest - series.x.begin())));
-    if (*nearest != shown_x) lines.last() += " at " + typeset_number(*nearest);
+    if (*nearest != shown_x) lines.last() += " at " + typeset(*nearest);
   }
   return lines;
 }

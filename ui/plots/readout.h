@@ -3,7 +3,7 @@
 
 #include <QString>
 
-#include "ui/plots/series_painter.h"
+#include "ui/plots/sheet_painter.h"
 
 namespace pinnscope {
 

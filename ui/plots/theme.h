@@ -1,36 +1,14 @@
-// Colours, lines, symbols and sizes, for the plots and for the window around them.
+// The styling in Qt's terms, for the plots and for the window around them.
 #pragma once
 
 #include <QColor>
 #include <QFont>
 #include <QPalette>
 #include <QPen>
-#include <cstdint>
-#include <span>
 
-#include "core/figure/figure.h"
+#include "core/lab/drawing/styling.h"
 
 namespace pinnscope {
-
-enum class Symbol : std::uint8_t {
-  circle,
-  square,
-  triangle,
-  diamond,
-  triangle_down,
-  pentagon,
-  triangle_left,
-  triangle_right,
-  hexagon,
-  pentagon_down,
-  hexagon_flat,
-  square_tilted,
-};
-
-struct Look {
-  QPen pen;  // colour, width and dashes
-  Symbol symbol = Symbol::circle;
-};
 
 struct Theme {
   bool is_dark = false;
@@ -45,10 +23,9 @@ struct Theme {
   [[nodiscard]] static Theme print();
   [[nodiscard]] Theme presenting(int screen_height = 720) const;  // with large text and thick lines
 
-  // The colours are safe for the colour-blind, and in print no two methods share a dash pattern
-  // or symbol.
-  [[nodiscard]] Look look(const Style& style) const;
-  [[nodiscard]] QColor colour(const Style& style) const { return look(style).pen.color(); }
+  [[nodiscard]] drawing::Styling styling() const;
+  [[nodiscard]] QPen pen(const Style& style) const;
+  [[nodiscard]] QColor colour(const Style& style) const { return pen(style).color(); }
   [[nodiscard]] QColor colour(Method method) const { return colour(Style::of(method)); }
 
   [[nodiscard]] QFont font() const;
@@ -57,8 +34,8 @@ struct Theme {
   bool operator==(const Theme&) const = default;
 };
 
-// Evenly spaced from the low end of a colour bar to the high one.
-[[nodiscard]] std::span<const QRgb> map_colours(ColourMap::Palette palette);
+[[nodiscard]] QColor to_qt(drawing::Colour colour);
+[[nodiscard]] QPen to_qt(const drawing::Pen& pen);
 
 [[nodiscard]] QColor mixed(const QColor& from, const QColor& to, float share);
 

@@ -1,145 +1,43 @@
-// The live lab without its widgets. The window, the lessons and --export all drive it through this.
+// The laboratory as a QObject: a timer drives it, and its announcements are signals.
 #pragma once
 
-#include <QObject>
 #include <QTimer>
 
-#include "core/lab/lab_document.h"
-#include "ui/session/playback.h"
-#include "ui/session/scene_updater.h"
+#include "core/lab/session/laboratory.h"
+#include "ui/session/latest_job.h"
 
 namespace pinnscope {
 
-// No function waits for any computing. What it asks for shows up in scene() a frame or two later,
-// and bad input comes back through failed(), with the current run untouched.
-class Lab : public QObject {
+class Lab : public QObject, public Laboratory {
   Q_OBJECT
 
  public:
   explicit Lab(QObject* parent = nullptr);
-  ~Lab() override;
-
-  // Both start playing, unless the session holds a run, which waits where it was saved.
-  void load(Experiment experiment, std::string source = {});
-  void open(Session session);
-
-  // Each of these starts the run again, with the current step size and batch size. Calls in quick
-  // succession with the same `gesture` are one step to undo.
-  void edit(const std::function<void(Experiment&)>& change, const std::string& gesture = {});
-  void reset();
-  void choose_problem(const std::string& built_in_name);
-  void choose_start(const Start& start);
-  void set_split(double amount);
-  void set_define(const std::string& name, const std::string& value);
-  void take_problem(const Experiment& typed);  // its model, with the lab's own training settings
-  void start_from(std::vector<double> weights);
-  // A drag of the start: aim_start shows the paths from there, and move_start runs from there.
-  void aim_start(Offset start);
-  void move_start(Offset start);
-  void start_from_current_state();  // of the shown method's first member
-
-  // These change the run as it goes, and are logged in its experiment. A finished run goes on.
-  void set_step_size(double step_size);
-  void set_step_size_in_use(double step_size);  // after any schedule
-  void set_batch(int batch);
-  void kick(double size);
-  void set_steps(std::int64_t steps);
-
-  void play();
-  void pause();
-  void step_once();
-  void run_to(std::int64_t step);  // plays, and pauses there
-  void go_to(std::int64_t step);   // at once, forwards or back, and pauses
-
-  void set_speed(int steps_per_second);
-  void set_controls(const Controls& controls);
-  void set_view(const LabView& view);
-  void pin();
-  void clear_pins();
-  void undo();
-  void redo();
-
-  // False until the first experiment has been prepared. Nothing below may be called before then,
-  // apart from controls(), playing(), preparing() and settled().
-  [[nodiscard]] bool ready() const { return playback_.started(); }
-
-  // As last asked for, with the changes logged so far.
-  [[nodiscard]] const Experiment& experiment() const;
-  [[nodiscard]] const StepSettings& settings() const { return playback_.settings(); }
-  [[nodiscard]] double step_size_in_use() const;
-  [[nodiscard]] const Controls& controls() const { return document_.controls; }
-  [[nodiscard]] const std::string& source() const { return document_.source(); }
-
-  // The curves, limits and verdicts. lab_figure() and sentences() take it.
-  [[nodiscard]] const Scene& scene() const { return updater_.scene(); }
-  [[nodiscard]] std::int64_t step() const { return scene().moment().step; }
-  [[nodiscard]] std::int64_t furthest_step() const { return playback_.furthest_step(); }
-  // While go_to has yet to get there.
-  [[nodiscard]] std::optional<std::int64_t> sought_step() const { return playback_.sought_step(); }
-  [[nodiscard]] bool playing() const;
-  [[nodiscard]] bool preparing() const { return document_.requested.has_value(); }
-
-  // Whether the scene is still that of another problem than experiment().
-  [[nodiscard]] bool replacing() const;
-  // Whether the run stands still, and the scene has all that can be computed about it.
-  [[nodiscard]] bool settled() const { return settled_; }
-
-  [[nodiscard]] bool can_undo() const { return document_.history.can_undo(); }
-  [[nodiscard]] bool can_redo() const { return document_.history.can_redo(); }
-
-  [[nodiscard]] bool modified() const { return document_.modified(experiment()); }
-  void mark_saved(std::string source);
-
-  // Everything, to go on from.
-  [[nodiscard]] Session session() const;
-  // Only what it takes to compute the present figure again.
-  [[nodiscard]] Session recipe() const;
 
  signals:
-  void requested();  // a new run is being prepared
-  void started();    // a new run took the place of the old one
-
-  // Each of these also follows started(), and none comes before the lab is ready.
-  void settings_changed();  // experiment(), settings(), source(), modified() or what can be undone
-  void controls_changed();
-  void playing_changed();
-  void view_changed();      // the scene's view or pins
-  void geometry_changed();  // the scene's limits or noise model
-
-  void seeking();       // for sought_step()
-  void progressed();    // the scene changed; at most once a frame
-  void came_to_rest();  // settled() became true
-  void finished();      // … at the end of the run
-  void limit_moved();   // by the choice of another minimizer
+  void requested() override;
+  void started() override;
+  void settings_changed() override;
+  void controls_changed() override;
+  void playing_changed() override;
+  void view_changed() override;
+  void geometry_changed() override;
+  void seeking() override;
+  void progressed() override;
+  void came_to_rest() override;
+  void finished() override;
+  void limit_moved() override;
   void failed(const QString& message);
 
+ protected:
+  void woken() override { timer_.start(); }
+  void refused(const std::string& message) override {
+    emit failed(QString::fromStdString(message));
+  }
+  void customEvent(QEvent* /*event*/) override { deliver(); }
+
  private:
-  enum class Cause : std::uint8_t { opening, editing, undoing };
-
-  void request(Session session, Cause cause, const std::string& gesture = {});
-  void begin(Session session, std::shared_ptr<LiveRun> run, Scene first, Cause cause,
-             const std::string& gesture);
-  [[nodiscard]] const Moment& latest() const { return *playback_.latest(); }
-  [[nodiscard]] Experiment current_settings() const;
-  [[nodiscard]] Experiment keeping_ratio(Experiment experiment, bool locked) const;
-  [[nodiscard]] UndoHistory::Entry present() const;
-  void restore(const UndoHistory::Entry& entry);
-  void change(const Change& change);
-  [[nodiscard]] bool needs_kick(double step_size) const;
-
-  void wake();
-  void announce_playing();
-  void tick();
-
-  LabDocument document_;
-  Playback playback_;
-  LatestJob preparer_;
-  SceneUpdater updater_;
-  std::optional<UndoHistory::Entry> restoring_;  // until the run has got there
   QTimer timer_;
-  bool announced_playing_ = false;
-  bool settled_ = false;
-  bool new_minimizer_ = false;  // until its limits are known
 };
 
 // For a control that shows several things. The connections last as long as `context`.

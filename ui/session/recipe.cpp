@@ -27,15 +27,6 @@ QString key_of(qsizetype chunk) {
   return chunk == 0 ? QString(png_key) : QString("%1-%2").arg(png_key).arg(chunk + 1);
 }
 
-QByteArray encoded(std::string_view recipe) {
-  if (recipe.size() > most_recipe_bytes) {
-    throw InputError(fmt::format(
-        "the experiment takes {} bytes, but a picture can carry at most {}; save it as PDF",
-        recipe.size(), most_recipe_bytes));
-  }
-  return QByteArray::number(recipe_format) + ':' + QByteArrayView(recipe).toByteArray().toBase64();
-}
-
 // libpng allocates whatever length a chunk claims, up to 2 GB, before it reads the chunk.
 bool chunks_fit(const QByteArray& png) {
   constexpr qsizetype signature = 8, frame = 12;  // a chunk's length, type and checksum
@@ -113,7 +104,7 @@ std::string read_recipe(std::string_view bytes, const std::string& name) {
 
 void embed_recipe(QImage& png, std::string_view recipe) {
   if (recipe.empty()) return;
-  const QString text = QString::fromLatin1(encoded(recipe));
+  const QString text = QString::fromStdString(recipe_text(recipe));
   for (qsizetype chunk = 0; chunk * chunk_characters < text.size(); ++chunk)
     png.setText(key_of(chunk), text.mid(chunk * chunk_characters, chunk_characters));
 }
@@ -121,8 +112,8 @@ void embed_recipe(QImage& png, std::string_view recipe) {
 void embed_recipe(QByteArray& svg, std::string_view recipe) {
   if (recipe.empty()) return;
   svg.insert(svg.indexOf('>', svg.indexOf("<svg")) + 1,
-             QByteArray("\n<metadata><recipe xmlns=\"") + svg_namespace + "\">" + encoded(recipe) +
-                 "</recipe></metadata>");
+             QByteArray("\n<metadata><recipe xmlns=\"") + svg_namespace + "\">" +
+                 recipe_text(recipe).c_str() + "</recipe></metadata>");
 }
 
 }  // namespace pinnscope

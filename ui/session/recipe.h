@@ -12,11 +12,6 @@ class QImage;
 
 namespace pinnscope {
 
-inline constexpr int recipe_format = 2;
-
-// Far below the 64 MB of text that Pillow accepts in one picture.
-inline constexpr std::size_t most_recipe_bytes = 5'000'000;
-
 // As open_named, and also a picture that was exported.
 [[nodiscard]] Opened open_anything(const std::string& name,
                                    std::span<const std::string> overrides = {});

@@ -106,6 +106,12 @@ void add_section(QVBoxLayout& column, const QString& heading, QWidget* content, 
     button->setChecked(QSettings().value("open/" + heading).toBool());
 }
 
+void set_entries(QComboBox& list, const Entries& entries) {
+  QList<std::pair<QString, QString>> all;
+  for (const auto& [label, key] : entries.all) all.emplace_back(to_qt(label), to_qt(key));
+  set_entries(list, all, to_qt(entries.chosen));
+}
+
 NumberField::NumberField(Kind kind, QWidget* parent) : QLineEdit(parent), kind_(kind) {
   connect(this, &QLineEdit::editingFinished, this, &NumberField::finish_editing);
 }
@@ -115,14 +121,7 @@ QSize NumberField::sizeHint() const {
 }
 
 void NumberField::show_value(double value, int digits) {
-  if (std::isnan(value)) {
-    shown_.clear();
-  } else if (kind_ == Kind::real) {
-    shown_ = to_qt(number_text(value, digits));
-  } else {
-    const bool all = kind_ == Kind::whole_or_all && value == 0;
-    shown_ = all ? "all" : QString::number(static_cast<qint64>(value));
-  }
+  shown_ = to_qt(field_text(value, kind_, digits));
   if (!isModified() && text() != shown_) setText(shown_);
 }
 
@@ -131,23 +130,11 @@ void NumberField::finish_editing() {
   const QString typed = text().trimmed();
   setText(shown_);  // until the lab says that it took the value
 
-  // A comma is the decimal mark in a real number, and groups thousands in a whole one.
-  QString digits = typed;
-  digits.replace(QChar(0x2212), '-').replace(',', kind_ == Kind::real ? "." : "");
-  const std::optional<double> value = parse_number(digits.toStdString());
-  const bool whole = value && *value == std::floor(*value) && std::abs(*value) < 1e15;
-  if (typed.isEmpty()) {
-    emit cleared();
-  } else if (kind_ == Kind::whole_or_all && typed.toLower() == "all") {
-    emit entered(0);
-  } else if (value && std::isfinite(*value) &&
-             (kind_ == Kind::real || (whole && (kind_ == Kind::whole || *value > 0)))) {
-    emit entered(*value);
-  } else {
-    const QString wanted = kind_ == Kind::real    ? tr("a number, such as 0.05 or 1.75e-5")
-                           : kind_ == Kind::whole ? tr("a whole number")
-                                                  : tr("a whole number above 0, or \"all\"");
-    MessageEvent message(tr("%1 is \"%2\", but must be %3").arg(accessibleName(), typed, wanted));
+  if (typed.isEmpty()) return emit cleared();
+  try {
+    emit entered(field_value(accessibleName().toStdString(), typed.toStdString(), kind_));
+  } catch (const InputError& error) {
+    MessageEvent message(QString::fromUtf8(error.what()));
     QCoreApplication::sendEvent(window(), &message);
   }
 }

@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <string>
+#include "core/lab/choices.h"
 
 class QComboBox;
 class QFormLayout;
@@ -35,6 +36,7 @@ Widget* described(Widget* widget, const QString& name, const QString& explanatio
 // Replaces the entries, each a text and its key, unless they are already these.
 void set_entries(QComboBox& combo, const QList<std::pair<QString, QString>>& entries,
                  const QString& current_key);
+void set_entries(QComboBox& list, const Entries& entries);
 
 [[nodiscard]] QFormLayout* tight_form(QWidget* parent);
 
@@ -47,11 +49,7 @@ class NumberField : public QLineEdit {
   Q_OBJECT
 
  public:
-  enum class Kind : std::uint8_t {
-    real,
-    whole,
-    whole_or_all,  // "all" stands for 0
-  };
+  using Kind = NumberKind;
 
   explicit NumberField(Kind kind = Kind::real, QWidget* parent = nullptr);
 

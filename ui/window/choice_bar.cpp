@@ -4,8 +4,8 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "core/lab/equation_text.h"
 #include "core/lab/lessons/named_controls.h"
-#include "ui/editors/equation_text.h"
 #include "ui/editors/lab_panels.h"
 #include "ui/session/lab.h"
 #include "ui/widgets/controls.h"
@@ -43,7 +43,7 @@ ChoiceBar::ChoiceBar(Lab& lab, QWidget& settings, QWidget* problems, QWidget* la
   row_->addWidget(last);
   connect(&lab, &Lab::started, this, [this, &lab] {
     equation_->setText("<span style='font-family: serif; font-size: x-large'>" +
-                       equation_lines(lab.experiment()).join(", &nbsp;") + "</span>");
+                       to_qt(equations_text(lab.experiment(), ", &nbsp;")) + "</span>");
     QTimer::singleShot(0, this, &ChoiceBar::fit_equation);
   });
 }

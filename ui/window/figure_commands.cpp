@@ -10,10 +10,10 @@
 #include "core/lab/lab_files.h"
 #include "core/lab/plots/lab_figure.h"
 #include "ui/export/data_export.h"
-#include "ui/export/experiment_page.h"
+
 #include "ui/export/export_dialog.h"
 #include "ui/export/replay.h"
-#include "ui/lessons/lesson_page.h"
+
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"
 #include "ui/session/lab.h"
@@ -125,10 +125,11 @@ RunExports exports_of(MainWindow& window) {
                                    animation, &window),
                    path);
           },
-      .page = std::bind_front(experiment_page, experiment, lab.scene().view)};
-  if (const auto& lesson = window.lessons().lesson();
-      lesson && window.page() == MainWindow::Page::lessons)
-    exports.lesson_page = std::bind_front(lesson_page, *lesson);
+      .page = {.experiment = restarted(lab.scene().experiment(), lab.settings()),
+               .source = lab.source(),
+               .view = lab.scene().view,
+               .speed = lab.controls().speed}};
+  if (window.page() == MainWindow::Page::lessons) exports.lesson = window.lessons().lesson();
   return exports;
 }
 
@@ -139,8 +140,7 @@ void export_with_dialog(MainWindow& window, Extent extent,
                                   window.files().suggested_name(), &window);
   if (window.shows_lab()) {
     RunExports exports = exports_of(window);
-    if (kind == ExportDialog::Kind::page && exports.lesson_page)
-      kind = ExportDialog::Kind::lesson_page;
+    if (kind == ExportDialog::Kind::page && exports.lesson) kind = ExportDialog::Kind::lesson_page;
     dialog->offer(std::move(exports), kind);
   }
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -10,11 +10,11 @@
 
 #include "core/experiment/experiment_file.h"
 #include "core/lab/edits.h"
+#include "core/lab/equation_text.h"
 #include "core/lab/lessons/lesson.h"
 #include "core/lab/lessons/lesson_text.h"
 #include "core/lab/plots/previews.h"
 #include "core/study/study.h"
-#include "ui/editors/equation_text.h"
 #include "ui/plots/panel_plot.h"
 #include "ui/widgets/chip.h"
 #include "ui/widgets/controls.h"
@@ -89,7 +89,7 @@ void GalleryDialog::add_cards() {
   for (const std::string& name : built_in_names()) {
     const Experiment experiment = parse_experiment(built_in_source("experiments", name));
     problems.add_card(to_qt(name), to_qt(experiment.title),
-                      equation_lines(experiment).join("<br>"));
+                      to_qt(equations_text(experiment, "<br>")));
     previews_.push_back(
         {&problems, to_qt(name), [experiment] { return solution_preview(experiment); }, {}});
   }

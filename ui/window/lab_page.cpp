@@ -173,16 +173,7 @@ void LabPage::connect_figure() {
           });
 }
 
-void LabPage::show_figure() {
-  Figure figure = lab_figure(lab_.scene());
-  if (lab_.replacing()) {
-    figure.title = lab_.experiment().title;
-    figure.caption.clear();
-    for (Panel& panel : figure.panels)
-      panel = {.id = panel.id, .note = "Setting up…", .large = panel.large};
-  }
-  figure_view_->set_figure(std::move(figure));
-}
+void LabPage::show_figure() { figure_view_->set_figure(lab_.figure()); }
 
 void LabPage::suit_plots() {
   const bool level = has_level_solution(lab_.scene().moment().setup);
@@ -204,18 +195,9 @@ void LabPage::set_lesson_layout(const LessonLayout& layout) {
   const LessonLayout before = std::exchange(lesson_, layout);
   if (layout != before) show_parts();
 
-  LabView view = lab_.scene().view;
-  view.limits_hidden = layout.limits_hidden;
-  if (!layout.plots.empty()) {
-    first_lesson_->hide();
-    if (!std::ranges::is_permutation(view.plots, layout.plots)) {
-      view.plots = layout.plots;
-      view.large.clear();
-    }
-    view.whole_paths = !layout.question_open;
-  } else if (!layout.shown && before.shown) {
-    view = with_remembered_plots(std::move(view));
-  }
+  if (!layout.plots.empty()) first_lesson_->hide();
+  LabView view = layout.applied_to(lab_.scene().view);
+  if (!layout.shown && before.shown) view = with_remembered_plots(std::move(view));
   lab_.set_view(view);
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <vector>
+#include "core/lab/session/tutor.h"
 
 class QLabel;
 class QScrollArea;
@@ -34,17 +35,6 @@ class LabPage : public QWidget {
   // Which controls are shown.
   struct Parts {
     bool settings = false, step_size = true, outcomes = true, view_bar = true;
-  };
-
-  // What a lesson changes.
-  struct LessonLayout {
-    bool shown = false;              // its column stands beside the plots, and the settings do not
-    std::vector<std::string> plots;  // only these
-    std::vector<std::string> controls;  // of control_names(), to stand beside the step size
-    bool question_open = false;         // the badges and the whole paths would give the answer away
-    bool colours_hidden = false;        // and so would the slider
-    bool limits_hidden = false;         // an exercise asks for them
-    bool operator==(const LessonLayout&) const = default;
   };
 
   LabPage(Lab& lab, LabTasks& tasks, QWidget* lesson_column, const Requests& requests);

@@ -5,7 +5,7 @@
 #include <QInputDialog>
 #include <QMenu>
 #include <QMessageBox>
-#include <QRegularExpression>
+
 #include <QSettings>
 
 #include "core/files/files.h"
@@ -54,10 +54,9 @@ void save_answers(MainWindow& window) {
   if (name.isEmpty()) throw InputError("An answer file needs your name");
   answers.student = name.toStdString();
   window.lessons().set_answers(answers);
-  static const QRegularExpression unsafe(R"([^\p{L}\p{M}\p{N}]+)");
   const QString path =
       ask_to_save(&window, QObject::tr("Save my answers"), QObject::tr("Answer file (*.json)"),
-                  QString("answers " + name.left(60)).replace(unsafe, "-") + ".json");
+                  to_qt(answers_file_name(answers.student, "")));
   if (path.isEmpty()) return;
   write_file(path.toStdU16String(), encode_answers(answers));
   window.files().report_saved(path);

@@ -161,23 +161,10 @@ void MainWindow::connect_lab() {
     if (messages_->kind() != Kind::warning) messages_->hide();
   });
   connect(lab_.get(), &Lab::limit_moved, this, [this] {
-    const double ratio = lab_->step_size_in_use() / gd_limit_of(lab_->scene()).step_size;
-    if (!lab_->scene().geometry->binding || !(ratio > 1.5 || ratio < 0.5)) return;
-    messages_->show_message(
-        Kind::note,
-        tr("η is as it was, but the limit has moved: here η is %1 × GD's limit.")
-            .arg(to_qt(ratio_text(ratio))),
-        tr("Run just below the new limit"), [this] {
-          lab_->edit([](Experiment& experiment) { experiment.training.step_ratio = 0.9; });
-          lab_->play();
-        });
+    if (const auto notice = moved_limit_notice(*lab_)) messages_->show_notice(*notice);
   });
   connect(lab_.get(), &Lab::progressed, this, [this] {
-    QStringList lines;
-    for (const Warning& warning :
-         with_those_of_runs(lab_->scene().warnings, lab_->scene().judgements.value))
-      lines << to_qt(warning.message);
-    const QString warnings = lines.join('\n');
+    const QString warnings = to_qt(warnings_text(lab_->scene()));
     if (std::exchange(warnings_, warnings) == warnings) return;
     if (messages_->kind() == Kind::warning) messages_->hide();
     const bool error_on_show = messages_->isVisible() && messages_->kind() == Kind::error;
@@ -190,30 +177,15 @@ void MainWindow::connect_lab() {
     }
   });
 
-  connect(tasks_.get(), &LabTasks::failed, this, show_error);
-  connect(tasks_.get(), &LabTasks::progressed, this, [this](const QString& task, double share) {
-    task_status_->show_task(task, share, [this] { tasks_->stop(); });
+  connect(tasks_.get(), &LabTasks::progressed, this, [this](const std::string& task, double share) {
+    task_status_->show_task(to_qt(task), share, [this] { tasks_->stop(); });
   });
   connect(tasks_.get(), &LabTasks::ended, task_status_, &QWidget::hide);
   connect(tasks_.get(), &LabTasks::diagnosed, this,
           [this](const Diagnosis& diagnosis, const Experiment& experiment) {
             show_diagnosis(*this, *lab_, diagnosis, experiment);
           });
-  connect(tasks_.get(), &LabTasks::informed, this,
-          [this](const QString& text) { messages_->show_message(Kind::note, text); });
-  connect(tasks_.get(), &LabTasks::solved, this, [this](Trust trust, const QString& text) {
-    constexpr std::array kinds{Kind::note, Kind::warning, Kind::error};
-    messages_->show_message(kinds[static_cast<std::size_t>(trust)], text);
-  });
-  connect(tasks_.get(), &LabTasks::advised, this, [this](double step_size, const QString& reason) {
-    messages_->show_message(Kind::note, reason,
-                            tr("Run with η = %1").arg(to_qt(number_text(step_size))),
-                            [this, step_size] {
-                              lab_->reset();
-                              lab_->set_step_size(step_size);
-                              lab_->play();
-                            });
-  });
+  connect(tasks_.get(), &LabTasks::noticed, messages_, &MessageBar::show_notice);
 }
 
 void MainWindow::offer_plot_menu(const FigureView& view) {
@@ -283,17 +255,7 @@ void MainWindow::open_gallery() {
 }
 
 void MainWindow::follow_lesson() {
-  LabPage::LessonLayout layout{.shown = page_ == Page::lessons};
-  if (layout.shown && lessons_->lesson()) {
-    layout.plots = lessons_->step().plots;
-    layout.question_open = !lessons_->step().choices.empty() && !lessons_->review();
-    layout.controls = lessons_->step().controls;
-    layout.colours_hidden =
-        layout.question_open && lessons_->step().hides_colours && !lessons_->prediction();
-    layout.limits_hidden =
-        lessons_->step().is_exercise() && lessons_->step().hides_colours && !lessons_->has_tried();
-  }
-  lab_page_->set_lesson_layout(layout);
+  lab_page_->set_lesson_layout(page_ == Page::lessons ? lessons_->layout() : LessonLayout{});
 }
 
 FigureView& MainWindow::figure_view() {

@@ -5,6 +5,7 @@
 #include <QFrame>
 #include <functional>
 
+#include "core/lab/session/notices.h"
 #include "ui/plots/theme.h"
 
 class QLabel;
@@ -14,7 +15,7 @@ namespace pinnscope {
 
 class MessageBar : public QFrame {
  public:
-  enum class Kind : std::uint8_t { note, warning, error };
+  using Kind = Notice::Kind;
 
   explicit MessageBar(QWidget* parent = nullptr);
 
@@ -22,6 +23,11 @@ class MessageBar : public QFrame {
   // The text is plain. With an `offer`, a button of that name calls `accept`.
   void show_message(Kind kind, const QString& text, const QString& offer = {},
                     std::function<void()> accept = {});
+
+  void show_notice(const Notice& notice) {
+    show_message(notice.kind, QString::fromStdString(notice.text),
+                 QString::fromStdString(notice.offer), notice.accept);
+  }
 
   // Runs `work`, and shows what it throws. Returns whether it went well.
   bool attempt(const std::function<void()>& work);

@@ -1,4 +1,4 @@
-// An answer file is JSON, so that a lesson's web page can write one too.
+// An answer file is JSON.
 #include "core/lab/lessons/answers.h"
 
 #include <fstream>
@@ -19,8 +19,8 @@ auto place_of(auto& list, const std::string& lesson, const std::string& step) {
 
 Json answer_json(const Answer& answer) {
   Json json{{"lesson", answer.lesson}, {"step", answer.step}};
-  if (!answer.prediction.empty())
-    json.update({{"prediction", answer.prediction}, {"revealed", answer.revealed}});
+  if (!answer.prediction.empty()) json["prediction"] = answer.prediction;
+  if (!answer.prediction.empty() || answer.revealed) json["revealed"] = answer.revealed;
   if (answer.settings) json.update({{"settings", *answer.settings}, {"solved", answer.solved}});
   if (answer.saw_solution) json["saw_solution"] = true;
   return json;
@@ -75,7 +75,9 @@ void Answers::merge(const Answers& other) {
   if (student.empty()) student = other.student;
   for (const Answer& theirs : other.list) {
     Answer own = to(theirs.lesson, theirs.step);
-    if (own.prediction.empty() || (theirs.revealed && !own.revealed)) {
+    // Once the run has been seen, only a prediction that has stood the test is taken in.
+    if (own.revealed ? theirs.revealed && own.prediction.empty()
+                     : theirs.revealed || own.prediction.empty()) {
       own.prediction = theirs.prediction;
       own.revealed = theirs.revealed;
     }
@@ -94,6 +96,22 @@ bool is_answer_file(const std::filesystem::path& path) {
   if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return std::regex_search(start, opening);
+}
+
+std::string answers_file_name(const std::string& student, const std::string& lesson) {
+  constexpr std::size_t most_bytes = 60;  // of either
+  std::string name = "answers";
+  for (std::string_view rest : {student, lesson}) {
+    const std::size_t end = name.size() + most_bytes;
+    for (bool gap = true; !rest.empty() && name.size() < end;) {
+      const Character next = first_character(rest);
+      const bool kept = next.letter || (rest[0] >= '0' && rest[0] <= '9');
+      if (kept) name.append(gap ? "-" : "").append(rest.substr(0, next.length));
+      gap = !kept;
+      rest.remove_prefix(next.length);
+    }
+  }
+  return name + ".json";
 }
 
 std::string encode_answers(const Answers& answers) {

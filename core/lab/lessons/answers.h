@@ -20,7 +20,7 @@ struct Answer {
   std::string step;    // LessonStep::key
 
   std::string prediction;  // the choice's text as the lesson's file has it; empty for none
-  bool revealed = false;   // the run has been seen since, so the prediction stands
+  bool revealed = false;   // the run has been seen, so the prediction, or the lack of one, stands
 
   // Of the first run that solved the exercise, or else of the last: overrides of its experiment.
   std::optional<std::vector<std::string>> settings;
@@ -45,6 +45,9 @@ struct Answers {
 
 // By its first lines, whatever it is called. Never throws.
 [[nodiscard]] bool is_answer_file(const std::filesystem::path& path);
+
+// "answers-Ada-L-Batch-noise.json". The lesson may be empty.
+[[nodiscard]] std::string answers_file_name(const std::string& student, const std::string& lesson);
 
 [[nodiscard]] std::string encode_answers(const Answers& answers);
 // Throws InputError, naming `name`.

@@ -11,7 +11,7 @@
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/formula/graph.h"
-#include "core/lab/lab_files.h"
+
 #include "core/lab/lessons/answers.h"
 #include "core/lab/lessons/lesson_text.h"
 #include "core/lab/lessons/named_controls.h"

@@ -1,5 +1,6 @@
 // The wording of a review: the verdict, the hints, the findings and the explanation.
 #include "core/lab/lessons/review_text.h"
+#include <fmt/format.h>
 
 namespace pinnscope {
 namespace {
@@ -23,8 +24,11 @@ std::string prediction_verdict(const Review& review, const Attempt& attempt, con
   // No prediction could have known of a kick or a drag on the way.
   if (!attempt.prediction || review.goal == Review::Goal::changed_on_the_way)
     return rich_paragraph(bold("What happened:", inks.plain) + answer);
-  if (attempt.prediction == review.happened)
-    return rich_paragraph(bold("You predicted it.", inks.good) + answer);
+  if (attempt.prediction == review.happened) {
+    return rich_paragraph((attempt.foreseen ? bold("You predicted it.", inks.good)
+                                            : bold("As you saw before:", inks.plain)) +
+                          answer);
+  }
   return rich_paragraph(bold("Not this time.", inks.bad) + "What happened: " + answer) +
          (review.as_set_up ? hint(review.choices[*attempt.prediction].hint, inks) : "");
 }
@@ -57,7 +61,43 @@ std::string goal_verdict(const Review& review, const Attempt& attempt, const Ink
   }
 }
 
+bool is_answered(const Lesson& lesson, const LessonStep& step, const Answers& answers) {
+  const Answer answer = answers.to(lesson.title, step.key);
+  return step.is_exercise() ? answer.solved : !answer.prediction.empty();
+}
+
 }  // namespace
+
+std::string progress_text(const Lesson& lesson, const Answers& answers) {
+  int questions = 0, predicted = 0, exercises = 0, solved = 0;
+  for (const LessonStep& step : lesson.steps) {
+    if (step.choices.empty() && !step.is_exercise()) continue;
+    ++(step.is_exercise() ? exercises : questions);
+    (step.is_exercise() ? solved : predicted) += is_answered(lesson, step, answers) ? 1 : 0;
+  }
+  if (predicted + solved == 0) return "";
+  return (questions > 0 ? fmt::format("{} of {} predicted", predicted, questions) : "") +
+         (questions > 0 && exercises > 0 ? ", " : "") +
+         (exercises > 0 ? fmt::format("{} of {} solved", solved, exercises) : "");
+}
+
+std::string entry_text(const Lesson& lesson, int number, const Answers& answers, const Inks& inks) {
+  constexpr std::size_t most_ticks = 12;
+  std::string text = fmt::format("<b>{}. {}</b>", number, lesson_line(lesson.title));
+  if (!lesson.summary.empty()) text += "<br>" + lesson_line(lesson.summary);
+  const std::string words = progress_text(lesson, answers);
+  if (words.empty()) return text;
+  text += "<br><small style='color:" + inks.faint + "'>";
+  for (const LessonStep& step : lesson.steps) {
+    if (lesson.steps.size() <= most_ticks && (!step.choices.empty() || step.is_exercise()))
+      text += is_answered(lesson, step, answers) ? "<b style='color:" + inks.good + "'>✓</b>" : "○";
+  }
+  return text + ' ' + words + "</small>";
+}
+
+std::string remark_text(const std::string& text, const Inks& inks) {
+  return "<span style='color:" + inks.faint + "'>" + html_text(text) + "</span>";
+}
 
 std::string review_text(const LessonStep& step, const Review& review, const Attempt& attempt,
                         const Inks& inks, const PictureTag& picture) {

@@ -17,6 +17,10 @@ class Quantities {
   // Every name, and no value: for checking a lesson's formulas.
   [[nodiscard]] static Quantities of_any_run();
 
+  [[nodiscard]] Quantities with(const std::string& name, double value) && {
+    values_[name] = value;
+    return std::move(*this);
+  }
   [[nodiscard]] double value(std::string_view formula) const;
 
   // Comparisons joined by "and", as in "0.9 < ratio < 1 and gd_left = 0". False where one has NaN.

@@ -6,6 +6,14 @@
 
 namespace pinnscope {
 
+// These two need Unicode's tables: unicode_tables.cpp has them, and the browser's build its own.
+struct Character {
+  std::size_t length = 1;  // in bytes
+  bool blank = false, letter = false;
+};
+[[nodiscard]] Character first_character(std::string_view text);
+[[nodiscard]] std::string case_folded(const std::string& text);
+
 // With one blank for each run of white space, no-break spaces included, and none at the ends.
 [[nodiscard]] std::string simplified(std::string_view text);
 
