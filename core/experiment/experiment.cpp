@@ -30,7 +30,11 @@ std::int64_t Experiment::parameter_count() const {
     return 2 *
            (diagonal.data.rows() > 0 ? std::ssize(diagonal.data.columns) - 1 : diagonal.features);
   }
-  return layers_of(*this).back().end() + std::ssize(problem.infer);
+  // Summed here, since a browser's index cannot hold the count of a network that is too large.
+  std::int64_t count = std::ssize(problem.infer);
+  for (const Layer& layer : layers_of(*this))
+    count += std::int64_t{layer.units} * (layer.inputs + (layer.biased ? 1 : 0));
+  return count;
 }
 
 const Minimizer* Experiment::minimizer(const std::string& name) const {

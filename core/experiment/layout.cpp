@@ -20,13 +20,13 @@ Vector guesses(const Problem& problem) {
 std::vector<Layer> layers_of(const Experiment& experiment) {
   const Network& network = experiment.network;
   std::vector<Layer> layers;
-  Layer next{.inputs = network.fourier.count > 0  ? 2 * network.fourier.count
+  Layer next{.inputs = network.fourier.count > 0  ? static_cast<Index>(2 * network.fourier.count)
                        : network.features.empty() ? std::ssize(experiment.problem.domain)
                                                   : std::ssize(network.features)};
   for (const std::int64_t width : network.hidden) {
-    next.units = width;
+    next.units = static_cast<Index>(width);
     layers.push_back(next);
-    next = {.inputs = width, .first = next.end()};
+    next = {.inputs = next.units, .first = next.end()};
   }
   next.units = std::ssize(experiment.problem.all_unknowns());
   next.biased = network.output_bias;

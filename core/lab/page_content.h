@@ -1,6 +1,7 @@
 // What an exported web page carries besides the engine: one experiment, or one lesson.
 #pragma once
 
+#include <variant>
 #include "core/lab/lessons/lesson.h"
 
 namespace pinnscope {

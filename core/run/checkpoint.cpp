@@ -107,7 +107,7 @@ class Reader {
     for (std::uint64_t count = word(); count > 0; --count) {
       std::string name;
       list(name, 1, each);
-      const auto* const section = std::ranges::find(own_sections, name, &NamedSection::first);
+      const auto section = std::ranges::find(own_sections, name, &NamedSection::first);
       require(section != own_sections.end());
       list(own.*section->second, 1, each);
     }

@@ -181,7 +181,7 @@ FlushDenormals::~FlushDenormals() {
 }
 #else
 // Other processors handle denormals at full speed.
-FlushDenormals::FlushDenormals() = default;
+FlushDenormals::FlushDenormals() { static_cast<void>(saved_); }
 FlushDenormals::~FlushDenormals() = default;
 #endif
 

@@ -196,7 +196,7 @@ class ArrayReader {
       parted[array] = true;
       if (!lone) headings[array].clear();
     }
-    Selection selection = select_columns(request_, headings, [&](std::size_t i) {
+    ChosenColumns selection = select_columns(request_, headings, [&](std::size_t i) {
       if (i >= whole || parted[lone ? 0 : i]) return false;
       const auto header = lone ? only : archive_.header(i);
       return header && header->count() > 1;

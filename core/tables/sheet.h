@@ -30,7 +30,7 @@ struct Heading {
 };
 
 // Where each column of the result is in the file.
-struct Selection {
+struct ChosenColumns {
   std::vector<std::string> names;
   // By name: one column, or one for each of `times`, or none for the time itself.
   std::vector<std::vector<std::size_t>> columns;
@@ -39,9 +39,9 @@ struct Selection {
 };
 
 // `headings` are all empty where there is no header.
-[[nodiscard]] Selection select_columns(const TableRequest& request,
-                                       std::span<const std::string> headings,
-                                       const std::function<bool(std::size_t)>& has_numbers);
+[[nodiscard]] ChosenColumns select_columns(const TableRequest& request,
+                                           std::span<const std::string> headings,
+                                           const std::function<bool(std::size_t)>& has_numbers);
 
 // Drops the optional columns, and if asked the rows, that have no value, and refuses a table with
 // nothing left.

@@ -31,7 +31,7 @@ class Selector {
         has_numbers_(has_numbers),
         taken_(texts.size()) {}
 
-  Selection run() {
+  ChosenColumns run() {
     const bool named = std::ranges::count(texts_, "") < std::ssize(texts_);
     if (!named && request_.layout.columns.empty()) return by_position();
     take_stated();
@@ -66,7 +66,7 @@ class Selector {
         excerpts(texts_), request_.with(fmt::format("columns = {{ {} = \"…\" }}", name))));
   }
 
-  Selection by_position() {
+  ChosenColumns by_position() {
     const std::size_t width = texts_.size();
     const bool free = wanted_.others || all_.empty();
     const std::size_t least = wanted_.some_values ? wanted_.coordinates.size() + 1 : all_.size();
@@ -230,7 +230,7 @@ class Selector {
   const std::function<bool(std::size_t)>& has_numbers_;
   std::vector<bool> taken_;
   std::map<std::string, Positions> found_;
-  Selection result_;
+  ChosenColumns result_;
 };
 
 }  // namespace
@@ -282,8 +282,8 @@ Heading::Heading(std::string_view text) {
   }
 }
 
-Selection select_columns(const TableRequest& request, std::span<const std::string> headings,
-                         const std::function<bool(std::size_t)>& has_numbers) {
+ChosenColumns select_columns(const TableRequest& request, std::span<const std::string> headings,
+                             const std::function<bool(std::size_t)>& has_numbers) {
   return Selector(request, headings, has_numbers).run();
 }
 

@@ -278,7 +278,7 @@ class TextReader {
           heading->clear();
           ++found;
         }
-if (found == 0) continue;
+        if (found == 0) continue;
         if (row <= line) {
           row = layout_.first_line > 0 ? end : line + 1;
           while (row < lines_.size() && (lines_[row].comment || !has_number(row))) ++row;
@@ -291,9 +291,11 @@ if (found == 0) continue;
             header.foreign && line + 1 < row && !lines_[line + 1].comment && !lines_[line].comment;
         const bool sentence =
             found == 1 && !fit.second && (!header.aligned || lines_[line].comment);
-        const bool past_comment = found == best.first && found > 1 && lines_[header_.line].comment && !lines_[line].comment && !header.foreign;
-        const bool nearer = (fit == best || past_comment) && row == best_row && line > header_.line &&
-                            (found > 1 || lines_[header_.line].comment);
+        const bool past_comment = found == best.first && found > 1 &&
+                                  lines_[header_.line].comment && !lines_[line].comment &&
+                                  !header.foreign;
+        const bool nearer = (fit == best || past_comment) && row == best_row &&
+                            line > header_.line && (found > 1 || lines_[header_.line].comment);
         if (title || sentence || (fit <= best && !nearer)) continue;
         best = fit;
         best_row = row;
@@ -342,9 +344,13 @@ if (found == 0) continue;
     for (; last_ > first_ + 1; --last_) {
       const Line& line = lines_[last_ - 1];
       const Cells cells = cells_at(last_ - 1), top = cells_at(first_);
-      const bool prose = dialect_.separator == ' ' && !looks_numeric(line.text) &&
-                         cells.size() != top.size() && looks_numeric(lines_[first_].text) &&
-                         std::ranges::count_if(cells, [](const std::string& cell) { return looks_numeric(cell) || is_gap(cell); }) * 2 < std::ssize(cells);
+      const bool prose =
+          dialect_.separator == ' ' && !looks_numeric(line.text) && cells.size() != top.size() &&
+          looks_numeric(lines_[first_].text) &&
+          std::ranges::count_if(
+              cells, [](const std::string& cell) { return looks_numeric(cell) || is_gap(cell); }) *
+                  2 <
+              std::ssize(cells);
       if (line.comment || prose || !has_number(last_ - 1)) continue;
       if (!is_summary(cells) || is_summary(top)) return;
       if (!looks_numeric(lines_[first_].text)) {
@@ -477,7 +483,7 @@ if (found == 0) continue;
   bool numbered_ = false;             // the first row is 0, 1, 2, …
   bool has_comma_ = false;
   std::vector<bool> numeric_;
-  Selection selection_;
+  ChosenColumns selection_;
   std::vector<std::string> skipped_;
   Reading result_{dialect_};
 };

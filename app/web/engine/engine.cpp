@@ -41,7 +41,7 @@ Engine::Json Engine::answer(const Json& request) {
     constexpr double longest_frame = 100;
     if (lab_->awake())
       lab_->tick(std::chrono::milliseconds(
-          std::llround(std::min<double>(request.at("elapsed"), longest_frame))));
+          std::llround(std::min(request.at("elapsed").get<double>(), longest_frame))));
     if (lab_->ready()) {
       tell_slider(redraw);
       if (std::exchange(changes.scene, false)) tell_plots();
@@ -57,7 +57,7 @@ Engine::Json Engine::answer(const Json& request) {
     reply_["answers"] = answers == Answers{} ? "" : encode_answers(answers);
   if (const auto file = std::exchange(lab_->download, {}))
     reply_["file"] = {{"name", file->name}, {"text", file->text}};
-  reply_["task"] = lab_->tasks.name;
+  reply_["task"] = lab_->preparing() ? "Setting up" : lab_->tasks.name;
   reply_["awake"] =
       lab_->awake() || lab_->tasks.busy() || changes.controls || (changes.link && lab_->ready());
   return std::move(reply_);
@@ -78,7 +78,10 @@ void Engine::obey(const Json& command) try {
   if (action == "slider") move_slider(command);
   if (action == "start") move_start(command);
   if (action == "picture") tell_picture(command.at("format"));
-  if (action == "stop") lab_->pause();
+  if (action == "stop") {
+    lab_->pause();
+    lab_->tasks.stop();
+  }
   if (action == "say")
     lab_->say({command.value("error", true) ? Notice::Kind::error : Notice::Kind::note,
                command.at("text")});

@@ -38,14 +38,15 @@ std::span<const double> dashes(std::size_t index) {
   return patterns[index % patterns.size()];
 }
 
-using Gradient = std::array<std::uint32_t, 256>;
+constexpr int levels = 256;
+using Gradient = std::array<std::uint32_t, levels>;
 
 // A `power` above 1 gives more of the colours to the low end.
 Gradient gradient_through(std::initializer_list<std::uint32_t> stops, double power = 1) {
   const Colours colours(stops);
   Gradient gradient{};
   for (std::size_t level = 0; level < gradient.size(); ++level) {
-    const double place = std::pow(static_cast<double>(level) / (gradient.size() - 1), 1 / power) *
+    const double place = std::pow(static_cast<double>(level) / (levels - 1), 1 / power) *
                          static_cast<double>(colours.size() - 1);
     const std::size_t below = std::min(static_cast<std::size_t>(place), colours.size() - 2);
     gradient[level] =
@@ -173,7 +174,7 @@ std::vector<std::uint32_t> cell_colours(const ColourMap& map, const Range& range
   const auto columns = static_cast<std::size_t>(map.columns);
   for (auto row = static_cast<std::size_t>(map.rows); row-- > 0;) {
     for (const double value : std::span(map.values).subspan(row * columns, columns)) {
-      const double level = std::clamp(range.share(value), 0.0, 1.0) * (gradient.size() - 1);
+      const double level = std::clamp(range.share(value), 0.0, 1.0) * (levels - 1);
       colours.push_back(std::isfinite(value) ? gradient[static_cast<std::size_t>(level)] : 0);
     }
   }
