@@ -29,6 +29,7 @@ function(add_qt_tests folder)
 endfunction()
 
 add_qt_tests(lab LINK pinnscope_lab)
+add_qt_tests(page LINK pinnscope_page)
 add_qt_tests(core LINK pinnscope::core hwy::hwy rapidcheck)
 add_qt_tests(cli LINK pinnscope::core)
 if(TARGET pinnscope_ui)

@@ -4,6 +4,7 @@
 #include "core/lab/plots/plot_list.h"
 #include "tests/support.h"
 #include "tests/ui/lab_support.h"
+#include "ui/plots/theme.h"
 
 using namespace pinnscope;
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <map>
 #include "app/web/engine/panel_drawing.h"
 
 namespace pinnscope::web {
@@ -54,7 +55,7 @@ DrawnFigure draw_figure(Sheet& sheet, Figure figure, double width, double height
   if (panels.empty()) return {height};
   const double em = sheet.styling.font_size, margin = sheet.live ? 1 : em;
   const bool phone = width < phone_width;
-  // A phone shows the top of the figure first, and the loss tells most about a step size.
+  // A phone may show only the first row, and the loss tells most about a step size.
   std::ranges::stable_partition(
       panels, [&](const Panel& panel) { return phone ? panel.id == "loss" : panel.large; });
   const bool beside = !phone && panels.size() > 1 && panels.front().large;
@@ -64,11 +65,11 @@ DrawnFigure draw_figure(Sheet& sheet, Figure figure, double width, double height
   if (!sheet.live) room.top = draw_lines(sheet, figure.title, {1.25 * em, true}, room) + 0.4 * em;
   std::vector<std::vector<Key>> keys;
   keys.reserve(panels.size());
-  for (const Panel& panel : panels) keys.push_back(series_keys(panel, sheet.styling.for_print));
+  for (const Panel& panel : panels) keys.push_back(keys_of(panel, sheet.styling.for_print));
   if (const double legend = draw_legend(sheet, take_shared(keys), room); legend > 0)
     room.top += legend + 0.4 * em;
 
-  const double across = (phone ? 0.8 : 1.8) * em, down = 0.6 * em, least = 13 * em;
+  const double across = (phone ? 0.8 : 1.8) * em, down = 0.6 * em, least = (phone ? 15 : 13) * em;
   const std::vector<std::size_t> rows = rows_of(figure, width, height, least + 2 * em);
   const auto count = static_cast<double>(rows.size());
   const double row_height = std::clamp((height - room.top - margin + down) / count - down, least,
@@ -92,8 +93,15 @@ DrawnFigure draw_figure(Sheet& sheet, Figure figure, double width, double height
 
   DrawnFigure drawn{room.bottom() + margin};
   const std::vector<Ranges> ranges = fit_ranges(panels);
+  std::map<double, double> headings;  // the highest in each row, so that its axes line up
+  for (std::size_t index = beside ? 1 : 0; index < panels.size(); ++index) {
+    double& highest = headings[cells[index].top];
+    highest =
+        std::max(highest, heading_height(sheet, panels[index], keys[index], cells[index].width));
+  }
   for (std::size_t index = 0; index < panels.size(); ++index) {
-    const Area area{draw_panel(sheet, panels[index], ranges[index], keys[index], cells[index]),
+    const Area area{draw_panel(sheet, panels[index], ranges[index], keys[index], cells[index],
+                               headings[cells[index].top]),
                     ranges[index]};
     for (const Series& series : panels[index].series) {
       if (!series.handle || series.x.empty()) continue;

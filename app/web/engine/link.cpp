@@ -4,9 +4,11 @@
 
 #include <cmath>
 
+#include "core/formula/lexer.h"
 #include "core/lab/choices.h"
 #include "core/lab/plots/plot_list.h"
 #include "core/lab/problem_draft.h"
+#include "core/support/text.h"
 
 namespace pinnscope::web {
 namespace {
@@ -66,7 +68,13 @@ Pairs pairs_of(const Link& link) {
   }
   for (const std::string& assignment : link.overrides) {
     const std::size_t sign = assignment.find('=');
-    pairs.emplace_back(assignment.substr(0, sign), assignment.substr(sign + 1));
+    // A plain word needs no quotes.
+    const std::string value = assignment.substr(sign + 1);
+    const std::string word =
+        value.size() > 2 && value.starts_with('"') ? value.substr(1, value.size() - 2) : "";
+    const bool plain =
+        formula::is_name(word) && word != "true" && word != "false" && !parse_number(word);
+    pairs.emplace_back(assignment.substr(0, sign), plain ? word : value);
   }
   return pairs;
 }
@@ -79,7 +87,7 @@ Link link_from(const Pairs& pairs) {
       if (count_in(key, value, 1) > link_format)
         throw InputError(
             fmt::format("it has format {}, but this page reads up to {}", value, link_format));
-    } else if (key == "problem" && link.problem.empty() && value.find('{') == std::string::npos) {
+    } else if (key == "problem") {
       link.problem = value;
     } else if (key == "lesson") {
       link.lesson = value;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include "core/experiment/experiment_file.h"
 #include "core/lab/edits.h"
 #include "core/lab/plots/plot_list.h"
@@ -176,6 +177,28 @@ void PageLab::save_answers() {
   if (answers.student.empty()) throw InputError("An answer file needs your name");
   download = {answers_file_name(answers.student, plain_line(lesson)), encode_answers(answers)};
   say({.text = "Saved as " + download->name + ". Hand that file in."});
+}
+
+void PageLab::save_numbers() {
+  const Geometry& start = *scene().geometry;
+  const Moment& now = scene().moment();
+  nlohmann::ordered_json json{{"format", 1},
+                              {"loss", start.loss},
+                              {"sharpness", start.sharpness},
+                              {"batch", start.batch},
+                              {"step_limit",
+                               {{"gd", start.limits.gd},
+                                {"sgd_mean_square", start.limits.sgd_mean_square},
+                                {"sgd_typical", start.limits.sgd_typical},
+                                {"sde_mean_square", start.limits.sde_mean_square}}},
+                              {"step_size", now.settings.step_size},
+                              {"step", now.step}};
+  for (const Track& track : now.tracks) {
+    json["runs"].push_back({{"method", name(track.method)},
+                            {"member", track.member},
+                            {"loss", now.setup.precise_objective().loss(track.state.parameters)}});
+  }
+  download = {"numbers.json", json.dump(2) + '\n'};
 }
 
 void PageLab::say(Notice said) {

@@ -44,6 +44,8 @@ class PageLab : public Laboratory {
   // The answers as the browser has stored them, which another tab may have added to.
   void take_stored(const std::string& text);
   void save_answers();
+  // Under the names that `pinnscope-cli analyze --json` has.
+  void save_numbers();
 
   void say(Notice said);
   // Of the lab and of its tasks.

@@ -56,8 +56,12 @@ void draw_upright(Sheet& sheet, const Upright& axis, const Range& range, const B
                    side < 0 ? 1.0 : 0.0,
                    sheet.plain()});
   }
-  sheet.add(Text{elided(sheet, axis.label, sheet.plain(), box.height + 4 * em),
-                 {edge + side * (axis.depth - styling.line_height() / 2), box.centre().y},
+  // A long label may reach down beside the other axis, but not up into the heading.
+  const std::string label = elided(sheet, axis.label, sheet.plain(), box.height + 3 * em);
+  const double middle =
+      std::max(box.centre().y, box.top - em / 2 + sheet.width_of(label, sheet.plain()) / 2);
+  sheet.add(Text{label,
+                 {edge + side * (axis.depth - styling.line_height() / 2), middle},
                  styling.faint_ink,
                  0.5,
                  sheet.plain(),
@@ -148,8 +152,8 @@ void label_markers(Sheet& sheet, const Panel& panel, const Area& area) {
   }
 }
 
-// Returns what is left of the cell.
-Box draw_heading(Sheet& sheet, const Panel& panel, std::span<const Key> keys, const Box& cell) {
+// Returns its height.
+double draw_heading(Sheet& sheet, const Panel& panel, std::span<const Key> keys, const Box& cell) {
   const Styling& styling = sheet.styling;
   const Font font{styling.font_size + 1, true};
   const double line = styling.line_height() + 1;
@@ -165,8 +169,7 @@ Box draw_heading(Sheet& sheet, const Panel& panel, std::span<const Key> keys, co
   } else {
     top += draw_legend(sheet, keys, {cell.left, top, cell.width, 0});
   }
-  top += 0.6 * styling.font_size;
-  return {cell.left, top, cell.width, cell.bottom() - top};
+  return top - cell.top + 0.6 * styling.font_size;
 }
 
 }  // namespace
@@ -205,15 +208,27 @@ double draw_legend(Sheet& sheet, std::span<const Key> keys, const Box& box) {
   return keys.empty() ? 0 : place.y + line - box.top;
 }
 
-Box draw_panel(Sheet& sheet, const Panel& panel, const Ranges& ranges, std::vector<Key> keys,
-               const Box& cell) {
-  const Styling& styling = sheet.styling;
-  const double em = styling.font_size, line = styling.line_height();
+std::vector<Key> keys_of(const Panel& panel, bool for_print) {
+  std::vector<Key> keys = series_keys(panel, for_print);
   for (const Marker& marker : panel.markers) {
-    if (!marker.label.empty() && !labels_itself(marker) && ranges.x.contains(marker.position))
+    if (!marker.label.empty() && !labels_itself(marker))
       add_key(keys, {.label = marker.label, .style = marker.style, .upright = true});
   }
-  Box box = draw_heading(sheet, panel, keys, cell);
+  return keys;
+}
+
+double heading_height(const Sheet& sheet, const Panel& panel, std::span<const Key> keys,
+                      double width) {
+  Sheet trial{sheet.styling, sheet.width_of};
+  return draw_heading(trial, panel, keys, {0, 0, width, 0});
+}
+
+Box draw_panel(Sheet& sheet, const Panel& panel, const Ranges& ranges, std::span<const Key> keys,
+               const Box& cell, double heading) {
+  const Styling& styling = sheet.styling;
+  const double em = styling.font_size, line = styling.line_height();
+  heading = std::max(heading, draw_heading(sheet, panel, keys, cell));
+  Box box{cell.left, cell.top + heading, cell.width, cell.height - heading};
   if (panel.diagram) {
     draw_diagram(sheet, *panel.diagram, box);
     return box;

@@ -14,8 +14,14 @@ namespace pinnscope::web {
 double draw_legend(drawing::Sheet& sheet, std::span<const drawing::Key> keys,
                    const drawing::Box& box);
 
-// Returns the rectangle of its axes.
+// Of its series, and of the markers that have no label beside them.
+[[nodiscard]] std::vector<drawing::Key> keys_of(const Panel& panel, bool for_print);
+[[nodiscard]] double heading_height(const drawing::Sheet& sheet, const Panel& panel,
+                                    std::span<const drawing::Key> keys, double width);
+
+// Returns the rectangle of its axes, which begin at least `heading` below the top.
 drawing::Box draw_panel(drawing::Sheet& sheet, const Panel& panel, const Ranges& ranges,
-                        std::vector<drawing::Key> keys, const drawing::Box& cell);
+                        std::span<const drawing::Key> keys, const drawing::Box& cell,
+                        double heading);
 
 }  // namespace pinnscope::web

@@ -230,6 +230,10 @@ Slot settings_slot(PageLab& lab) {
              [&lab] { lab.tasks.diagnose(); }));
   section("Plots", {});
   add_plot_chooser(slot, lab);
+  slot.push_back(button("numbers", "Save the numbers",
+                        "The limits, and each method's loss at this step, as JSON.",
+                        [&lab] { lab.save_numbers(); })
+                     .enabled(lab.scene().geometry.has_value()));
   section("More settings", {"precision", "nudge-size", "noise", "momentum"});
   slot.insert(slot.end(),
               {setting(lab, "Boundary batch", "boundary_batch", NumberKind::whole_or_all),

@@ -76,17 +76,18 @@ void add_outcomes(Slots& slots, PageLab& lab, const drawing::Styling& styling) {
     if (withheld || lab.replacing()) sentence = sentence.without_verdict(withheld);
     const bool in_focus = badges.size() == focus;
     if (in_focus) slots["story"] = {plain("story", sentence.story())};
-    badges.push_back({.kind = "badge",
-                      .name = "badge " + name(sentence.method),
-                      .label = sentence.name,
-                      .help = sentence.text(),
-                      .value = sentence.badge(),
-                      .look = tones.at(static_cast<std::size_t>(sentence.tone())),
-                      .colour = styling.colour(Style::of(sentence.method)).css(),
-                      .on = in_focus && training.methods.size() > 1,
-                      .set = [&lab, method = sentence.method](const std::string&) {
-                        change_view(lab, [&](LabView& view) { view.method = method; });
-                      }});
+    badges.push_back(
+        {.kind = "badge",
+         .name = "badge " + name(sentence.method),
+         .label = sentence.name,
+         .help = sentence.text(),
+         .value = sentence.badge(styling.font_size > 12 && training.methods.size() <= 3),
+         .look = tones.at(static_cast<std::size_t>(sentence.tone())),
+         .colour = styling.colour(Style::of(sentence.method)).css(),
+         .on = in_focus && training.methods.size() > 1,
+         .set = [&lab, method = sentence.method](const std::string&) {
+           change_view(lab, [&](LabView& view) { view.method = method; });
+         }});
   }
   if (lab.mode() == Mode::lesson || methods_with_lanes(training).size() < 2) return;
   badges.push_back(

@@ -62,9 +62,9 @@ export function paint(
       context.fillStyle = colour;
       context.textAlign = align === 0 ? "left" : align === 1 ? "right" : "center";
       context.save();
-      context.translate(x, y);
+      context.translate(upright ? Math.round(x) : x, y);
       if (upright) context.rotate(-Math.PI / 2);
-      context.fillText(words, 0, baseline * size);
+      context.fillText(words, 0, Math.round(baseline * size));
       context.restore();
     },
     pixels(image, box, shown, smooth) {
