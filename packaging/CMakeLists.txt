@@ -8,6 +8,9 @@ if(PINNSCOPE_WINDOW)
   install(FILES pinnscope.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
   install(FILES ../resources/pinnscope.svg
           DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+  # Web pages are exported from this. A package always has it, and an install if it was built.
+  install(FILES ../build/web/index.html DESTINATION ${CMAKE_INSTALL_DATADIR}/pinnscope OPTIONAL)
+  set(CPACK_INSTALL_COMMANDS "${PROJECT_SOURCE_DIR}/scripts/web --build")
 endif()
 install(TARGETS ${programs})
 foreach(program IN LISTS programs)

@@ -4,12 +4,10 @@
 import argparse
 import math
 import statistics
-import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "web"))
-from browser import Page, program  # noqa: E402
+from browser import Page, program
 
 # Notes when each new step is drawn, and each task that blocks the page for over 50 ms.
 WATCH = """
