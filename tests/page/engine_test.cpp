@@ -171,7 +171,7 @@ class EngineTest : public QObject {
   }
 
   void only_a_prediction_made_before_the_run_counts() {
-    Tab tab({{"lesson", "1-parabola"}});
+    Tab tab(Pairs{{"lesson", "1-parabola"}});
     tab.set("choice 2");
     tab.set("step");
     tab.settle();

@@ -126,6 +126,8 @@ void OutcomeBadges::set_withheld(bool withheld) {
   if (std::exchange(withheld_, withheld) != withheld && lab_.ready()) refresh();
 }
 
+void OutcomeBadges::show_sentence(bool shown) { sentence_->setVisible(shown); }
+
 void OutcomeBadges::refresh() {
   std::vector<Sentence> all = sentences(lab_.scene(), lab_.settings());
   while (badges_.size() < all.size()) {

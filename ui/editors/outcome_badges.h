@@ -18,6 +18,7 @@ class OutcomeBadges : public QWidget {
   explicit OutcomeBadges(Lab& lab, QWidget* parent = nullptr);
   // Switches between the lane of the method in focus, and all of them.
   [[nodiscard]] QAbstractButton& all_lanes() const { return *all_lanes_; }
+  void show_sentence(bool shown);
   void set_theme(const Theme& theme);
   // Leaves the predicting to a student.
   void set_withheld(bool withheld);

@@ -220,6 +220,7 @@ void LabPage::show_parts() {
   outcomes_->all_lanes().setEnabled(!lesson_.shown);
   step_size_->show_all_lanes(lesson_.shown || outcomes_->all_lanes().isChecked());
   outcomes_->setVisible(parts_.outcomes);
+  outcomes_->show_sentence(!settings || height() >= 520);
   outcomes_->set_withheld(lesson_.question_open);
   view_bar_->setVisible(parts_.view_bar && lesson_.plots.empty());
   more_plots_->setVisible(view_bar_->isHidden() && figure_view_->left_out() > 0);
