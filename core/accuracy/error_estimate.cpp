@@ -1,6 +1,6 @@
 #include "core/accuracy/error_estimate.h"
 
-#include "core/accuracy/linear_form.h"
+#include "core/accuracy/correction.h"
 #include "core/accuracy/narrow_features.h"
 #include "core/model/points.h"
 #include "core/numerics/quantile.h"
@@ -8,14 +8,6 @@
 #include "core/support/parallel.h"
 
 namespace pinnscope {
-
-class Correction {
- public:
-  std::shared_ptr<const Fields> fields;
-  Vector parameters;
-  TrialSpace space;
-  Vector weights;
-};
 
 namespace {
 
@@ -109,14 +101,17 @@ class Estimator {
     find_features();
     add_sizes(correction);
     add_errors(correction);
-    result_.correction = std::make_shared<Correction>(Correction{
-        fields_.with_points({}), parameters_, std::move(space), correction.cwiseProduct(units_)});
+    result_.correction = std::make_shared<Correction>(
+        Correction{{{.fields = fields_.with_points({}),
+                     .parameters = parameters_,
+                     .space = std::move(space),
+                     .weights = correction.cwiseProduct(units_)}}});
     return result_;
   }
 
  private:
   [[nodiscard]] bool is_data(std::size_t term) const {
-    return problem_.terms[term].key.starts_with("problem.data");
+    return problem_.terms[term].is_data();
   }
 
   // The unknowns, and the sizes against which everything else is held.
@@ -131,6 +126,10 @@ class Estimator {
     for (int i = 0; i < count_; ++i) unknowns.push_back(problem.unknown(i));
     solution_.emplace(fields_, parameters_, unknowns, problem,
                       inner_.thinned(std::min(most_samples, effort_.rows / count_)));
+    if (!problem_.focus.empty()) {
+      const Points wanted{.layout = Layout::random, .interior = inner_.count()};
+      inner_ = fields_.fresh_points(0, wanted, {0, 4});
+    }
     natural_ = solution_->responses.diagonal();
     if (problem_.output_sizes.size() > 0) natural_.array() *= problem_.output_sizes.array();
     scales_.resize(count_);
@@ -370,6 +369,7 @@ class Estimator {
     for (Index i = 0; ErrorEstimate::Part& part : result_.unknowns) {
       const Vector values = solution_->values.col(i) + scales_[i] * std::sqrt(samples) *
                                                            change(Eigen::seqN(i, samples, count_));
+      part.mean = part.free_constant ? 0 : values.mean();
       part.variation = deviation_of(values);
       part.size = part.free_constant ? part.variation : root_mean_square(values);
       ++i;
@@ -472,22 +472,6 @@ class Estimator {
 };
 
 }  // namespace
-
-Vector correction_of(const Correction& correction, const std::string& formula,
-                     const Matrix& points) {
-  const Fields& fields = *correction.fields;
-  CompiledProblem problem = fields.parts().problem;
-  const Node node = compile_formula(formula, fields.parts().experiment, problem);
-  return correction.space.change({fields, correction.parameters, {node}, problem, {points}},
-                                 correction.weights);
-}
-
-bool ErrorEstimate::is_about(const Experiment& experiment, const Vector& parameters) const {
-  if (!correction) return false;
-  const Experiment& own = correction->fields->parts().experiment;
-  return own.network == experiment.network && own.problem == experiment.problem &&
-         correction->parameters == parameters;
-}
 
 double estimate_cost(const Fields& fields) { return Effort(fields, 1).cost(fields); }
 

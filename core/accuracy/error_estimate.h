@@ -20,6 +20,7 @@ struct ErrorEstimate {
     std::string name;
     double size = 0;        // its root mean square once corrected; if it vanishes, its natural size
     double variation = 0;   // likewise, about its mean
+    double mean = 0;
     double error = 0;       // over `size`
     double bound = 0;       // the same, for what the estimate may have missed
     double freedom = 0;     // its share of the change that the problem resists least, up to 1
@@ -51,6 +52,10 @@ struct ErrorEstimate {
 // Within about so many operations, and 600 MB. Pass an f64 model.
 [[nodiscard]] ErrorEstimate estimate_error(const Fields& fields, const Vector& parameters,
                                            double operations);
+
+// That of a march, from those of its windows in their order. Each has to be of a window that starts
+// from the corrected end of the last, so that it holds the error that was handed on.
+[[nodiscard]] ErrorEstimate joined(const std::vector<ErrorEstimate>& windows);
 
 // Whether only the unknown's derivatives enter the problem.
 [[nodiscard]] bool has_free_constant(const Fields& fields, int unknown);

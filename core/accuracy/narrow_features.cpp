@@ -14,25 +14,6 @@ constexpr Index start_count = 24;
 constexpr std::size_t most_switches = 64;
 constexpr int first_halving = 4, last_halving = 36;  // of the way from a feature to a start
 
-// The formulas of the coordinates alone at whose zeros a term changes abruptly: the argument of a
-// step, the exponent of a Gaussian, a denominator.
-std::set<Node> switches_of(Algebra& algebra, const std::vector<Node>& formulas) {
-  std::set<Node> found;
-  for (const Node node : algebra.reachable(formulas)) {
-    const auto [operation, a, b, value, slot] = algebra[node];
-    if (operation < Operation::divide || operation == Operation::negate ||
-        operation == Operation::sin || operation == Operation::cos)
-      continue;
-    const bool picks = operation == Operation::min || operation == Operation::max;
-    const Node inner = picks ? algebra.subtract(a, b) : operation == Operation::divide ? b : a;
-    const std::vector<FormulaSymbol> symbols = algebra.symbols_in({&inner, 1});
-    if (!symbols.empty() && symbols.back().kind == FormulaSymbol::Kind::coordinate &&
-        found.size() < most_switches)
-      found.insert(inner);
-  }
-  return found;
-}
-
 class FeatureFinder {
  public:
   FeatureFinder(CompiledProblem& problem, const PointSet& points)
@@ -151,6 +132,23 @@ class FeatureFinder {
 
 }  // namespace
 
+std::vector<Switch> switches_of(Algebra& algebra, const std::vector<Node>& formulas) {
+  std::vector<Switch> found;
+  for (const Node node : algebra.reachable(formulas)) {
+    const auto [operation, a, b, value, slot] = algebra[node];
+    if (operation < Operation::divide || operation == Operation::negate ||
+        operation == Operation::sin || operation == Operation::cos)
+      continue;
+    const bool picks = operation == Operation::min || operation == Operation::max;
+    const Node inner = picks ? algebra.subtract(a, b) : operation == Operation::divide ? b : a;
+    const std::vector<FormulaSymbol> symbols = algebra.symbols_in({&inner, 1});
+    if (!symbols.empty() && symbols.back().kind == FormulaSymbol::Kind::coordinate &&
+        found.size() < most_switches)
+      found.push_back({inner, operation});
+  }
+  return found;
+}
+
 std::vector<WeightedPoints> points_on_features(CompiledProblem problem, std::size_t term,
                                                const PointSet& points) {
   const Placing& place = problem.terms[term].place;
@@ -158,9 +156,10 @@ std::vector<WeightedPoints> points_on_features(CompiledProblem problem, std::siz
   const std::vector<Node> formulas = problem.terms[term].formulas();
   FeatureFinder finder(problem, points);
   std::vector<WeightedPoints> sets;
-  for (const Node inner : switches_of(problem.algebra, formulas)) {
+  std::set<Node> seen;
+  for (const Switch& each : switches_of(problem.algebra, formulas)) {
     try {
-      sets.push_back(finder.around(inner));
+      if (seen.insert(each.inner).second) sets.push_back(finder.around(each.inner));
     } catch (const formula::Error&) {  // NOLINT(bugprone-empty-catch): too large to differentiate
     }
   }

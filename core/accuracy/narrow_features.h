@@ -5,6 +5,14 @@
 
 namespace pinnscope {
 
+// A formula of the coordinates alone at whose zeros another changes abruptly: the argument of a
+// step, the exponent of a Gaussian, a denominator.
+struct Switch {
+  Node inner{};
+  formula::Operation operation = formula::Operation::step;  // that is applied to it
+};
+[[nodiscard]] std::vector<Switch> switches_of(Algebra& algebra, const std::vector<Node>& formulas);
+
 // Points with the share of their term's domain that each stands for.
 struct WeightedPoints {
   PointSet points;

@@ -5,7 +5,7 @@
 namespace pinnscope {
 
 Method best_second_order(const Objective& objective) {
-  if (objective.parameter_count() <= 2500) return Method::gauss_newton;
+  if (objective.parameter_count() <= gauss_newton_parameters) return Method::gauss_newton;
   const bool fits =
       objective.parameter_count() <= 6000 && memory_fault(Method::ssbroyden, objective).empty();
   return fits ? Method::ssbroyden : Method::lbfgs;

@@ -12,6 +12,9 @@ namespace pinnscope {
 [[nodiscard]] std::unique_ptr<Stepper> make_polisher(const Objective& objective,
                                                      const StepRule& rule, Method method);
 
+// Past so many, a step of Gauss–Newton costs more than it gains.
+inline constexpr std::int64_t gauss_newton_parameters = 2500;
+
 // The one that gains most in a given time: the larger the model, the less of its curvature is kept.
 [[nodiscard]] Method best_second_order(const Objective& objective);
 

@@ -46,6 +46,15 @@ const Minimizer* Experiment::minimizer(const std::string& name) const {
   return found == minimizers.end() ? nullptr : &*found;
 }
 
+Experiment in_window(Experiment experiment, std::int64_t window) {
+  experiment.problem.window = window;
+  if (const TimeWindow* trained = experiment.problem.trained_window()) {
+    std::erase_if(experiment.minimizers, [](const auto& each) { return each.name == solved_name; });
+    experiment.minimizers.push_back({solved_name, trained->parameters});
+  }
+  return experiment;
+}
+
 bool Experiment::same_model(const Experiment& other) const {
   if (kind != other.kind) return false;
   if (kind == ModelKind::diagonal_linear) return diagonal == other.diagonal;

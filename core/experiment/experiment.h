@@ -84,6 +84,23 @@ struct DataBlock {
   bool operator==(const DataBlock&) const = default;
 };
 
+// An unknown's range, or its size.
+using Typical = std::map<std::string, std::vector<double>>;
+
+// A box in the domain that needs more points than its volume would get.
+struct Focus {
+  std::vector<double> low, high;
+  bool operator==(const Focus&) const = default;
+};
+
+// A stretch of the last coordinate that has a network of its own.
+struct TimeWindow {
+  double from = 0, until = 0;
+  Typical typical{};
+  std::vector<double> parameters{};
+  bool operator==(const TimeWindow&) const = default;
+};
+
 struct Problem {
   std::vector<Coordinate> domain;  // x, y, z or x1 … x10, then other names, then t
   Formulas equations;
@@ -101,9 +118,17 @@ struct Problem {
   bool no_boundary = false;  // not even the default blocks
   std::vector<DataBlock> data{};
   Scaling scale = Scaling::none;
-  std::map<std::string, std::vector<double>> typical{};  // an unknown's range, or its size
+  Typical typical{};
   bool cartesian = false;  // laplace, div and grad are taken even with an angle for a coordinate
 
+  std::vector<Focus> focus{};
+  std::vector<TimeWindow> windows{};  // of a solution that was marched, in their order
+  std::int64_t window = 1;            // the one whose loss is trained, from 1
+
+  // Null if there are no windows.
+  [[nodiscard]] const TimeWindow* trained_window() const {
+    return window >= 1 && window <= std::ssize(windows) ? &windows.begin()[window - 1] : nullptr;
+  }
   // The weight of their term in the loss. Weights that differ go to each residual instead.
   [[nodiscard]] double shared_weight() const {
     return equation_weights.size() == 1 ? equation_weights[0] : 1;
@@ -243,6 +268,12 @@ struct Experiment {
   [[nodiscard]] bool same_model(const Experiment& other) const;
   bool operator==(const Experiment& other) const;
 };
+
+// The minimizer at which `solve` leaves an experiment.
+inline const std::string solved_name = "solved";
+
+// The same experiment with another of its windows to train, whose weights are the solved ones.
+[[nodiscard]] Experiment in_window(Experiment experiment, std::int64_t window);
 
 // Pointers to all the tables of an Experiment, const or not.
 template <class Whole>

@@ -42,6 +42,9 @@ class Reader {
       key.read(reading_, key.table().empty() ? root : root.table(key.table()), key.name());
     }
     read_minimizers(root.table("minimizers"));
+    if (reshaped_ && experiment_.training.start.random()) experiment_.problem.windows.clear();
+    const std::int64_t window = experiment_.problem.window;
+    experiment_ = in_window(std::move(experiment_), window);
     experiment_.origin = document_.origin();
     const bool first_format = root.integer("format") == 1;
     if (first_format) experiment_.problem.no_boundary |= had_no_defaults(experiment_);

@@ -202,6 +202,44 @@ std::string data_literal(const DataBlock& block) {
   return inline_table(pairs, std::identity());
 }
 
+std::vector<double> read_range(FileReading& /*reading*/, const Section& table, Name name) {
+  return table.numbers(name).value_or(std::vector{1.0});
+}
+
+std::string range_literal(const std::vector<double>& range) {
+  return list_literal(range, toml_number);
+}
+
+void read_focus(FileReading& /*reading*/, const Section& section, Name key, Problem& problem) {
+  for (const Section& entry : section.tables(key)) {
+    problem.focus.push_back({entry.numbers("low").value_or(std::vector<double>()),
+                             entry.numbers("high").value_or(std::vector<double>())});
+  }
+}
+
+std::string focus_literal(const Focus& box) {
+  return fmt::format("{{ low = {}, high = {} }}", range_literal(box.low), range_literal(box.high));
+}
+
+void read_windows(FileReading& reading, const Section& section, Name key, Problem& problem) {
+  for (const Section& entry : section.tables(key)) {
+    TimeWindow& window = problem.windows.emplace_back();
+    read_value(entry, "from", window.from);
+    read_value(entry, "until", window.until);
+    const Section typical = entry.table("typical");
+    for (const std::string& unknown : typical.keys())
+      window.typical[unknown] = read_range(reading, typical, unknown);
+    window.parameters = entry.numbers("parameters").value_or(window.parameters);
+  }
+}
+
+std::string window_literal(const TimeWindow& window) {
+  return fmt::format("{{ from = {}, until = {}, typical = {}, parameters = {} }}",
+                     toml_number(window.from), toml_number(window.until),
+                     named_literal(window.typical, range_literal),
+                     numbers_literal(window.parameters));
+}
+
 DataTable read_field(FileReading& reading, const Section& table, Name name) {
   return reading.table(table, name,
                        {.coordinates = axis_names(reading.experiment.problem),
@@ -268,10 +306,14 @@ std::vector<ExperimentKey> problem_keys() {
           "Takes laplace, div and grad as Cartesian, though a coordinate is named like an angle"),
       named_key(
           "typical", &Problem::typical, "An unknown's range or size, for automatic scaling",
-          [](FileReading&, const Section& table, Name name) {
-            return table.numbers(name).value_or(std::vector{1.0});
-          },
-          [](const std::vector<double>& range) { return list_literal(range, toml_number); }),
+          read_range, range_literal),
+      problem_key("focus", "Boxes that share half of the scattered points", read_focus,
+                  [](const Problem& problem) { return list_literal(problem.focus, focus_literal, 1); }),
+      problem_key("windows", "The networks of a solution that was marched in time", read_windows,
+                  [](const Problem& problem) {
+                    return list_literal(problem.windows, window_literal, 1);
+                  }),
+      plain_key("problem.window", &Problem::window, "The window that is trained and analysed"),
       problem_key(
           "reference", "A table of the solution, to measure errors against",
           [](FileReading& reading, const Section& section, Name key, Problem& problem) {

@@ -13,6 +13,7 @@
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
+#include "core/experiment/problem/initial_values.h"
 
 namespace pinnscope {
 namespace {
@@ -183,13 +184,51 @@ class Validator {
     for (Diagnostic& mistake : compiled.mistakes) {
       if (mistakes_.size() < 50) mistakes_.push_back(std::move(mistake));
     }
-    check_typical(compiled.unknowns);
+    check_typical("problem.typical", problem.typical, compiled.unknowns);
+    check_focus();
+    check_windows(compiled);
     check_reference(compiled.unknowns);
   }
 
-  void check_typical(const std::vector<std::string>& unknowns) {
-    for (const auto& [name, range] : experiment_.problem.typical) {
-      const std::string key = "problem.typical." + name;
+  void check_focus() {
+    const Problem& problem = experiment_.problem;
+    at_most("problem.focus", problem.focus.size(), limits::focus_boxes, "boxes");
+    for (std::size_t i = 0; const auto& [low, high] : problem.focus) {
+      const auto rising = [](double from, double to) { return from < to && std::isfinite(to - from); };
+      const bool fine = low.size() == problem.domain.size() && std::ranges::equal(low, high, rising);
+      holds(fmt::format("problem.focus[{}]", i++),
+            fine ? "" : "needs low and high, with a number for each coordinate and low below high");
+    }
+  }
+
+  void check_windows(const CompiledProblem& compiled) {
+    const Problem& problem = experiment_.problem;
+    if (problem.windows.empty() || !mistakes_.empty() ||
+        !at_most("problem.windows", problem.windows.size(), limits::windows, "windows"))
+      return;
+    within("problem.window", problem.window, 1, std::ssize(problem.windows));
+    if (problem.scale != Scaling::automatic || carried_formulas(compiled).empty())
+      return fail("problem.windows", "needs an initial-value problem, with scale = \"automatic\"");
+    const Interval& time = compiled.domain.back();
+    for (std::size_t i = 0; i < problem.windows.size(); ++i) {
+      const auto& [from, until, typical, parameters] = problem.windows[i];
+      const std::string key = fmt::format("problem.windows[{}]", i);
+      if (!(time.low <= from && from < until && until <= time.high) ||
+          (i > 0 && from != problem.windows[i - 1].until))
+        fail(key, "must lie in the domain, and begin where the window before it ends");
+      if (typical.size() != compiled.unknowns.size())
+        fail(key + ".typical", "must have a range for each unknown");
+      check_typical(key + ".typical", typical, compiled.unknowns);
+      if (sized_) check_parameters(key + ".parameters", parameters);
+    }
+    if (problem.window == 1 && problem.windows[0].from != time.low)
+      fail("problem.windows[0]", "has nothing to start from, so it must begin where the domain does");
+  }
+
+  void check_typical(const std::string& table, const Typical& typical,
+                     const std::vector<std::string>& unknowns) {
+    for (const auto& [name, range] : typical) {
+      const std::string key = fmt::format("{}.{}", table, name);
       const double size = range.size() == 1   ? range[0]
                           : range.size() == 2 ? range[1] - range[0]
                                               : 0;

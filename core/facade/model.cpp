@@ -87,6 +87,7 @@ Model Model::with_layers(const std::vector<Dense>& layers, const std::string& ac
     network.hidden.push_back(layers[i].weights.rows());
   experiment.problem.scale = Scaling::none;
   experiment.problem.typical.clear();
+ experiment.problem.windows.clear();
   experiment.minimizers.clear();
   return Model(
       setup_.changed_to(starting_from(experiment, flattened(layers, experiment), "yours")));
@@ -142,7 +143,7 @@ NamedValues Model::stability() const {
 }
 
 std::vector<Interval> Model::domain() const {
-  const std::span<const Interval> axes = fields_in(setup_).domain();
+  const std::span<const Interval> axes = fields_in(setup_).whole_domain();
   return {axes.begin(), axes.end()};
 }
 
@@ -159,6 +160,10 @@ std::string Model::activation() const {
 }
 
 std::vector<Dense> Model::layers() const {
+  if (const std::size_t windows = setup_.experiment().problem.windows.size(); windows > 0) {
+    throw InputError(fmt::format("this solution was marched, so it has {} networks in place of one; "
+                                 "call it at the points that you need", windows));
+  }
   const CompiledProblem& problem = fields_in(setup_).parts().problem;
   std::vector<Dense> layers;
   for (const Layer& layer : layers_of(setup_.experiment())) {

@@ -381,6 +381,11 @@ Comparison parse_comparison(std::string_view text, Graph& graph, const Scope& sc
   return Parser(text, graph, scope).parse_comparison();
 }
 
+std::string function_name(Operation operation) {
+  const auto named = [&](const auto& entry) { return entry.second == operation; };
+  return std::ranges::find_if(functions(), named)->first;
+}
+
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"laplace", "diff", "div", "grad", "sum"};
   for (const auto& entry : functions()) names.push_back(entry.first);

@@ -34,5 +34,6 @@ struct Sides {
 [[nodiscard]] Comparison parse_comparison(std::string_view text, Graph& graph, const Scope& scope);
 
 [[nodiscard]] std::vector<std::string> function_names();
+[[nodiscard]] std::string function_name(Operation operation);
 
 }  // namespace pinnscope::formula

@@ -38,7 +38,15 @@ Entries start_entries(const Experiment& experiment, const std::optional<Geometry
   };
   const Start& start = experiment.training.start;
   Entries entries{.chosen = start.parameters.empty() ? start.name : ""};
+  const Problem& problem = experiment.problem;
+  for (std::int64_t number = 1; const TimeWindow& window : problem.windows) {
+    const std::string key = fmt::format("window {}", number);
+    entries.all.push_back({fmt::format("{}, {} {}", key, problem.domain.back().name,
+                                       change_text(window.from, window.until)), key});
+    if (number++ == problem.window && entries.chosen == solved_name) entries.chosen = key;
+  }
   for (const auto& [name, parameters] : experiment.minimizers) {
+    if (name == solved_name && !problem.windows.empty()) continue;
     const bool known = geometry && geometry->minimizer_sharpness.contains(name);
     entries.all.push_back(
         {known ? with_sharpness(name, geometry->minimizer_sharpness.at(name)) : name, name});
@@ -53,6 +61,16 @@ Entries start_entries(const Experiment& experiment, const std::optional<Geometry
   }
   add_own(experiment.kind == ModelKind::pinn ? "random" : "all at α", "random", start.random());
   return entries;
+}
+
+void choose_start(Experiment& experiment, const Start& start) {
+  experiment.training.start = start;
+  experiment.training.offset.clear();
+  for (std::int64_t number = 1; number <= std::ssize(experiment.problem.windows); ++number) {
+    if (start.name != fmt::format("window {}", number)) continue;
+    experiment.training.start = {solved_name};
+    experiment = in_window(std::move(experiment), number);
+  }
 }
 
 Entries nudge_entries(const Training& training) {
@@ -97,7 +115,7 @@ int split_notch(double amount) {
 
 Entries axes_entries(const Scene& scene) {
   const Setup& setup = scene.moment().setup;
-  const std::span<const Interval> domain = fields_of(setup.objective())->domain();
+  const std::span<const Interval> domain = fields_of(setup.objective())->whole_domain();
   Entries entries;
   for (std::size_t first = 0; first < domain.size(); ++first) {
     const std::string& name = domain[first].name;
@@ -115,7 +133,7 @@ bool shows_slice(const Scene& scene) {
     return id == "network" || std::ranges::count(scene.now.solution, id, &Panel::id) > 0;
   };
   const Fields* fields = fields_of(scene.moment().setup.objective());
-  return fields != nullptr && fields->domain().size() > 1 &&
+  return fields != nullptr && fields->whole_domain().size() > 1 &&
          std::ranges::any_of(shown_plots(scene), over_domain);
 }
 

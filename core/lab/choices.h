@@ -18,9 +18,10 @@ struct Entries {
 
 // The built-in ones by their titles, and any other that is running under the key "".
 [[nodiscard]] Entries problem_entries(const std::string& title, const std::string& source);
-// The minimizers, any weights of its own under the key "", and "random".
+// The windows of a march, the minimizers, any weights of its own under the key "", and "random".
 [[nodiscard]] Entries start_entries(const Experiment& experiment,
                                     const std::optional<Geometry>& geometry);
+void choose_start(Experiment& experiment, const Start& start);
 [[nodiscard]] Entries nudge_entries(const Training& training);
 void choose_nudge(Training& training, const std::string& key);
 // Throws InputError rather than leave none.

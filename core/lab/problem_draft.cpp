@@ -67,6 +67,7 @@ void drop_outdated(Experiment& draft, const Experiment& base) {
   if (now == before && draft.network == base.network) return;
 
   draft.minimizers.clear();
+  draft.problem.windows.clear();
   if (training.start.random() && !training.step_ratio) return;
   // Sharpness grows in training, so a step near the limit at a random start would soon be past it.
   training = learning();

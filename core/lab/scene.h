@@ -37,6 +37,8 @@ struct LabView {
   bool limits_hidden = false;       // an exercise asks for them
   // From solving. Where no truth is known it is drawn in place of the error, until a step is taken.
   std::shared_ptr<const ErrorEstimate> estimate;
+  // While solving marches: what it has so far, which is drawn in place of the run's solution.
+  std::shared_ptr<const Setup> front;
 
   bool operator==(const LabView&) const = default;
 };

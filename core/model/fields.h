@@ -38,7 +38,9 @@ class Fields : public Objective, public std::enable_shared_from_this<Fields> {
   // Sets NaN in the rows of `values` whose points lie outside the region.
   void mask(const Matrix& points, Eigen::Ref<Matrix> values) const;
 
+  // That of the loss, which for a solution that was marched is one window of the whole.
   [[nodiscard]] std::span<const Interval> domain() const { return parts().problem.domain; }
+  [[nodiscard]] std::span<const Interval> whole_domain() const { return parts().whole_domain; }
   [[nodiscard]] const Matrix& test_points() const { return parts().test_points; }
   [[nodiscard]] const Vector& truth() const final { return parts().truth; }
   [[nodiscard]] std::vector<std::string> solution_names() const final;
@@ -74,6 +76,9 @@ class Fields : public Objective, public std::enable_shared_from_this<Fields> {
 // For an experiment that passed validate(). Throws InputError if a formula is not finite at one of
 // the points.
 [[nodiscard]] std::shared_ptr<const Fields> make_pinn(const Experiment& experiment,
+                                                      Precision precision);
+
+[[nodiscard]] std::shared_ptr<const Fields> make_pinn(const std::shared_ptr<const PinnParts>& parts,
                                                       Precision precision);
 
 // Null for a model that solves no PDE.

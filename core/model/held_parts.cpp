@@ -52,7 +52,7 @@ Matrix in_ranges(const CompiledProblem& problem, Matrix points) {
 Matrix measured_points(CompiledProblem& problem, int unknown, bool outright) {
   PointSet all{Matrix(0, problem.axes())};
   for (const TermFormulas& term : problem.terms) {
-    if (!term.key.starts_with("problem.data") || term.weight == 0) continue;
+    if (!term.is_data() || term.weight == 0) continue;
     for (const Residual& residual : term.residuals) {
       if (outright && !residual.key.ends_with(".file")) continue;
       bool involved = false;

@@ -180,7 +180,11 @@ class PinnModel final : public Fields {
   }
 
   [[nodiscard]] Vector solution(const Vector& parameters) const override {
-    return table_of(parameters, bound_.back()->blocks).reshaped();
+    const Matrix own = table_of(parameters, bound_.back()->blocks);
+    if (parts_->pieces.empty()) return own.reshaped();
+    Matrix all = parts_->settled;
+    all(parts_->own_rows, Eigen::indexing::all) = own(parts_->own_rows, Eigen::indexing::all);
+    return all.reshaped();
   }
 
   [[nodiscard]] Matrix run(const Vector& parameters,
@@ -530,8 +534,12 @@ class PinnModel final : public Fields {
 }  // namespace
 
 std::shared_ptr<const Fields> make_pinn(const Experiment& experiment, Precision precision) {
-  return (precision == Precision::f32 ? PinnModel<float>::make
-                                      : PinnModel<double>::make)(prepare_pinn(experiment));
+  return make_pinn(prepare_pinn(experiment), precision);
+}
+
+std::shared_ptr<const Fields> make_pinn(const std::shared_ptr<const PinnParts>& parts,
+                                        Precision precision) {
+  return (precision == Precision::f32 ? PinnModel<float>::make : PinnModel<double>::make)(parts);
 }
 
 }  // namespace pinnscope

@@ -7,6 +7,7 @@
 #include "core/model/posing.h"
 #include "core/model/region.h"
 #include "core/model/scaling.h"
+#include "core/model/windows.h"
 
 namespace pinnscope {
 namespace {
@@ -19,8 +20,14 @@ class Preparer {
   void run() {
     if (!problem_.mistakes.empty()) throw InputError(problem_.mistakes);
     attempt("network.transform", [&] { drop_needless_defaults(problem_); });
+    parts_.whole_domain = problem_.domain;
+    const bool marched = !experiment_.problem.windows.empty();
+    if (marched) {
+      add_truth();
+      attempt("problem.windows", [&] { enter_window(parts_); });
+    }
     for (const TermFormulas& term : problem_.terms) place(term);
-    add_truth();
+    if (!marched) add_truth();
     if (experiment_.problem.scale == Scaling::automatic) {
       if (!experiment_.scale_notice.empty()) problem_.notices.push_back(experiment_.scale_notice);
       attempt("problem.scale", [&] { scale_automatically(experiment_.problem, problem_); });
@@ -39,7 +46,7 @@ class Preparer {
           "Sobol points take no seed, so points.seed does not change the training points; "
           "layout = \"random\" does.");
     }
-    std::ranges::move(check_posing(parts_), std::back_inserter(parts_.warnings));
+    if (!marched) std::ranges::move(check_posing(parts_), std::back_inserter(parts_.warnings));
   }
 
  private:

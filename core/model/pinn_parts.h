@@ -5,6 +5,15 @@
 
 namespace pinnscope {
 
+class Fields;
+
+// One window of a solution that was marched. The trained one has neither model nor weights here.
+struct Piece {
+  double from = 0, until = 0;
+  std::shared_ptr<const Fields> fields{};
+  Vector parameters{};
+};
+
 struct PinnParts {
   Experiment experiment;
   CompiledProblem problem;  // with any scaling in its transforms and its residuals' weights
@@ -18,6 +27,11 @@ struct PinnParts {
   std::shared_ptr<const TermProgram> solution, first_unknown;
 
   std::vector<Warning> warnings;
+
+  std::vector<Interval> whole_domain;  // of which problem.domain may be one window
+  std::vector<Piece> pieces;
+  Matrix settled;               // the solved unknowns at the test points, from the other windows
+  std::vector<Index> own_rows;  // the test points in the trained window
 };
 
 // Throws InputError.

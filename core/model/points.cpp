@@ -58,7 +58,7 @@ class Placer {
     if (grid_) return inside({grid_points(domain_, nodes_)});
     UnitPoints unit = sequence(problem_.axes(), 0);
     return gathered(points_.interior,
-                    [&](Index count) { return inside({in_box(unit.next(count))}); });
+                    [&](Index count) { return inside({focused(in_box(unit.next(count)))}); });
   }
 
   // `count` is for all of its parts together, and matters only to scattered points in a region.
@@ -114,6 +114,30 @@ class Placer {
   }
 
  private:
+  // The later half of the points move into the boxes of focus, in runs, which are evenly spread.
+  [[nodiscard]] Matrix focused(Matrix points, const BoundaryPart* face = nullptr) const {
+    const Index half = points.rows() / 2, boxes = std::ssize(problem_.focus);
+    for (Index index = 0; const Focus& box : problem_.focus) {
+      const Index first = half * index / boxes, count = half * (index + 1) / boxes - first;
+      ++index;
+      Matrix moved = points.middleRows(points.rows() - half + first, count);
+      bool meets = true;
+      for (std::size_t axis = 0; axis < domain_.size(); ++axis) {
+        const auto& [name, low, high] = domain_[axis];
+        const double from = std::max(low, box.low[axis]), to = std::min(high, box.high[axis]);
+        auto column = moved.col(static_cast<Index>(axis)).array();
+        if (face != nullptr && std::cmp_equal(face->axis, axis)) {
+          meets = meets && from <= bound_of(*face) && bound_of(*face) <= to;
+        } else {
+          meets = meets && from < to;
+          column = from + (column - low) * ((to - from) / (high - low));
+        }
+      }
+      if (meets) points.middleRows(points.rows() - half + first, count) = moved;
+    }
+    return points;
+  }
+
   [[nodiscard]] UnitPoints sequence(Index dimensions, int part) const {
     return {dimensions,
             points_.layout,
@@ -182,8 +206,7 @@ class Placer {
     for (std::size_t i = 0; i < faces.size(); ++i) {
       set.append(
           grid_ ? grid_face(faces[i], faces.first(place_.periodic ? 0 : i))
-                : with_normal(in_box(face_sequence(faces[i]).next(points_per_face()), &faces[i]),
-                              faces[i]));
+                : with_normal(focused(in_box(face_sequence(faces[i]).next(points_per_face()), &faces[i]), &faces[i]), faces[i]));
     }
     return set;
   }

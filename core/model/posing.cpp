@@ -78,7 +78,7 @@ class Checker {
 
   void check_conditions() {
     const auto listed = [](const TermFormulas* term) {
-      return term->place.kind == Placing::Kind::listed && !term->key.starts_with("problem.data");
+      return term->place.kind == Placing::Kind::listed && !term->is_data();
     };
     if (!experiment_.network.features.empty() || std::ranges::any_of(active_, listed)) return;
     for (int axis = 0; axis < problem_.axes(); ++axis) {
@@ -217,7 +217,7 @@ class Checker {
     const auto known = [&](const FormulaSymbol& symbol) {
       return symbol.kind == Kind::unknown && problem_.exact[static_cast<std::size_t>(symbol.index)];
     };
-    if (term.key.starts_with("problem.data") || !std::ranges::all_of(symbols, known)) return;
+    if (term.is_data() || !std::ranges::all_of(symbols, known)) return;
     const PointSet& points = points_of(term);
     std::vector<Node> pieces{problem_.on_exact(residual.formula)};
     for (const FormulaSymbol& symbol : symbols)
@@ -273,11 +273,11 @@ class Checker {
               1e-6 * largest(evaluate(problem_, coefficient, parts_.points[0]))))
           continue;
         return warn("jump", residual.key,
-                    fmt::format("has a coefficient that jumps from {:.4g} to {:.4g} at {}. The "
+                    fmt::format("has a coefficient that jumps from {0:.4g} to {1:.4g} at {2}. The "
                                 "equation holds on each side, but cannot feel the jump, "
-                                "so the flux across it will be wrong; make the flux a second "
-                                "unknown, as in q = -k*{}_x and q_x = 0",
-                                values[0], values[1], describe_point(problem_.domain, *ends, 1),
+                                "so the flux across it will be wrong; write it with div(k*grad({3})) and use solve, "
+ "or make the flux a second unknown, as in q = -k*{3}_x and q_x = 0",
+values[0], values[1], describe_point(problem_.domain, *ends, 1),
                                 name_of(symbol.index)));
       }
     }

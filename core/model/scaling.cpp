@@ -40,6 +40,7 @@ class Scaler {
  public:
   Scaler(const Problem& problem, CompiledProblem& compiled)
       : problem_(problem),
+        typical_(problem.windows.empty() ? problem.typical : problem.trained_window()->typical),
         compiled_(compiled),
         algebra_(compiled.algebra),
         count_(std::ssize(compiled.unknowns)),
@@ -86,8 +87,13 @@ class Scaler {
   void run() {
     for (Index unknown = 0; unknown < count_; ++unknown) take_stated(unknown);
     for (const Probe& probe : probes_) flat_.push_back(balance(probe, Vector::Zero(count_)));
-    for (Index round = 0; round < std::min<Index>(count_, 4); ++round) size_from_the_others();
-    make_room_for_sources();
+    // In a nonlinear system each size feeds the next, and they may run away. The sizes at which the
+    // linearised residuals balance then bound them.
+    const Vector stated = sizes_, linear = guessed_sizes(true);
+    sizes_ = stated;
+    const Vector full = guessed_sizes(false);
+    if (!(full.array() <= 1e8 * (linear.array() > 0).select(linear, std::max(linear.maxCoeff(), 1.0)).array()).all())
+      sizes_ = linear;
     for (Index unknown = 0; unknown < count_; ++unknown) {
       if (!(sizes_[unknown] > 1e-9 * std::abs(offsets_[unknown])) ||
           !std::isfinite(sizes_[unknown]))
@@ -101,6 +107,18 @@ class Scaler {
   }
 
  private:
+  Vector guessed_sizes(bool linear) {
+    linear_ = linear;
+    for (Index round = 0; round < std::min<Index>(count_, 4); ++round) size_from_the_others();
+    make_room_for_sources();
+    return sizes_;
+  }
+
+  // What each unknown adds to a probe's residual at its present size.
+  [[nodiscard]] Vector terms_of(std::size_t probe) const {
+    return (linear_ ? flat_[probe] : balance(probes_[probe], sizes_)).slopes.cwiseProduct(sizes_);
+  }
+
   void add_probe(Residual& residual, const PointSet& points, bool interior) {
     Probe probe{&residual, points, interior};
     std::vector<Node> nodes{compiled_.on_network(residual.formula)};
@@ -144,7 +162,7 @@ class Scaler {
   }
 
   [[nodiscard]] bool is_given(Index unknown) const {
-    return problem_.typical.contains(compiled_.unknowns[static_cast<std::size_t>(unknown)]);
+    return typical_.contains(compiled_.unknowns[static_cast<std::size_t>(unknown)]);
   }
 
   void take_stated(Index unknown) {
@@ -154,7 +172,7 @@ class Scaler {
       sizes_[unknown] = (range->second - range->first) / 2;
     }
     if (!is_given(unknown)) return;
-    const std::vector<double>& typical = problem_.typical.at(compiled_.unknowns[at]);
+    const std::vector<double>& typical = typical_.at(compiled_.unknowns[at]);
     sizes_[unknown] = typical.size() == 1 ? typical[0] : (typical[1] - typical[0]) / 2;
     if (!compiled_.transformed[at]) {
       if (typical.size() == 2) offsets_[unknown] = (typical[0] + typical[1]) / 2;
@@ -173,15 +191,16 @@ class Scaler {
   // scale.
   void size_from_the_others() {
     for (Index unknown = 0; unknown < count_; ++unknown) {
+      if (is_given(unknown)) continue;
       std::vector<double> wanted{0};
       for (std::size_t i = 0; i < probes_.size(); ++i) {
         if (!(flat_[i].slopes[unknown] > 0)) continue;
-        Vector others = balance(probes_[i], sizes_).slopes.cwiseProduct(sizes_);
+        Vector others = terms_of(i);
         others[unknown] = flat_[i].imbalance;
         wanted.push_back(others.stableNorm() / flat_[i].slopes[unknown]);
       }
       const double most = std::ranges::max(wanted);
-      if (is_given(unknown) || !(sizes_[unknown] < 1e-10 * most))
+      if (!(sizes_[unknown] < 1e-10 * most))
         continue;  // less is only rounding
       std::erase_if(wanted, [&](double size) { return !(size >= 1e-10 * most); });
       sizes_[unknown] = std::sqrt(std::ranges::min(wanted)) * std::sqrt(most);
@@ -192,7 +211,7 @@ class Scaler {
   void make_room_for_sources() {
     Vector enlarged = sizes_;
     for (std::size_t i = 0; i < probes_.size(); ++i) {
-      const Vector terms = balance(probes_[i], sizes_).slopes.cwiseProduct(sizes_);
+      const Vector terms = terms_of(i);
       Index largest = 0;
       if (!(terms.maxCoeff(&largest) > 0) || is_given(largest)) continue;
       enlarged[largest] =
@@ -227,10 +246,12 @@ class Scaler {
   }
 
   const Problem& problem_;
+  const Typical& typical_;
   CompiledProblem& compiled_;
   Algebra& algebra_;
   Index count_;
   Vector offsets_, sizes_;
+  bool linear_ = false;
   std::vector<Probe> probes_;
   std::vector<Balance> flat_;  // of each probe, with every unknown at its offset
 };

@@ -12,9 +12,8 @@ class Solution {
       : fields_(fields.shared_from_this()), parameters_(std::move(parameters)) {}
 
   // Formulas of the unknowns and their derivatives, a column each. Throws InputError for a bad one.
-  [[nodiscard]] Matrix values(std::span<const std::string> formulas, const Matrix& points) const {
-    return fields_->run(parameters_, fields_->program_of(formulas), {points});
-  }
+  // They are NaN at times that a march has not reached.
+  [[nodiscard]] Matrix values(std::span<const std::string> formulas, const Matrix& points) const;
   [[nodiscard]] Vector values(const std::string& formula, const Matrix& points) const {
     return values({&formula, 1}, points);
   }
@@ -26,5 +25,9 @@ class Solution {
   std::shared_ptr<const Fields> fields_;
   Vector parameters_;
 };
+
+// The same for windows. `trained` stands for the piece that has no model, and may be null.
+[[nodiscard]] Matrix values_by_piece(const std::vector<Piece>& pieces, const Piece* trained,
+                                     std::span<const std::string> formulas, const Matrix& points);
 
 }  // namespace pinnscope

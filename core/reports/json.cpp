@@ -252,6 +252,9 @@ std::string to_json(const SolveReport& solution) {
   for (const auto& [name, error] : solution.assessment.errors)
     json["error_estimates"][name] = std::min(error, std::numeric_limits<double>::max());
   add_by_name(solution.relative_errors, solution.inferred, json);
+  json["standard_errors"] = Json::object();
+  for (const auto& [name, error] : solution.standard_errors) json["standard_errors"][name] = error;
+  json["reached"] = solution.reached;
   json["iterations"] = solution.iterations;
   json["seconds"] = solution.seconds;
   json["stop"] = name(solution.end);
@@ -265,6 +268,8 @@ std::string to_json(const SolveReport& solution) {
                                      ? static_cast<std::int64_t>(chosen.points.file.rows())
                                      : chosen.points.interior},
                     {"boundary", chosen.points.boundary},
+                    {"features", chosen.network.features},
+                    {"windows", std::max<std::size_t>(chosen.problem.windows.size(), 1)},
                     {"redraws", solution.redraws},
                     {"starts", solution.starts}};
   for (Index i = 0; i < solution.sizes.size(); ++i) {

@@ -126,7 +126,7 @@ class SliceControls : public QWidget {
     if (isHidden()) return;
 
     const Fields* pinn = fields_of(scene.moment().setup.objective());
-    const std::span<const Interval> domain = pinn->domain();
+    const std::span<const Interval> domain = pinn->whole_domain();
     const std::vector<std::size_t> plotted = plotted_axes(scene.moment().setup, scene.view);
 
     QtEntries held;

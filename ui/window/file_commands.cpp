@@ -164,6 +164,7 @@ void FileCommands::import_weights(const QString& path) {
   window_.lab().edit([&](Experiment& experiment) {
     experiment.problem.scale = scale;
     experiment.problem.typical.clear();
+ experiment.problem.windows.clear();
     experiment.minimizers.clear();
     experiment.scale_notice.clear();
   });

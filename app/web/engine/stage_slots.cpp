@@ -123,9 +123,9 @@ void add_slice_controls(Slot& slot, PageLab& lab) {
                       })
                      .looking("bare"));
   const std::vector<std::size_t> plotted = plotted_axes(scene.moment().setup, scene.view);
-  for (std::size_t axis = 0; axis < fields->domain().size(); ++axis) {
+  for (std::size_t axis = 0; axis < fields->whole_domain().size(); ++axis) {
     if (std::ranges::count(plotted, axis) > 0) continue;
-    const Interval& held = fields->domain()[axis];
+    const Interval& held = fields->whole_domain()[axis];
     const double share = held_share(*fields, scene.view, axis);
     slot.push_back(range("slice " + held.name,
                          held.name + " = " + number_text(std::lerp(held.low, held.high, share), 3),

@@ -165,7 +165,8 @@ CompiledProblem compile_problem(const Experiment& experiment) {
       .space_axes = static_cast<int>(std::ssize(problem.domain) -
                                      std::ranges::count(problem.domain, "t", &Coordinate::name)),
       .unknowns = problem.all_unknowns(),
-      .coefficient_units = coefficient_units(problem)};
+      .coefficient_units = coefficient_units(problem),
+ .focus = problem.focus};
   if (problem.unknowns.empty() && compiled.unknowns[0] != "u") {
     compiled.notices.push_back(fmt::format(
         "There is no u, so {} {}.", listed(compiled.unknowns),

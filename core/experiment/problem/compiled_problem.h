@@ -58,6 +58,14 @@ struct TermFormulas {
   std::vector<Residual> residuals;
 
   [[nodiscard]] std::vector<Node> formulas() const;
+  [[nodiscard]] bool is_data() const { return key.starts_with("problem.data"); }
+};
+
+// A formula that has a derivative of an unknown in space, and that was differentiated again. A jump
+// of a coefficient inside it is lost in `derivative`, so the flux itself is kept.
+struct Flux {
+  Node formula{}, derivative{};
+  int axis = 0;
 };
 
 struct CompiledProblem {
@@ -78,6 +86,8 @@ struct CompiledProblem {
   Vector coefficient_units;
 
   std::vector<TermFormulas> terms;  // the equations first
+  std::vector<Flux> fluxes;
+  std::vector<Focus> focus;
   std::vector<std::string> notices;
   bool posed_by_exact = false;       // the conditions or the source come from the exact solution
   std::string angle_fault;           // of a Cartesian operator that problem.cartesian lets pass

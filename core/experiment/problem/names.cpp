@@ -10,6 +10,7 @@
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
+#include "core/experiment/problem/stages.h"
 
 namespace pinnscope {
 namespace {
@@ -114,7 +115,7 @@ formula::Scope Names::scope_with(const Local& local) {
           },
           [this](Node node) {
             return over_space("laplace",
-                              [&](int axis) { return algebra_.along(node, {axis, axis}); });
+                              [&](int axis) { return along(along(node, axis), axis); });
           },
           [this](Node node, const std::string& subscript) { return derivative(node, subscript); },
           [this](const std::string& name, std::span<const Node> arguments) {
@@ -219,6 +220,9 @@ Node Names::resolve(const std::string& name) {
   }
   if (lowered(name) == "pi") return algebra_.number(std::numbers::pi);
   if (name == "e") return algebra_.number(std::numbers::e);
+  const auto shape = std::ranges::find(problem_.shapes, name, &RegionShape::name);
+  if (shape != problem_.shapes.end() && (name != "f" || problem_.exact.empty()))
+    return shared("problem.shapes." + name, name, [&] { return indicator_of(*shape, *this, compiled_); });
   if (name != "f")
     throw Error(fmt::format("uses {}, which is not defined{}", name, hint_for(name)), 0,
                 "undefined-name");
@@ -260,6 +264,17 @@ Node Names::normal_derivative(Node node) {
   return sum;
 }
 
+Node Names::along(Node node, int axis) {
+  const Node slope = algebra_.along(node, {axis});
+  const auto is_gradient = [&](const FormulaSymbol& symbol) {
+    return !symbol.axes.empty() && symbol.axes.front() < compiled_.space_axes;
+  };
+  if (axis < compiled_.space_axes &&
+      std::ranges::any_of(algebra_.trained_in({&node, 1}), is_gradient))
+    compiled_.fluxes.push_back({node, slope, axis});
+  return slope;
+}
+
 Node Names::derivative(Node node, const std::string& subscript) {
   const auto axes = split_subscript(subscript, problem_);
   if (!axes)
@@ -271,7 +286,7 @@ Node Names::derivative(Node node, const std::string& subscript) {
                     "lower one a second unknown",
                     axes->size()));
   for (const int axis : *axes)
-    node = axis == along_normal ? normal_derivative(node) : algebra_.along(node, {axis});
+    node = axis == along_normal ? normal_derivative(node) : along(node, axis);
   return node;
 }
 
@@ -311,7 +326,7 @@ Node Names::divergence(std::span<const Node> arguments) {
   const Node vector = arguments[0];
   if (std::ssize(arguments) == compiled_.space_axes && !algebra_.uses(vector, Kind::direction))
     return over_space("div", [&](int axis) {
-      return algebra_.along(scalar(arguments[static_cast<std::size_t>(axis)]), {axis});
+      return along(scalar(arguments[static_cast<std::size_t>(axis)]), axis);
     });
   const Node rest = algebra_.replaced(vector, [&](const FormulaSymbol& symbol) {
     return symbol.kind == Kind::direction ? std::optional(algebra_.number(0)) : std::nullopt;
@@ -322,7 +337,7 @@ Node Names::divergence(std::span<const Node> arguments) {
         algebra_.uses(component, Kind::direction))
       throw Error(
           "must give div a vector, as in div(k*grad(u)), or one component for each coordinate");
-    return algebra_.along(component, {axis});
+    return along(component, axis);
   });
 }
 

@@ -43,6 +43,7 @@ class Names {
   std::optional<Node> function_named(const std::string& name);
   Node resolve(const std::string& name);
   [[nodiscard]] std::string hint_for(const std::string& name) const;
+  Node along(Node node, int axis);
   Node derivative(Node node, const std::string& subscript);
   Node call(const std::string& name, std::span<const Node> arguments);
   Node diff(std::span<const Node> arguments);

@@ -174,7 +174,60 @@ class ShapeCompiler {
   CompiledProblem& compiled_;
 };
 
+// The winding number, from the sides that a ray to the right crosses.
+Node polygon_indicator(const std::vector<Point>& corners, Algebra& algebra) {
+  const Node x = algebra.coordinate(0), y = algebra.coordinate(1);
+  const auto above = [&](double level) { return algebra.subtract(y, algebra.number(level)); };
+  const auto step = [&](Node margin) { return algebra.make(Operation::step, margin); };
+  Node winding = algebra.number(0);
+  double area = 0;
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const Point &from = corners[i], &to = corners[(i + 1) % corners.size()];
+    area += turn(corners[0], from, to);
+    if (from.y() == to.y()) continue;
+    const Node crossing =
+        algebra.add(algebra.number(from.x()),
+                    algebra.scaled((to.x() - from.x()) / (to.y() - from.y()), above(from.y())));
+    const Node rising = algebra.subtract(step(above(from.y())), step(above(to.y())));
+    winding = algebra.add(winding, algebra.multiply(rising, step(algebra.subtract(crossing, x))));
+  }
+  return area > 0 ? winding : algebra.negate(winding);
+}
+
 }  // namespace
+
+// What is wrong with a shape is reported when it is compiled.
+Node indicator_of(const RegionShape& shape, Names& names, CompiledProblem& compiled) {
+  Algebra& algebra = compiled.algebra;
+  const auto entry = [&](const Formulas& point, int axis) {
+    if (std::ssize(point) != compiled.space_axes || axis >= compiled.space_axes)
+      throw AlreadyReported();
+    return names.constant(point[static_cast<std::size_t>(axis)]);
+  };
+  if (!trimmed(shape.inside).empty()) return names.comparison(shape.inside).holds;
+  if (!shape.polygon.empty()) {
+    std::vector<Point> corners;
+    corners.reserve(shape.polygon.size());
+    for (const Formulas& corner : shape.polygon) corners.emplace_back(entry(corner, 0), entry(corner, 1));
+    return polygon_indicator(corners, algebra);
+  }
+  const auto beyond = [&](const Formulas& point, int axis) {
+    return algebra.subtract(algebra.coordinate(axis), algebra.number(entry(point, axis)));
+  };
+  Node result = algebra.number(1);
+  for (int axis = 0; axis < compiled.space_axes; ++axis) {
+    if (shape.centre.empty()) {
+      for (const Node margin : {beyond(shape.low, axis), algebra.negate(beyond(shape.high, axis))})
+        result = algebra.multiply(result, algebra.make(Operation::step, margin));
+    } else {
+      const double radius =
+          shape.radius.size() == 1 ? names.constant(shape.radius[0]) : entry(shape.radius, axis);
+      const Node share = algebra.divide(beyond(shape.centre, axis), algebra.number(radius));
+      result = algebra.subtract(result, algebra.multiply(share, share));
+    }
+  }
+  return shape.centre.empty() ? result : algebra.make(Operation::step, result);
+}
 
 void compile_shapes(const Problem& problem, Names& names, CompiledProblem& compiled) {
   ShapeCompiler compiler(names, compiled);

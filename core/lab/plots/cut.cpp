@@ -27,7 +27,7 @@ bool is_flow(const Fields& fields) {
 }  // namespace
 
 double held_share(const Fields& fields, const LabView& view, std::size_t axis) {
-  const auto& [name, low, high] = fields.domain()[axis];
+  const auto& [name, low, high] = fields.whole_domain()[axis];
   if (const auto chosen = view.slice.find(name); chosen != view.slice.end()) return chosen->second;
   const Matrix& all = fields.test_points();
   Matrix points = all(Eigen::seq(0, all.rows() - 1, (all.rows() / 100) | 1), Eigen::indexing::all);
@@ -58,7 +58,7 @@ std::string quantity_fault(const Fields& fields, const std::string& formula) {
 Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axes)
     : fields_(fields),
       estimate_(view.estimate),
-      domain_(fields.domain()),
+      domain_(fields.whole_domain()),
       axes_(std::move(axes)),
       side_(axes_.size() == 1               ? 201
             : fields.parts().problem.region ? 128

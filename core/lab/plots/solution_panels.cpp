@@ -269,7 +269,7 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
 Panel phase_panel(const Moment& moment, const Fields& fields, const std::string& quantity) {
   const Formulas pair{fields.unknowns()[0],
                       quantity == fields.unknowns()[0] ? fields.unknowns()[1] : quantity};
-  const Matrix times = Vector::LinSpaced(601, fields.domain()[0].low, fields.domain()[0].high);
+  const Matrix times = Vector::LinSpaced(601, fields.whole_domain()[0].low, fields.whole_domain()[0].high);
   Panel panel{.id = "phase",
               .title = moment.setup.training().members > 1 ? "Phase plane, one run" : "Phase plane",
               .x = {.label = pair[0]},
@@ -332,6 +332,52 @@ std::vector<Panel> coefficient_panels(const Moment& moment, const Objective& net
   return {solution, error};
 }
 
+// The run's own curves and maps give way to those of the march, as far as that has come.
+void show_front(const Setup& front, LabView view, const std::vector<std::size_t>& axes,
+                std::vector<Panel>& panels) {
+  const Fields& fields = *fields_of(front.objective());
+  const Solution solution(fields, front.centre());
+  const auto& [time, low, high] = fields.whole_domain().back();
+  const double reached = front.experiment().problem.windows.back().until;
+  view.slice[time] = (reached - low) / (high - low);
+  const std::string title = fmt::format("Solved up to {} = {}", time, number_text(reached, 3));
+  for (Panel& panel : panels) {
+    if (panel.id == "solution") {
+      const Cut cut(fields, view, axes);
+      panel = {.id = panel.id, .title = title, .x = cut.axis(0), .y = {.label = cut.quantity()}};
+      panel.series.push_back({.label = "march" + cut.where(), .style = Style::of(Method::gauss_newton),
+                              .x = to_list(cut.nodes()), .y = to_list(cut.values(solution))});
+    } else if (panel.id == "predicted") {
+      const Cut cut(fields, view, axes.size() == 2 ? axes : std::vector{axes[0], 1 - axes[0]});
+      panel = cut.map_panel(panel.id, title, to_list(cut.values(solution)));
+    }
+  }
+}
+
+std::vector<Panel> field_panels(const Moment& moment, const Fields& pinn, const LabView& view) {
+  const std::size_t shown = shown_method(moment.setup.training(), view);
+  const std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
+  const Cut cut(pinn, view, axes);
+  if (axes.size() == 2) return map_panels(moment, cut, shown);
+
+  std::vector<Panel> panels = curve_panels(moment, cut, shown);
+  if (pinn.parts().problem.space_axes == 0 && pinn.unknowns().size() > 1)
+    panels.push_back(phase_panel(moment, pinn, cut.quantity()));
+  for (Panel& panel : panels) credit_polish(moment, panel);
+  if (pinn.whole_domain().size() == 2) {
+    // The whole field, with a line where the curves cut it.
+    const std::size_t other = 1 - axes.front();
+    const auto& [name, low, high] = pinn.whole_domain()[other];
+    Panel field = map_panels(moment, Cut(pinn, view, {axes.front(), other}), shown).front();
+    if (field.map) {
+      field.markers.push_back({.direction = Marker::Direction::horizontal,
+                               .position = std::lerp(low, high, held_share(pinn, view, other))});
+    }
+    panels.push_back(std::move(field));
+  }
+  return panels;
+}
+
 }  // namespace
 
 std::vector<std::size_t> plotted_axes(const Setup& setup, const LabView& view) {
@@ -353,26 +399,8 @@ std::vector<Panel> solution_panels(const Moment& moment, const LabView& view) {
   const Objective& objective = moment.setup.analysis_objective();
   if (fields_of(objective) == nullptr) return coefficient_panels(moment, objective);
   const Fields& pinn = *fields_of(objective);
-  const std::size_t shown = shown_method(moment.setup.training(), view);
-  const std::vector<std::size_t> axes = plotted_axes(moment.setup, view);
-  const Cut cut(pinn, view, axes);
-  if (axes.size() == 2) return map_panels(moment, cut, shown);
-
-  std::vector<Panel> panels = curve_panels(moment, cut, shown);
-  if (pinn.parts().problem.space_axes == 0 && pinn.unknowns().size() > 1)
-    panels.push_back(phase_panel(moment, pinn, cut.quantity()));
-  for (Panel& panel : panels) credit_polish(moment, panel);
-  if (pinn.domain().size() == 2) {
-    // The whole field, with a line where the curves cut it.
-    const std::size_t other = 1 - axes.front();
-    const auto& [name, low, high] = pinn.domain()[other];
-    Panel field = map_panels(moment, Cut(pinn, view, {axes.front(), other}), shown).front();
-    if (field.map) {
-      field.markers.push_back({.direction = Marker::Direction::horizontal,
-                               .position = std::lerp(low, high, held_share(pinn, view, other))});
-    }
-    panels.push_back(std::move(field));
-  }
+  std::vector<Panel> panels = field_panels(moment, pinn, view);
+  if (view.front) show_front(*view.front, view, plotted_axes(moment.setup, view), panels);
   return panels;
 }
 

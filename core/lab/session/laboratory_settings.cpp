@@ -9,6 +9,7 @@
 #include "core/lab/session/laboratory.h"
 #include "core/support/limits.h"
 #include "core/support/number_text.h"
+#include "core/lab/choices.h"
 
 namespace pinnscope {
 namespace {
@@ -178,8 +179,7 @@ void Laboratory::choose_problem(const std::string& built_in_name) {
 
 void Laboratory::choose_start(const Start& start) {
   edit([&](Experiment& experiment) {
-    experiment.training.start = start;
-    experiment.training.offset.clear();
+    pinnscope::choose_start(experiment, start);
     experiment = keeping_ratio(std::move(experiment), controls().step_size_locked);
   });
   new_minimizer_ = preparing();

@@ -36,10 +36,19 @@ void LongTasks::deliver() {
   const BackgroundJob::News news = job_.deliver();
   if (news.share > 0) progressed(task_, news.share);
   if (!news.failure.empty()) noticed({Notice::Kind::error, news.failure});
+  if (!job_.busy()) show_front(nullptr);
   if (news.ended) ended();
 }
 
+void LongTasks::show_front(std::shared_ptr<const Setup> front) {
+  if (!lab_.ready() || lab_.scene().view.front == front) return;
+  LabView view = lab_.scene().view;
+  view.front = std::move(front);
+  lab_.set_view(view);
+}
+
 void LongTasks::begin(std::string task, BackgroundJob::Job job) {
+  show_front(nullptr);
   task_ = std::move(task);
   job_.cancel();
   job_.submit(std::move(job));
@@ -75,7 +84,11 @@ void LongTasks::solve() {
   begin("Solving", [this, asked = lab_.experiment()](const Progress& progress) {
     Experiment fresh = asked;
     fresh.training.start = {};
-    SolveReport solution = pinnscope::solve(fresh, usual_solving_seconds, progress);
+    SolveReport solution = pinnscope::solve(fresh, usual_solving_seconds, progress, [&](const Experiment& so_far) {
+      job_.tell([this, asked, front = std::make_shared<const Setup>(so_far)] {
+        show_front(lab_.experiment().same_model(asked) ? front : nullptr);
+      });
+    });
     const bool small = is_small(Setup(solution.experiment).objective());
     return [this, asked, solution = std::move(solution), small] {
       if (!lab_.experiment().same_model(asked)) return;
@@ -84,9 +97,13 @@ void LongTasks::solve() {
         experiment.minimizers.clear();
         experiment = watching_minimizer(experiment, solution.parameters, small);
         experiment.training.nudge = 0;
+        if (experiment.problem.windows.empty()) return;
+        experiment.minimizers = solution.experiment.minimizers;
+        experiment.training.start = solution.experiment.training.start;
       });
       LabView view = lab_.scene().view;
       view.estimate = solution.estimate;
+      view.front = nullptr;
       if (!view.plots.empty() && !shows(view, "error") && !shows(view, "error-map"))
         view.plots.emplace_back("error");
       lab_.set_view(view);

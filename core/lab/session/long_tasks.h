@@ -35,6 +35,7 @@ class LongTasks {
   virtual void diagnosed(const Diagnosis& /*diagnosis*/, const Experiment& /*experiment*/) {}
 
  private:
+  void show_front(std::shared_ptr<const Setup> front);
   void begin(std::string task, BackgroundJob::Job job);
 
   Laboratory& lab_;

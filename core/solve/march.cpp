@@ -1,0 +1,341 @@
+// Solves an initial-value problem window by window. A first pass finds lengths at which each window
+// is solved roughly, as an integrator finds its steps. Later passes spend the time that is left.
+#include <fmt/ranges.h>
+
+#include "core/experiment/problem/initial_values.h"
+#include "core/model/layers.h"
+#include "core/model/solution.h"
+#include "core/solve/abrupt.h"
+#include "core/solve/fit.h"
+#include "core/solve/rescaling.h"
+#include "core/solve/search.h"
+#include "core/support/knob.h"
+#include "core/support/limits.h"
+
+namespace pinnscope {
+namespace {
+
+constexpr double march_check_share = 0.12;  // of the time, at most
+// Of the loss on fresh points. Past it a window may have fallen to a trivial solution.
+const double loosest_tolerance = knob("LOOSEST", 1e-4);
+// A window's error counts against its largest values, and so is too large for a start that is this
+// much smaller and then grows.
+constexpr double most_growth = 30;
+
+struct Stage {
+  TimeWindow window;
+  double loss = HUGE_VAL, held_out = HUGE_VAL, damping = 0;
+  int rounds = 0;
+  bool stalled = false;
+  std::shared_ptr<const Fields> model{};
+
+  [[nodiscard]] double length() const { return window.until - window.from; }
+  [[nodiscard]] Vector parameters() const {
+    return Vector::Map(window.parameters.data(), std::ssize(window.parameters));
+  }
+};
+
+class Marcher {
+ public:
+  Marcher(const Posed& posed, CompiledProblem problem, Budget& budget, const Front& front)
+      : posed_(posed),
+        budget_(budget),
+        front_(front),
+        time_(problem.domain.back()),
+        carried_(carried_formulas(problem)),
+        ordinary_(problem.axes() == 1),
+        breaks_(breaks_in_time(problem)),
+        base_(posed.experiment),
+        tolerance_(ordinary_ ? knob("ODETOL", 1e-17) : knob("TOL", 1e-7)),
+        patience_(static_cast<int>(ordinary_ ? knob("ODEPAT", 12) : knob("PAT", 6))) {
+    breaks_.push_back(time_.high);
+    base_.problem.reference = {};
+    base_.problem.windows.resize(1);
+    base_.points.test = 16;
+    base_.points.test_layout = Layout::sobol;
+    if (posed.own_network) {
+      base_.network.hidden = ordinary_ ? std::vector<std::int64_t>(static_cast<std::size_t>(knob("ODEDEPTH", 2)), static_cast<std::int64_t>(knob("ODEWIDTH", 8)) + std::ssize(problem.unknowns))
+                                       : std::vector<std::int64_t>(static_cast<std::size_t>(knob("DEPTH", 3)), static_cast<std::int64_t>(knob("WIDTH", 16)));
+    }
+    choose_points(base_);
+  }
+
+  std::optional<Found> run() {
+    try {
+      scout();
+      if (stages_.empty() || stages_[0].window.until == time_.high) return {};
+      if (reached() == time_.high) refine();
+      check(check_seconds());
+    } catch (const Cancelled&) {
+      if (stages_.empty()) return {};
+      found_.end = SolveReport::End::interrupted;
+    }
+    const CancelScope shield({});
+    if (!found_.estimate) check(std::min(check_seconds(), Budget::brief_check_seconds));
+    found_.experiment = so_far();
+    found_.parameters = stages_[0].parameters();
+    found_.loss = std::ranges::max(stages_, {}, &Stage::loss).loss;
+    found_.held_out_loss = std::ranges::max(stages_, {}, &Stage::held_out).held_out;
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] double reached() const {
+    return stages_.empty() ? time_.low : stages_.back().window.until;
+  }
+  [[nodiscard]] double check_seconds() const {
+    const double most = march_check_share * budget_.seconds();
+    if (reached() < time_.high) return most;
+    const double each = estimate_cost(*stages_[0].model) / budget_.check_speed();
+    return std::min(most, each * static_cast<double>(stages_.size()));
+  }
+  [[nodiscard]] double seconds_left() const {
+    constexpr double to_rebuild = 0.002;  // each window of the result
+    return budget_.left() - check_seconds() - to_rebuild * static_cast<double>(stages_.size());
+  }
+
+  [[nodiscard]] Experiment so_far() const {
+    Experiment experiment = posed_.experiment;
+    experiment.network = base_.network;
+    Points& points = experiment.points;
+    points.interior = base_.points.interior;
+    points.boundary = base_.points.boundary;
+    points.resample = 0;
+    points.adaptive = false;
+    for (const Stage& stage : stages_) experiment.problem.windows.push_back(stage.window);
+    experiment.training.start = {solved_name};
+    return in_window(std::move(experiment), 1);
+  }
+
+  // A window needs only the one before it, which is stage `index` − 1.
+  [[nodiscard]] Experiment experiment_of(const TimeWindow& window, std::size_t index) const {
+    Experiment experiment = base_;
+    experiment.problem.windows = {window};
+    if (index > 0) experiment.problem.windows = {stages_[index - 1].window, window};
+    experiment.problem.window = std::ssize(experiment.problem.windows);
+    return experiment;
+  }
+
+  static void take_best(const Fit& fit, Stage& stage) {
+    const Vector& best = fit.best().parameters;
+    stage.window = *fit.setup().experiment().problem.trained_window();
+    stage.window.parameters.assign(best.begin(), best.end());
+    stage.loss = fit.model().loss(best);
+    stage.held_out = fit.best().held_out;
+    stage.damping = fit.damping();
+    stage.model = fit.model().with_points({fit.model().points_of(0).thinned(64)});
+  }
+
+  // The last window's sizes, about the values at which it ends.
+  [[nodiscard]] Typical next_ranges(double length) const {
+    const Stage& last = stages_.back();
+    Typical ranges = last.window.typical;
+    if (!ordinary_) return ranges;
+    const Matrix ends = Solution(*last.model, last.parameters()).unknowns(Matrix::Constant(1, 1, reached()));
+    for (Index i = 0; const std::string& name : last.model->unknowns()) {
+      const double size = (ranges[name][1] - ranges[name][0]) / 2;
+      ranges[name] = range_about(ends(0, i++), size * std::min(length / last.length(), 1.0));
+    }
+    return ranges;
+  }
+
+  // A fresh attempt takes neither its scales nor its weights from the last window.
+  Stage attempt(double until, bool fresh) {
+    Stage stage{{reached(), until}};
+    const Vector random = random_start(base_, {base_.training.seed, budget_.starts++});
+    stage.window.parameters.assign(random.begin(), random.end());
+    stage.window.typical = fresh ? base_.problem.typical : next_ranges(stage.length());
+    if (fresh)
+      stage.window.typical = ranges_of(*make_pinn(experiment_of(stage.window, stages_.size()), Precision::f64));
+    Fit fit(experiment_of(stage.window, stages_.size()), budget_);
+    const int guess = static_cast<int>(ordinary_ ? knob("ODEGUESS", 0) : knob("GUESS", 2));
+    if (fresh || guess == 0) {
+      fit.start_at(random);
+    } else {
+      const Vector start = guess == 2 ? stages_.back().parameters() : carried_over(stages_.back().parameters(), *stages_.back().model, fit.model());
+      fit.start_at(start, knob("DAMP", 0) * fit.model().loss(start));
+    }
+    constexpr int most_rescalings = 6;
+    int rescalings = 0;
+    const int patience = fresh && !ordinary_ ? 2 * patience_ : patience_;
+    while (stage.rounds < patience && fit.take_round(seconds_left()) && std::isfinite(fit.loss())) {
+      if (rescalings < most_rescalings && fit.rescale({})) {
+        ++rescalings;
+        continue;
+      }
+      ++stage.rounds;
+      if (fit.held_out() <= tolerance_ || fit.resting()) break;
+      if (2 * stage.rounds >= patience && fit.held_out() > std::sqrt(tolerance_)) break;
+      fit.redraw_if_overfitted();
+    }
+    take_best(fit, stage);
+    if (knob("TRACE", 0) > 0) fmt::print(stderr, "{:.2f}s try {:.5g} +{:.3g} fresh {} rounds {} resc {} loss {:.1e} held {:.1e} tol {:.0e}\n", budget_.elapsed(), stage.window.from, stage.length(), fresh, stage.rounds, rescalings, stage.loss, stage.held_out, tolerance_);
+    return stage;
+  }
+
+  // Whether an unknown grows ever faster, from a start that is small but not 0.
+  [[nodiscard]] static bool outgrows_start(const Stage& stage) {
+    Matrix points = stage.model->points_of(0).coordinates;
+    std::vector<Eigen::ArrayXd> sizes;
+    for (const double share : {0.0, 0.5, 1.0}) {
+      points.rightCols(1).setConstant(std::lerp(stage.window.from, stage.window.until, share));
+      const Matrix values = stage.model->run(stage.parameters(),
+                                             stage.model->program_of(stage.model->unknowns()), {points});
+      sizes.emplace_back(values.cwiseAbs().colwise().maxCoeff().transpose());
+    }
+    const double noise = 100 * std::sqrt(stage.held_out);
+    return (sizes[2] > most_growth * sizes[0] && sizes[2] > 4 * sizes[1] && sizes[0] > noise * sizes[2]).any();
+  }
+
+  // No window crosses a break, and none leaves a sliver before one.
+  [[nodiscard]] double end_of(double length) const {
+    const double from = reached(), next = *std::ranges::upper_bound(breaks_, from);
+    return next - from < 1.2 * length ? next : from + std::min(length, (next - from) / 2);
+  }
+
+  // Ever shorter ones, until one is solved. If shortening does not help, the network is too small for
+  // the tolerance, which then gives way.
+  std::optional<Stage> next_stage(double length) {
+    const bool at_break = stages_.empty() || std::ranges::binary_search(breaks_, reached());
+    const double shortest = 1e-12 * std::max(time_.high - time_.low, std::abs(reached()));
+    Stage longer;
+    for (int tries = 0; tries < (ordinary_ ? 40 : 6) && length > shortest && seconds_left() > 0; ++tries) {
+      Stage stage = attempt(end_of(length), at_break || tries >= 2);
+      const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage);
+      if (sound && stage.held_out <= tolerance_) return stage;
+      if (sound && longer.held_out < (ordinary_ ? 1e3 * tolerance_ : HUGE_VAL) &&
+          stage.held_out > longer.held_out / 3) {
+        if (!ordinary_) tolerance_ = std::min(2 * longer.held_out, loosest_tolerance);
+        return longer;
+      }
+      if (stages_.empty() && !ordinary_ && budget_.elapsed() > budget_.seconds() / 4)
+        return sound ? std::optional(stage) : std::nullopt;
+      length = stage.length() * (sound && stage.held_out < 1e3 * tolerance_ ? 0.5 : 0.3);
+      longer = sound ? std::move(stage) : Stage();
+    }
+    return longer.model ? std::optional(longer) : std::nullopt;
+  }
+
+  void scout() {
+    double length = time_.high - time_.low, paced_at = 0, paced_from = time_.low;
+    while (reached() < time_.high && stages_.size() < limits::windows) {
+      std::optional<Stage> stage = next_stage(length);
+      if (!stage) break;
+      const double ease = static_cast<double>(stage->rounds) / patience_;
+      const double grown = stage->length() * (stages_.empty() ? 1 : ease <= 0.35 ? 2 : ease <= 0.7 ? 1.3 : ease < 1 ? 1 : 0.85);
+      // A window that a break cut short says nothing against a longer one.
+      length = std::ranges::binary_search(breaks_, stage->window.until) ? std::max(length, grown) : grown;
+      stages_.push_back(std::move(*stage));
+      show_front();
+      // At a pace that would leave the later passes no time, this one gets rougher.
+      const double spent = budget_.elapsed() - paced_at;
+      if (spent < budget_.seconds() / 10) continue;
+      const double needed = spent * (time_.high - reached()) / (reached() - paced_from);
+      if (needed > 0.7 * seconds_left() && paced_at > 0)
+        tolerance_ = std::min((ordinary_ ? 1000 : 10) * tolerance_, loosest_tolerance / 10);
+      paced_at = budget_.elapsed();
+      paced_from = reached();
+    }
+    if (reached() < time_.high && seconds_left() > 0) found_.end = SolveReport::End::no_gain;
+  }
+
+  void show_front() {
+    if (!front_ || budget_.elapsed() < shown_until_) return;
+    const double before = budget_.elapsed();
+    front_(so_far());
+    shown_until_ = budget_.elapsed() + 0.2 + 20 * (budget_.elapsed() - before);
+  }
+
+  void improve(std::size_t index, double seconds) {
+    const double deadline = budget_.elapsed() + seconds;
+    Stage& stage = stages_[index];
+    Fit fit(experiment_of(stage.window, index), budget_);
+    fit.start_at(stage.parameters(), stage.damping);
+    if (!ordinary_) fit.redraw();
+    double mark = HUGE_VAL;
+    stage.stalled = false;
+    int round = 1;
+    for (int marked_at = 0; fit.take_round(deadline - budget_.elapsed()); ++round) {
+      if (fit.held_out() < mark / (ordinary_ ? knob("ODEGAIN", 2) : 1.3)) std::tie(mark, marked_at) = std::pair(fit.held_out(), round);
+      stage.stalled = fit.resting() || round > marked_at + (ordinary_ ? knob("ODEWAIT", 6) : 8);
+      if (stage.stalled) break;
+      fit.redraw_if_overfitted();
+    }
+    take_best(fit, stage);
+    if (knob("TRACE", 0) > 0) fmt::print(stderr, "{:.2f}s improve {} rounds {} loss {:.1e} held {:.1e} n {} terms {:.1e}\n", budget_.elapsed(), index, round, stage.loss, stage.held_out, fit.model().points_of(0).count(), fmt::join(fit.held_out_model().term_losses(fit.best().parameters), " "));
+  }
+
+  // Each window moves the start of the next, so a pass has to reach the end. The worse a window
+  // is, the more of the time it gets. True if none had any use for more.
+  bool take_pass(double share) {
+    const double spared = (1 - share) * seconds_left();
+    Vector needs(std::ssize(stages_));
+    for (Index i = 0; const Stage& stage : stages_) needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : 0.25);
+    for (Index i = 0; i < needs.size(); ++i)
+      improve(static_cast<std::size_t>(i), (seconds_left() - spared) * needs[i] / needs.tail(needs.size() - i).sum());
+    return std::ranges::all_of(stages_, &Stage::stalled);
+  }
+
+  bool widen() {
+    const std::optional<Experiment> wider = with_wider_network(base_);
+    if (!wider || !posed_.own_network || ordinary_) return false;
+    for (Stage& stage : stages_) {
+      const Vector parameters = widened(stage.parameters(), base_, *wider);
+      stage.window.parameters.assign(parameters.begin(), parameters.end());
+    }
+    base_ = *wider;
+    return true;
+  }
+
+  void refine() {
+    bool stalled = take_pass(ordinary_ ? 1 : knob("FIRST", 0.35));
+    if (!ordinary_ && (!stalled || widen())) stalled = take_pass(1);
+    if (stalled) found_.end = SolveReport::End::no_gain;
+  }
+
+  void check(double seconds) {
+    const double operations = seconds * budget_.check_speed() / static_cast<double>(stages_.size());
+    std::vector<ErrorEstimate> estimates;
+    for (const Stage& stage : stages_) {
+      budget_.report();
+      std::shared_ptr<const Fields> model = make_pinn(experiment_of(stage.window, estimates.size()), Precision::f64);
+      if (!estimates.empty()) {
+        std::vector<PointSet> points = model->parts().points;
+        PointSet& start = points.back();
+        for (Index i = 0; const Carried& each : carried_)
+          start.columns.col(i++) += correction_of(*estimates.back().correction, each.formula, start.coordinates);
+        model = model->with_points(std::move(points));
+      }
+      if (!estimates.emplace_back(estimate_error(*model, stage.parameters(), operations)).correction) break;
+      if (knob("TRACE", 0) > 1) fmt::print(stderr, "{:.2f}s check {} error {:.1e} C {:.1e} bound {:.1e}\n", budget_.elapsed(), estimates.size() - 1, estimates.back().unknowns[0].error, estimates.back().stability, estimates.back().unknowns[0].bound);
+    }
+    found_.estimate = std::make_shared<ErrorEstimate>(joined(estimates));
+  }
+
+  const Posed& posed_;
+  Budget& budget_;
+  const Front& front_;
+  Interval time_;
+  std::vector<Carried> carried_;
+  bool ordinary_;               // time is the only coordinate
+  std::vector<double> breaks_;  // ascending, with the end last
+  Experiment base_;
+  double tolerance_, shown_until_ = 0;
+  int patience_;  // in rounds
+  std::vector<Stage> stages_;
+  Found found_;
+};
+
+}  // namespace
+
+std::optional<Found> march(const Posed& posed, Budget& budget, const Front& front) {
+  const Experiment& experiment = posed.experiment;
+  if (!experiment.training.start.random() || experiment.points.file.rows() > 0 ||
+      !experiment.problem.data.empty())
+    return {};
+  CompiledProblem problem = compile_problem(experiment);
+  if (carried_formulas(problem).empty() || knob("NOMARCH", 0) > 0) return {};
+  return Marcher(posed, std::move(problem), budget, front).run();
+}
+
+}  // namespace pinnscope
