@@ -1,7 +1,8 @@
-// Binds core/facade, and nothing else. The package around it turns its JSON into Python's data.
+// Binds core/facade. The package around it turns its JSON into Python's data.
 #include <nanobind/eigen/dense.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -11,6 +12,7 @@
 #include <atomic>
 
 #include "core/facade/facade.h"
+#include "core/files/files.h"
 
 namespace nb = nanobind;
 
@@ -95,6 +97,7 @@ void bind_model(nb::module_& module) {
       .def("save", &Model::save, Unlocked())
       .def("parameters", [](const Model& model) { return model.parameters(); })
       .def("loss", &Model::loss, Unlocked())
+      .def("curvature_product", &Model::curvature_product, Unlocked())
       .def("domain",
            [](const Model& model) {
              nb::dict bounds;
@@ -193,5 +196,9 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   const nb::exception<Cancelled> cancelled(module, "Cancelled");
   facade::bind_model(module);
   facade::bind_job(module);
+  module.def("top_eigenpair", &facade::top_eigenpair);
+  module.def("write_file", [](const std::filesystem::path& path, const std::string& text) {
+    write_file(path, text);
+  });
   module.def("overrides_in", &facade::overrides_in);
 }

@@ -45,7 +45,7 @@ void declare(CLI::App& app, Arguments& arguments) {
   app.add_option(
       "WHAT", arguments.name,
       "A built-in name (pinnscope-cli list), or the path of an experiment, study, lesson, "
-      "session, checkpoint, answer file, exported picture or study's folder");
+      "session, checkpoint, answer file, monitor's log, exported picture or study's folder");
   app.add_option("--set", arguments.overrides, "Overrides one key, as training.step_size=0.05")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -112,6 +112,8 @@ void export_figure(Opened opened, const std::optional<Lesson>& lesson, const Arg
       throw InputError(arguments.name,
                        "is a lesson, which can be exported only as a web page, .html");
     save_web_page(*lesson, file);
+  } else if (const auto* log = std::get_if<Figure>(&opened)) {
+    save_figure(*log, file, options);
   } else {
     export_study(std::get<StudyToOpen>(opened), file, options, progress);
   }
@@ -194,6 +196,8 @@ int show_window(Opened opened, std::optional<Lesson> lesson, const Arguments& ar
     window.files().open_session(std::move(*session));
   } else if (lesson) {
     window.files().open_lesson(std::move(*lesson));
+  } else if (auto* log = std::get_if<Figure>(&opened)) {
+    window.files().open_log(std::move(*log));
   } else {
     window.files().open_study(std::get<StudyToOpen>(opened));
   }

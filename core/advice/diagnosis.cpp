@@ -175,6 +175,8 @@ class Diagnoser {
     const Remedy schedule = cosine_schedule(setup_);
     if (!schedule.set.empty() && std::ranges::count(chosen, schedule.set, &Remedy::set) == 0)
       chosen.push_back(schedule);
+    if (!diagnosis_.findings.empty())
+      std::ranges::move(general_remedies(setup_), std::back_inserter(chosen));
     return chosen;
   }
 
@@ -200,7 +202,7 @@ class Diagnoser {
     std::vector<Track> tracks;
     for (const Setup& setup : setups) {
       for (int member = &setup == &setups.back() ? 1 : 0; member < diagnosis_.runs; ++member)
-        tracks.push_back(start_track(setup, diagnosis_.method, member));
+        tracks.push_back(start_track(setup, setup.training().methods.front(), member));
     }
     constexpr std::int64_t slices = 16;  // to tell the progress
     for (std::int64_t slice = 1; slice <= slices; ++slice) {
@@ -223,16 +225,21 @@ class Diagnoser {
     hand_out(std::move(tried));
   }
 
-  // Each trial goes to the findings that proposed it, and the plain schedule else to the last.
+  static bool helps(const Remedy& remedy) { return remedy.gain >= least_gain && !remedy.trivial; }
+
+  // Each trial goes to the findings that proposed it, and the plain schedule else to the last. The
+  // general ones say nothing of which fault is the worst, and then go to that one.
   void hand_out(std::vector<Remedy> tried) {
     std::vector<Diagnosis::Finding>& findings = diagnosis_.findings;
     std::ranges::stable_sort(tried, std::greater(), &Remedy::gain);
     const auto proposes = [](const std::vector<Remedy>& proposed, const Remedy& remedy) {
       return std::ranges::count(proposed, remedy.set, &Remedy::set) > 0;
     };
+    const std::vector<Remedy> general = general_remedies(setup_);
     for (const Remedy& remedy : tried) {
-      if (std::ranges::any_of(findings,
-                              [&](const auto& each) { return proposes(each.remedies, remedy); }))
+      if (proposes(general, remedy) || std::ranges::any_of(findings, [&](const auto& each) {
+            return proposes(each.remedies, remedy);
+          }))
         continue;
       findings.empty() ? void(schedule_ = remedy) : findings.back().remedies.push_back(remedy);
     }
@@ -240,14 +247,19 @@ class Diagnoser {
       const std::vector<Remedy> proposed = std::exchange(finding.remedies, {});
       for (const Remedy& remedy : tried) {
         if (!proposes(proposed, remedy)) continue;
-        (remedy.gain >= least_gain && !remedy.trivial ? finding.remedies : finding.did_not_help)
-            .push_back(remedy);
+        (helps(remedy) ? finding.remedies : finding.did_not_help).push_back(remedy);
       }
     }
     // The worst fault is the one whose cure gains most.
     std::ranges::stable_sort(findings, std::greater(), [](const Diagnosis::Finding& finding) {
       return finding.remedies.empty() ? 0 : finding.remedies.front().gain;
     });
+    for (const Remedy& remedy : tried) {
+      if (!proposes(general, remedy)) continue;
+      std::vector<Remedy>& list = helps(remedy) ? findings[0].remedies : findings[0].did_not_help;
+      list.insert(std::ranges::upper_bound(list, remedy.gain, std::greater(), &Remedy::gain),
+                  remedy);
+    }
   }
 
   template <class Quantity>

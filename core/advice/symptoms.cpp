@@ -49,7 +49,8 @@ class Examination {
  public:
   Examination(const Setup& setup, const WatchedRun& run)
       : setup_(setup),
-        objective_(setup.analysis_objective()),
+        weighted_(descended(setup.analysis_objective(), run.unpolished)),
+        objective_(*weighted_),
         run_(run),
         track_(run.unpolished),
         kind_(kind_of(track_.method)),
@@ -217,7 +218,7 @@ class Examination {
     const std::span<const Term> terms = objective_.terms();
     const std::vector<double> parts = sharpness_by_term(objective_, track_.state.parameters,
                                                         mode_.direction),
-                              losses = objective_.term_losses(track_.state.parameters);
+                              losses = setup_.objective().term_losses(track_.state.parameters);
     const auto holder = static_cast<std::size_t>(std::ranges::max_element(parts) - parts.begin()),
                unmet = static_cast<std::size_t>(std::ranges::max_element(losses) - losses.begin());
     if (holder == unmet || !(parts[holder] > holds_sharpness * mode_.sharpness) ||
@@ -300,6 +301,7 @@ class Examination {
   }
 
   const Setup& setup_;
+  std::shared_ptr<const Objective> weighted_;
   const Objective& objective_;
   const WatchedRun& run_;
   const Track& track_;  // before any polish, which hides how the method itself did
@@ -335,6 +337,24 @@ Remedy cosine_schedule(const Setup& setup) {
   Remedy remedy{"a cosine schedule", {"training.schedule=cosine"}};
   if (training.rule.decay != 1) remedy.set.emplace_back("training.decay=1");
   return remedy;
+}
+
+std::vector<Remedy> general_remedies(const Setup& setup) {
+  const Training& training = setup.training();
+  const Method method = training.methods.front();
+  std::vector<Remedy> remedies;
+  if (!has_step_size(method) || setup.experiment().kind != ModelKind::pinn) return remedies;
+  if (method != Method::soap) {
+    Remedy soap{"SOAP at a step size of 0.003",
+                {R"(training.methods=["soap"])", "training.step_size=0.003"}};
+    if (!uses_batch(method)) soap.set.emplace_back("training.batch=all");
+    if (!training.changes.empty()) soap.set.emplace_back("training.changes=[]");
+    remedies.push_back(soap + cosine_schedule(setup));
+  }
+  if (!setup.balances() && setup.objective().terms().size() > 1 &&
+      training.steps > training.balance_every)
+    remedies.push_back({"balanced weights", {"training.balance=gradients"}});
+  return remedies;
 }
 
 std::vector<Remedy> usual_remedies(const Setup& setup, const Track& track) {

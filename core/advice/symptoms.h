@@ -18,6 +18,8 @@ struct WatchedRun {
 
 // Alone, at the experiment's own step size. It has no overrides if that would change nothing.
 [[nodiscard]] Remedy cosine_schedule(const Setup& setup);
+// SOAP and balanced weights, which belong to no one fault.
+[[nodiscard]] std::vector<Remedy> general_remedies(const Setup& setup);
 // What most often helps a run that is far off for no plain reason.
 [[nodiscard]] std::vector<Remedy> usual_remedies(const Setup& setup, const Track& track);
 

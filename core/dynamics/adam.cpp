@@ -13,8 +13,7 @@ bool has_moments(const State& state) {
 }
 
 auto divisor(const Vector& second_moment, std::int64_t steps, const StepRule& rule) {
-  const double unbiasing = 1 / (1 - std::pow(rule.beta2, static_cast<double>(steps)));
-  return (unbiasing * second_moment.array()).sqrt() + rule.epsilon;
+  return adaptive_divisor(second_moment, steps, betas_of(Method::adam, rule).second, rule.epsilon);
 }
 
 Preconditioner preconditioner(const State& state, const StepRule& rule) {
@@ -32,7 +31,7 @@ class Adam final : public GradientStepper {
   void update(State& state, const Vector& gradient, double step_size,
               const RandomStream& /*random*/) override {
     if (!has_moments(state)) state.memory.assign(2, Vector::Zero(gradient.size()));
-    const double beta1 = rule().beta1, beta2 = rule().beta2;
+    const auto [beta1, beta2] = betas_of(Method::adam, rule());
     Vector &first = state.memory[0], &second = state.memory[1];
     first = beta1 * first + (1 - beta1) * gradient;
     second = beta2 * second + (1 - beta2) * gradient.cwiseAbs2();
@@ -48,9 +47,9 @@ namespace methods {
 MethodKind adam() {
   return {.help = "Adam, which scales each weight's step by its recent gradients.",
           .stepper = stepper_of<Adam>,
-          // It averages its gradients where the heavy ball sums them.
-          .threshold = [](const StepRule& rule) { return 2 * (1 + rule.beta1) / (1 - rule.beta1); },
-          .preconditioner = preconditioner};
+          .threshold = adaptive_threshold<Method::adam>,
+          .preconditioner = preconditioner,
+          .betas = {0.9, 0.999}};
 }
 
 }  // namespace methods

@@ -20,6 +20,11 @@ struct Oscillation {
   double probed_loss = 0;
 };
 
+// The decay rates of the mean gradient and of the mean of its squares.
+struct Betas {
+  double first = 0, second = 0;
+};
+
 struct MethodKind {
   std::string help;  // one sentence
   std::unique_ptr<Stepper> (*stepper)(const Objective&, const StepSettings&) = nullptr;
@@ -41,6 +46,8 @@ struct MethodKind {
   // before the first step.
   Preconditioner (*preconditioner)(const State&, const StepRule&) = nullptr;
 
+  Betas betas{};  // where the rule gives none
+
   // Of a method that follows the middle of another's oscillation: what it predicts for the next
   // step, and the mean of the loss that it predicted over the last `steps`.
   Oscillation (*oscillation)(const Objective&, const State&, const StepSettings&) = nullptr;
@@ -52,6 +59,11 @@ struct MethodKind {
 // The method of which it is a model, or else itself.
 inline Method modelled(Method method) { return kind_of(method).models.value_or(method); }
 inline bool predicts_oscillation(Method method) { return kind_of(method).oscillation != nullptr; }
+
+[[nodiscard]] inline Betas betas_of(Method method, const StepRule& rule) {
+  return {rule.beta1.value_or(kind_of(method).betas.first),
+          rule.beta2.value_or(kind_of(method).betas.second)};
+}
 
 // Empty if the method has none.
 [[nodiscard]] Preconditioner preconditioner_of(Method method, const State& state,

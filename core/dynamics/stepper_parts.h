@@ -14,6 +14,20 @@ void finish_gradient(const StepRule& rule, const Vector& parameters, Vector& gra
 // The standard deviation of the noise that one step of size η injects.
 [[nodiscard]] double injected_noise(const StepRule& rule, double step_size);
 
+// What Adam divides a step by, after so many.
+[[nodiscard]] inline auto adaptive_divisor(const Vector& second_moment, std::int64_t steps,
+                                           double beta2, double epsilon) {
+  const double unbiasing = 1 / (1 - std::pow(beta2, static_cast<double>(steps)));
+  return (unbiasing * second_moment.array()).sqrt() + epsilon;
+}
+
+// Such a method averages its gradients where the heavy ball sums them.
+template <Method method>
+double adaptive_threshold(const StepRule& rule) {
+  const double beta1 = betas_of(method, rule).first;
+  return 2 * (1 + beta1) / (1 - beta1);
+}
+
 inline std::span<double> span_of(Vector& vector) {
   return {vector.data(), static_cast<std::size_t>(vector.size())};
 }

@@ -21,6 +21,8 @@ enum class Nudged : std::uint8_t { all, idle, sharpest };
 enum class NoiseScaling : std::uint8_t { step, gradient };
 enum class StepSchedule : std::uint8_t { constant, cosine };
 
+enum class Balancing : std::uint8_t { none, gradients };
+
 // A batch size that stands for every point once.
 inline constexpr int batch_all = 0;
 
@@ -215,9 +217,9 @@ struct StepRule {
   std::int64_t warmup = 0;           // steps over which η rises from 0
   double decay = 1;                  // η shrinks by this factor every `decay_steps`
   std::int64_t decay_steps = 1000;
-  double clip = 0;                    // the largest norm of a gradient; 0 is no clipping
-  double beta1 = 0.9, beta2 = 0.999;  // the decay rates of Adam's moments
-  double epsilon = 1e-8;              // the least that Adam divides by
+  double clip = 0;                     // the largest norm of a gradient; 0 is no clipping
+  std::optional<double> beta1, beta2;  // the decay rates of the moments; else the method's own
+  double epsilon = 1e-8;               // the least that Adam and SOAP divide by
   StepSchedule schedule = StepSchedule::constant;
   std::int64_t schedule_steps = 0;  // over which the cosine falls; 0 is the whole run
 
@@ -244,6 +246,8 @@ struct Training {
   // In place of the nudge: how far the start moves along its sharpest direction, the next, and so
   // on.
   std::vector<double> offset{};
+  Balancing balance = Balancing::none;
+  std::int64_t balance_every = 100;
   bool operator==(const Training&) const = default;
 };
 
@@ -290,6 +294,7 @@ template <class Whole>
 inline const std::vector<std::string> model_kind_names{"pinn", "diagonal-linear"};
 inline const std::vector<std::string> activation_names{"tanh", "sigmoid", "sin", "silu", "gelu"};
 inline const std::vector<std::string> schedule_names{"constant", "cosine"};
+inline const std::vector<std::string> balancing_names{"none", "gradients"};
 inline const std::vector<std::string> scaling_names{"none", "automatic"};
 inline const std::vector<std::string> layout_names{"grid", "random", "sobol"};
 inline const std::vector<std::string> precision_names{"f64", "f32"};

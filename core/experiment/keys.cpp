@@ -211,6 +211,28 @@ ExperimentKey step_ratio_key() {
           [](const Experiment& experiment) { return experiment.training.step_ratio.has_value(); }};
 }
 
+constexpr Bounds fraction{.low = 0, .high = 1, .high_excluded = true};
+
+ExperimentKey beta_key(std::string path, std::optional<double> StepRule::* member,
+                       std::string help) {
+  return {std::move(path),
+          std::move(help),
+          [member](FileReading& reading, const Section& section, const std::string& name) {
+            const bool automatic = section.kind(name) == ValueKind::text &&
+                                   lowered(trimmed(*section.text(name))) == "automatic";
+            reading.experiment.training.rule.*member =
+                automatic ? std::nullopt : section.number(name);
+          },
+          [member](const Experiment& experiment) {
+            const std::optional<double>& beta = experiment.training.rule.*member;
+            return beta ? toml_number(*beta) : toml_text("automatic");
+          },
+          [member](const Experiment& experiment) {
+            return fraction.fault((experiment.training.rule.*member).value_or(0));
+          },
+          fraction};
+}
+
 std::string change_literal(const Change& change) {
   std::string text = "{ step = " + whole(change.step);
   if (change.step_size) text += ", step_size = " + toml_number(*change.step_size);
@@ -238,7 +260,6 @@ ExperimentKey changes_key() {
 
 std::vector<ExperimentKey> all_keys() {
   constexpr Bounds some_points = from_to(1, limits::points), any_steps = from_to(0, limits::steps);
-  constexpr Bounds fraction{.low = 0, .high = 1, .high_excluded = true};
   using D = DiagonalModel;
   std::vector<ExperimentKey> keys{
       plain_key("title", &Experiment::title, "The name that plots and lists show"),
@@ -332,12 +353,18 @@ std::vector<ExperimentKey> all_keys() {
                   "In steps"),
        number_key("training.clip", &StepRule::clip, not_negative,
                   "A longer gradient is shortened to this norm. 0 is no clipping"),
-       number_key("training.beta1", &StepRule::beta1, fraction,
-                  "The decay rate of Adam's mean gradient"),
-       number_key("training.beta2", &StepRule::beta2, fraction,
-                  "The decay rate of Adam's mean squared gradient"),
+       beta_key("training.beta1", &StepRule::beta1,
+                "The decay rate of the mean gradient: by default 0.9 for Adam, and 0.95 for SOAP"),
+       beta_key("training.beta2", &StepRule::beta2,
+                "The decay rate of the mean squared gradient: by default 0.999 for Adam, and 0.95 "
+                "for SOAP"),
        number_key("training.epsilon", &StepRule::epsilon, positive,
-                  "The least by which Adam divides a step"),
+                  "The least by which Adam and SOAP divide a step"),
+       choice_key(
+           "training.balance", &Training::balance, balancing_names,
+           "\"gradients\" reweights the terms of the loss until their gradients are of one size"),
+       number_key("training.balance_every", &Training::balance_every, from_to(1, limits::steps),
+                  "Steps between changes of those weights"),
        choice_key("training.schedule", &StepRule::schedule, schedule_names,
                   "A cosine takes the step size down to a thousandth over the run"),
        count_key("training.schedule_steps", &StepRule::schedule_steps, limits::steps, "all",

@@ -27,7 +27,8 @@ enum class Stepping : std::uint8_t {
   METHOD(flow_sample, "flow-sample", "Flow (per sample)", diffusion, 0) \
   METHOD(central, "central", "Central flow", all_points, 4)             \
   METHOD(gauss_newton, "gauss-newton", "Gauss–Newton", search, 0)       \
-  METHOD(ssbroyden, "ssbroyden", "SSBroyden", search, 0)
+  METHOD(ssbroyden, "ssbroyden", "SSBroyden", search, 0)                \
+  METHOD(soap, "soap", "SOAP", batches, 6)
 
 struct MethodTraits {
   std::string name, label;

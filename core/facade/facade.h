@@ -44,6 +44,9 @@ class Model {
   // The loss, the error, the sharpness and the step limits, by their names in analyze's JSON.
   [[nodiscard]] NamedValues stability() const;
 
+  // H·direction, of the loss on all points.
+  [[nodiscard]] Vector curvature_product(const Vector& direction) const;
+
   // The rest is for PDEs only.
   [[nodiscard]] std::vector<Interval> domain() const;
   [[nodiscard]] Texts unknowns() const;
@@ -83,6 +86,11 @@ struct Report {
 [[nodiscard]] Report study(const Source& study, const Model* model, const Texts& overrides = {},
                            const std::filesystem::path& directory = {},
                            const Progress& progress = {});
+
+// The largest eigenvalue of any symmetric map to about four digits, with its vector. `guess` is an
+// earlier one, or empty. The map is called on this thread alone.
+[[nodiscard]] std::pair<double, Vector> top_eigenpair(const LinearMap& map, Index size,
+                                                      const Vector& guess);
 
 // The keys below the table `set` of a TOML text.
 [[nodiscard]] Texts overrides_in(const std::string& toml);

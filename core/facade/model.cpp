@@ -87,7 +87,7 @@ Model Model::with_layers(const std::vector<Dense>& layers, const std::string& ac
     network.hidden.push_back(layers[i].weights.rows());
   experiment.problem.scale = Scaling::none;
   experiment.problem.typical.clear();
- experiment.problem.windows.clear();
+  experiment.problem.windows.clear();
   experiment.minimizers.clear();
   return Model(
       setup_.changed_to(starting_from(experiment, flattened(layers, experiment), "yours")));
@@ -142,6 +142,32 @@ NamedValues Model::stability() const {
           {"sgd_typical", limits.sgd_typical}};
 }
 
+Vector Model::curvature_product(const Vector& direction) const {
+  if (direction.size() != parameters().size())
+    throw InputError(fmt::format("the direction has {} entries, but the model has {} parameters",
+                                 direction.size(), parameters().size()));
+  return setup_.precise_objective().curvature_product(parameters(), direction, Curvature::hessian,
+                                                      {});
+}
+
+std::pair<double, Vector> top_eigenpair(const LinearMap& map, Index size, const Vector& guess) {
+  constexpr Index basis = 8;
+  if (size < 1) throw InputError("there are no parameters");
+  const auto checked = [&](const Vector& direction) {
+    Vector product = map(direction);
+    if (product.size() != size)
+      throw InputError(
+          fmt::format("a product has {} entries in place of {}", product.size(), size));
+    return product;
+  };
+  Matrix dense(size <= basis ? size : 0, size <= basis ? size : 0);
+  for (Index i = 0; i < dense.cols(); ++i) dense.col(i) = checked(Vector::Unit(size, i));
+  const Eigenpairs top =
+      size <= basis ? symmetric_eigenpairs((dense + dense.transpose()) / 2)
+                    : lanczos(checked, size, {.tolerance = 3e-3, .basis = basis, .guess = guess});
+  return {top.values[0], top.vectors.col(0)};
+}
+
 std::vector<Interval> Model::domain() const {
   const std::span<const Interval> axes = fields_in(setup_).whole_domain();
   return {axes.begin(), axes.end()};
@@ -161,8 +187,10 @@ std::string Model::activation() const {
 
 std::vector<Dense> Model::layers() const {
   if (const std::size_t windows = setup_.experiment().problem.windows.size(); windows > 0) {
-    throw InputError(fmt::format("this solution was marched, so it has {} networks in place of one; "
-                                 "call it at the points that you need", windows));
+    throw InputError(
+        fmt::format("this solution was marched, so it has {} networks in place of one; "
+                    "call it at the points that you need",
+                    windows));
   }
   const CompiledProblem& problem = fields_in(setup_).parts().problem;
   std::vector<Dense> layers;

@@ -83,7 +83,9 @@ class Judge {
 
   double sharpness() {
     if (!sharpness_)
-      sharpness_ = quick_mode(setup_.analysis_objective(), track_.state.parameters).sharpness;
+      sharpness_ =
+          quick_mode(*descended(setup_.analysis_objective(), track_), track_.state.parameters)
+              .sharpness;
     return *sharpness_;
   }
 
@@ -98,15 +100,16 @@ class Judge {
 
   [[nodiscard]] State next_state() const {
     State next = track_.state;
-    make_stepper(method_, objective_, settings_)->advance(next, {0, 0});
+    make_stepper(method_, *descended(objective_, track_), settings_)->advance(next, {0, 0});
     return next;
   }
 
   // Both ends of a swing may have the same loss, but then each step reverses the gradient.
   [[nodiscard]] bool overshoots(const State& next) const {
     Vector here, there;
-    objective_.gradient(track_.state.parameters, {}, here);
-    objective_.gradient(next.parameters, {}, there);
+    const auto objective = descended(objective_, track_);
+    objective->gradient(track_.state.parameters, {}, here);
+    objective->gradient(next.parameters, {}, there);
     return here.dot(there) < -reversal * here.squaredNorm() &&
            step_size() * here.squaredNorm() > blur();
   }
@@ -324,11 +327,11 @@ class Judge {
     const bool swung = swinging();
     if (!swung && !overshoots(next)) return {};
     // The sharpness swings with θ, so it is taken in the middle of a step.
-    const double ratio =
-        step_size() / threshold *
-        quick_mode(setup_.analysis_objective(), (track_.state.parameters + next.parameters) / 2, {},
-                   preconditioner_of(method_, next, settings_.rule))
-            .sharpness;
+    const double ratio = step_size() / threshold *
+                         quick_mode(*descended(setup_.analysis_objective(), track_),
+                                    (track_.state.parameters + next.parameters) / 2, {},
+                                    preconditioner_of(method_, next, settings_.rule))
+                             .sharpness;
     if (!(ratio > (swung ? edge_with_swings : edge_without))) return {};
     return found(Outcome::edge,
                  "it oscillates with its {}sharpness at {} × {}/η, while the mean {}",

@@ -42,7 +42,8 @@ Entries start_entries(const Experiment& experiment, const std::optional<Geometry
   for (std::int64_t number = 1; const TimeWindow& window : problem.windows) {
     const std::string key = fmt::format("window {}", number);
     entries.all.push_back({fmt::format("{}, {} {}", key, problem.domain.back().name,
-                                       change_text(window.from, window.until)), key});
+                                       change_text(window.from, window.until)),
+                           key});
     if (number++ == problem.window && entries.chosen == solved_name) entries.chosen = key;
   }
   for (const auto& [name, parameters] : experiment.minimizers) {
@@ -101,6 +102,12 @@ void choose_method(Training& training, Method method, bool wanted) {
   if (wanted) training.methods.push_back(method);
   if (training.methods.empty()) throw InputError("At least one method has to stay chosen");
   std::ranges::sort(training.methods);
+}
+
+Betas shown_betas(const Training& training) {
+  const auto runs = [&](Method method) { return std::ranges::count(training.methods, method) > 0; };
+  return betas_of(runs(Method::soap) && !runs(Method::adam) ? Method::soap : Method::adam,
+                  training.rule);
 }
 
 double split_at(int notch) {

@@ -27,6 +27,9 @@ void choose_nudge(Training& training, const std::string& key);
 // Throws InputError rather than leave none.
 void choose_method(Training& training, Method method, bool wanted);
 
+// Those in force for SOAP if that runs without Adam, and else for Adam.
+[[nodiscard]] Betas shown_betas(const Training& training);
+
 // The notches of Sharpen are even in log(1 + c), and the last is the paper's c = 25.
 inline constexpr int split_notches = 100;
 [[nodiscard]] double split_at(int notch);

@@ -4,6 +4,7 @@
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
 #include "core/lab/edits.h"
+#include "core/lab/monitor_log.h"
 #include "core/study/study.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
@@ -69,6 +70,10 @@ Opened open_named(const std::string& name, std::span<const std::string> override
                        .rows = std::move(rows),
                        .columns = std::move(columns)},
                       overrides);
+  }
+  if (looks_like_monitor_log(bytes)) {
+    if (!overrides.empty()) throw InputError(name, "is a monitor's log, which --set cannot change");
+    return monitor_figure(bytes, name);
   }
   if (looks_like_session(bytes)) return overridden(decode_session(bytes, name), overrides);
   return open_text(load_source("experiments", name), name, overrides);

@@ -19,7 +19,8 @@ struct LessonToOpen {
   std::vector<std::string> overrides;
 };
 
-using Opened = std::variant<Session, StudyToOpen, LessonToOpen>;
+// A Figure is the log of a Monitor.
+using Opened = std::variant<Session, StudyToOpen, LessonToOpen, Figure>;
 
 // A built-in experiment, study or lesson, or the path of one, or of a session, a checkpoint or a
 // study's folder. An empty name is the opening example. Both throw InputError.

@@ -42,10 +42,10 @@ Lane lane_of(const Moment& moment, Method method, Track track) {
   const bool stochastic = is_stochastic(method, settings.rule);
   double limit = not_measured;
   if (kind_of(method).preconditioner == nullptr || (preconditioner && !stochastic)) {
-    limit =
-        stability_threshold(method, settings.rule) /
-        quick_mode(moment.setup.analysis_objective(), track.state.parameters, {}, preconditioner)
-            .sharpness;
+    limit = stability_threshold(method, settings.rule) /
+            quick_mode(*descended(moment.setup.analysis_objective(), track), track.state.parameters,
+                       {}, preconditioner)
+                .sharpness;
   }
   if (!stochastic && limit > 0 && std::isfinite(limit)) return {method, limit};
 

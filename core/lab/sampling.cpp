@@ -54,7 +54,8 @@ std::vector<Spread> readings_of(const Setup& setup, const Track& track, const Pl
   }
   Probe probe{setup, unpolished ? *unpolished : track, plane, &direction, extras.since};
   std::vector<Spread> values(reading::first_term + objective.terms().size() +
-                             setup.experiment().problem.infer.size());
+                             setup.experiment().problem.infer.size() +
+                             (setup.balances() ? objective.terms().size() : 0));
   for (std::size_t place = 0; place < values.size(); ++place) {
     const Pace pace = place < reading::first_term ? quantities()[place].pace : Pace::with_loss;
     const bool coefficient = place >= reading::first_term + objective.terms().size();

@@ -109,7 +109,7 @@ NamedValues Fields::inferred(const Vector& parameters) const {
 std::vector<BlockShape> Fields::blocks() const {
   std::vector<BlockShape> shapes;
   for (const Layer& layer : layers_of(parts().experiment)) {
-    shapes.push_back({layer.units, layer.inputs});
+    shapes.push_back({layer.units, layer.inputs, true});
     if (layer.biased) shapes.push_back({1, layer.units});
   }
   shapes.resize(shapes.size() + parts().experiment.problem.infer.size());

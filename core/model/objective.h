@@ -39,6 +39,7 @@ using NamedValues = std::vector<std::pair<std::string, double>>;
 // Consecutive entries of θ that form a matrix, one row after another.
 struct BlockShape {
   Index rows = 1, columns = 1;
+  bool weights = false;  // of a layer, and not its biases or a coefficient
 };
 
 class RandomStream;
@@ -129,7 +130,8 @@ class Objective {
     return {};
   }
 
-  // The same loss with each term's weight times its factor, or null if the model has one term.
+  // The same loss with each term's weight times its factor, or null if the model has one term. The
+  // loss that its gradient() returns keeps the weights that it had, since runs report that.
   [[nodiscard]] virtual std::shared_ptr<const Objective> reweighted(
       const Vector& /*factors*/) const {
     return {};

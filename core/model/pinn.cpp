@@ -85,6 +85,8 @@ class PinnModel final : public Fields {
   [[nodiscard]] std::shared_ptr<const Objective> reweighted(const Vector& factors) const override {
     const auto model = std::make_shared<PinnModel>(parts_, bound_);
     for (Index i = 0; Term& term : model->terms_) term.weight *= factors[i++];
+    std::ranges::transform(factors, model->unweighting_.begin(),
+                           [](double factor) { return 1 / factor; });
     return model;
   }
 
@@ -413,7 +415,7 @@ class PinnModel final : public Fields {
         forward_blocks(weights, blocks_of(i), selection.points, share, [&](Work work) {
           work.multipliers = selection.multipliers;
           work.scale = scale_of(i, selection);
-          losses[share.index] += visit(work, sum);
+          losses[share.index] += unweighting_[i] * visit(work, sum);
         });
       }
     });
@@ -446,7 +448,8 @@ class PinnModel final : public Fields {
       blocks_of(i).for_each(
           selection.points, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
             shallow_[i].forward(parameters, block, activations);
-            loss += seed({blocks_of(i).program(), block, scratch, selection.multipliers, scale});
+            loss += unweighting_[i] *
+                    seed({blocks_of(i).program(), block, scratch, selection.multipliers, scale});
             shallow_[i].backward(parameters, block, activations, sums);
           });
     }
@@ -526,6 +529,7 @@ class PinnModel final : public Fields {
   PackedLayout<T> layout_;
   std::vector<std::shared_ptr<const Bound>> bound_;
   std::vector<Term> terms_;
+  std::vector<double> unweighting_ = std::vector(parts_->problem.terms.size(), 1.0);
   simd::RowKernels<T> kernels_ = simd::row_kernels<T>();
   std::vector<ShallowTerm<T>> shallow_;  // one per term, or none
   double channel_cost_ = 0, shallow_cost_ = 0;

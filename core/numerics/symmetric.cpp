@@ -115,6 +115,21 @@ Vector Symmetric::solve(Vector right_side) const {
   return right_side;
 }
 
+// The kernel's rows are columns here, so it forms rightᵀ·leftᵀ.
+Matrix quick_product(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<const Matrix>& right) {
+  thread_local simd::Buffer<double> buffer;
+  const auto size = [](Index count) { return static_cast<std::size_t>(count); };
+  const std::size_t stride = simd::padded(size(left.rows()), simd::alignment / sizeof(double));
+  double* const room = simd::at_least(buffer, stride * size(left.cols() + right.cols()));
+  Eigen::Map<Matrix> both(room, static_cast<Index>(stride), left.cols() + right.cols());
+  both.topLeftCorner(left.rows(), left.cols()) = left;
+  both.bottomLeftCorner(both.rows() - left.rows(), left.cols()).setZero();
+  simd::layer_kernels<double>().multiply({&both(0, left.cols()), stride, right.data(),
+                                          size(right.outerStride()), 1, room, stride,
+                                          size(right.cols()), size(left.cols()), stride, false});
+  return both.topRightCorner(left.rows(), right.cols());
+}
+
 Vector symmetric_product(const Vector& entries, const Vector& vector) {
   const Index size = vector.size();
   const auto dot = simd::dense_kernels().dot;

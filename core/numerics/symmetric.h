@@ -31,6 +31,10 @@ class Symmetric {
   simd::Buffer<double> entries_, panels_;
 };
 
+// left·right, for matrices that fit in the cache.
+[[nodiscard]] Matrix quick_product(const Eigen::Ref<const Matrix>& left,
+                                   const Eigen::Ref<const Matrix>& right);
+
 // For a square matrix that is symmetric, with both triangles kept.
 [[nodiscard]] Vector symmetric_product(const Vector& entries, const Vector& vector);
 

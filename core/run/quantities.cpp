@@ -87,12 +87,14 @@ Spread quantity::relative_error(Probe& probe) {
 }
 
 Spread quantity::sharpness(Probe& probe) {
-  return exactly(measured_sharpness(probe.setup.analysis_objective(), probe.parameters));
+  return exactly(measured_sharpness(*descended(probe.setup.analysis_objective(), probe.track),
+                                    probe.parameters));
 }
 
 Spread quantity::preconditioned_sharpness(Probe& probe) {
   const Track& track = probe.track;
-  const Objective& objective = probe.setup.analysis_objective();
+  const auto weighted = descended(probe.setup.analysis_objective(), track);
+  const Objective& objective = *weighted;
   const Preconditioner preconditioner =
       preconditioner_of(track.method, track.state, probe.settings.rule);
   if (kind_of(track.method).preconditioner != nullptr && !preconditioner) return {};
@@ -109,9 +111,9 @@ Spread quantity::batch_sharpness(Probe& probe) {
   const std::int64_t step = probe.track.state.step;
   const bool at_end = step == 0 || step >= training.steps;
   const std::int64_t steps = at_end ? 256 : std::clamp<std::int64_t>(training.record_every, 1, 256);
-  return exactly(pinnscope::batch_sharpness(probe.setup.analysis_objective(), probe.parameters,
-                                            probe.settings.rule, 0.01,
-                                            16 * static_cast<double>(steps), step));
+  return exactly(pinnscope::batch_sharpness(
+      *descended(probe.setup.analysis_objective(), probe.track), probe.parameters,
+      probe.settings.rule, 0.01, 16 * static_cast<double>(steps), step));
 }
 
 Spread quantity::gradient_norm(Probe& probe) { return norm_of_gradient(probe, {}); }
@@ -162,6 +164,9 @@ std::vector<std::string> reading_names(const Setup& setup) {
   for (const Term& term : setup.objective().terms()) names.push_back("loss[" + term.name + "]");
   for (const auto& entry : setup.objective().inferred(setup.centre()))
     names.push_back("inferred[" + entry.first + "]");
+  for (const Term& term : setup.objective().terms()) {
+    if (setup.balances()) names.push_back("weight[" + term.name + "]");
+  }
   for (const Term& term : setup.objective().terms())
     names.push_back("gradient_norm[" + term.name + "]");
   return names;
@@ -175,8 +180,13 @@ Spread read(Probe& probe, std::size_t place) {
   if (place < terms) return exactly(term_losses(probe)[place]);
   const NamedValues inferred = objective.inferred(probe.parameters);
   if (place - terms < inferred.size()) return exactly(inferred[place - terms].second);
+  place -= terms + inferred.size();
+  if (probe.setup.balances() && place < terms) {
+    const Vector& weights = probe.track.own.weights;
+    return exactly(weights.size() == 0 ? 1 : weights[static_cast<Index>(place)]);
+  }
   std::vector<Selection> batch(terms, {.skipped = true});
-  batch[place - terms - inferred.size()].skipped = false;
+  batch[place % terms].skipped = false;
   return norm_of_gradient(probe, batch);
 }
 
@@ -199,7 +209,8 @@ std::span<const std::string> measure_names() {
 
 Measures::Measures(const Setup& setup, std::span<const std::string> names) : setup_(setup) {
   const std::vector<std::string> all = reading_names(setup);
-  const std::size_t terms = setup.objective().terms().size(), first_norm = all.size() - terms;
+  const std::size_t terms = setup.objective().terms().size(), first_norm = all.size() - terms,
+                    first_weight = first_norm - (setup.balances() ? terms : 0);
   const auto add = [&](std::size_t place, double gradients) {
     if (std::ranges::count(places_, place) > 0) return;
     places_.push_back(place);
@@ -215,13 +226,14 @@ Measures::Measures(const Setup& setup, std::span<const std::string> names) : set
     if (name == "terms") {
       for (std::size_t term = 0; term < terms; ++term) {
         add(reading::first_term + term, 0);
+        if (setup.balances()) add(first_weight + term, 0);
         add(first_norm + term, 1 / static_cast<double>(terms));
       }
     } else if (name == "inferred") {
-      if (reading::first_term + terms == first_norm)
+      if (reading::first_term + terms == first_weight)
         throw InputError(
             "\"inferred\" cannot be measured, since problem.infer names no coefficient");
-      for (std::size_t place = reading::first_term + terms; place < first_norm; ++place)
+      for (std::size_t place = reading::first_term + terms; place < first_weight; ++place)
         add(place, 0);
     } else {
       const auto place = static_cast<std::size_t>(std::ranges::find(all, name) - all.begin());

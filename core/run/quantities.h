@@ -73,7 +73,7 @@ namespace quantity {
 PINNSCOPE_QUANTITIES(DECLARATION)
 }
 // Where each stands in a method's readings. After them come each term's loss, each inferred
-// coefficient and each term's gradient norm.
+// coefficient, each term's weight if they are balanced, and each term's gradient norm.
 namespace reading {
 enum Place : std::uint8_t { PINNSCOPE_QUANTITIES(IDENTIFIER) first_term };
 }

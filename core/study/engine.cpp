@@ -158,9 +158,11 @@ Unit Engine::compute(std::size_t unit) const {
 
 void Engine::keep(StoredShard stored) {
   for (auto& [unit, numbers] : stored.units) {
-    if (unit >= units_.size() || numbers.size() != part_of(unit).extent.fields) {
+    if (unit >= units_.size() || numbers.size() > part_of(unit).extent.fields) {
       throw InputError(stored.file, "has units that do not fit its study");
     }
+    // An earlier release may have measured less.
+    numbers.resize(part_of(unit).extent.fields, not_a_number);
     keep(unit, std::move(numbers));
   }
 }

@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, title, recipes, shard)
 
 namespace {
 
-// Raise it whenever a kind of study changes what its units hold.
+// Raise it whenever a kind of study changes what its units hold, other than by adding to their end.
 constexpr int units_format = 2;
 constexpr std::string_view signature = "pinnscope-units";
 

@@ -163,7 +163,8 @@ MethodLimits Setup::limits(Method method, const StepRule& rule) const {
 }
 
 bool Setup::limits_bind() const {
-  return at_minimizer() && std::ranges::count(warnings(), "regularizer", &Warning::code) == 0;
+  return !balances() && at_minimizer() &&
+         std::ranges::count(warnings(), "regularizer", &Warning::code) == 0;
 }
 
 const NoiseModel& Setup::noise() const {

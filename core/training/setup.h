@@ -31,6 +31,11 @@ class Setup {
   // The precise one, unless the model is large enough that f32 saves real time.
   [[nodiscard]] const Objective& analysis_objective() const;
 
+  // Whether the methods with a step size reweight the terms as they go.
+  [[nodiscard]] bool balances() const {
+    return training().balance != Balancing::none && objective().terms().size() > 1;
+  }
+
   [[nodiscard]] std::vector<std::string> notices() const;
   // Computes: about the problem, its start and its regularizer.
   [[nodiscard]] const std::vector<Warning>& warnings() const;

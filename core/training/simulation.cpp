@@ -31,7 +31,12 @@ std::shared_ptr<const Objective> objective_of(const Setup& setup, const Track& t
                     ? own.resampled
                     : objective->resampled(setup.random(track.member), drawn, own.drawn_at);
   }
-  return own.weights.size() > 0 ? objective->reweighted(own.weights) : objective;
+  return objective;
+}
+
+std::shared_ptr<const Objective> descended(const Objective& objective, const Track& track) {
+  if (track.own.weights.size() > 0) return objective.reweighted(track.own.weights);
+  return {std::shared_ptr<const Objective>(), &objective};
 }
 
 void advance_track(const Setup& setup, Track& track, std::int64_t step) {
@@ -98,8 +103,12 @@ Simulation::Simulation(Setup setup) : setup_(std::move(setup)) {
 
 Simulation::Simulation(Setup setup, std::vector<Track> tracks)
     : setup_(std::move(setup)), tracks_(std::move(tracks)) {
-  for (const Track& track : tracks_)
+  for (const Track& track : tracks_) {
     check_size(setup_.objective(), track.state.parameters, "a track's θ");
+    const Index weights = track.own.weights.size();
+    if (weights > 0 && (!setup_.balances() || weights != std::ssize(setup_.objective().terms())))
+      throw InputError("a saved run has weights that do not fit the terms of its loss");
+  }
 }
 
 std::int64_t Simulation::step() const {

@@ -35,7 +35,10 @@ struct Track {
 
 [[nodiscard]] Track start_track(const Setup& setup, Method method, int member);
 
-// The loss that the track's last step descended.
+// `objective` under the weights that the track has balanced its terms with, if any.
+[[nodiscard]] std::shared_ptr<const Objective> descended(const Objective& objective,
+                                                         const Track& track);
+// The experiment's loss on the points of the track's last step.
 [[nodiscard]] std::shared_ptr<const Objective> objective_of(const Setup& setup, const Track& track);
 
 // Steps one track up to `step`, replaying training.changes on the way.

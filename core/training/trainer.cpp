@@ -1,11 +1,16 @@
 #include "core/training/trainer.h"
+#include "core/support/parallel.h"
 
 #include <algorithm>
 
 namespace pinnscope {
 
 Trainer::Trainer(const Setup& setup, Track& track, const std::optional<StepSettings>& fixed)
-    : setup_(setup), track_(track), fixed_(fixed), random_(setup.random(track.member)) {}
+    : setup_(setup),
+      track_(track),
+      fixed_(fixed),
+      random_(setup.random(track.member)),
+      balancing_(setup.balances() && has_step_size(track.method)) {}
 
 void Trainer::apply_changes() {
   const std::vector<Change>& changes = setup_.training().changes;
@@ -49,6 +54,27 @@ void Trainer::resample(std::int64_t every) {
   stepper_->refresh(track_.state);
 }
 
+// Wang, Teng and Perdikaris (2021). It follows a step, so a run that resumes has had it once.
+void Trainer::balance() {
+  const CancelScope shield({});
+  const Objective& plain = track_.own.resampled ? *track_.own.resampled : setup_.objective();
+  const std::span<const Term> terms = plain.terms();
+  Eigen::ArrayXd norms(std::ssize(terms));
+  Vector gradient;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    std::vector<Selection> batch(terms.size(), {.skipped = true});
+    batch[i].skipped = false;
+    plain.gradient(track_.state.parameters, batch, gradient);
+    norms[static_cast<Index>(i)] = gradient.norm();
+  }
+  const double mean = norms.mean();
+  if (!std::isnormal(mean)) return;
+  Vector& weights = track_.own.weights;
+  if (weights.size() == 0) weights.setOnes(norms.size());
+  weights = 0.9 * weights.array() + 0.1 * mean / (norms + 1e-5 * mean);
+  stepper_.reset();
+}
+
 bool Trainer::advance() {
   if (track_.diverged) return false;
   apply_changes();
@@ -62,6 +88,7 @@ bool Trainer::advance() {
   track_.stretch.add(loss);
   track_.least_lately = std::min(track_.least_lately, loss);
   track_.peak_lately = std::max(track_.peak_lately, loss);
+  if (balancing_ && track_.state.step % setup_.training().balance_every == 0) balance();
   return true;
 }
 

@@ -21,11 +21,13 @@ class Trainer {
   void apply_changes();
   void renew_stepper();
   void resample(std::int64_t every);
+  void balance();
 
   const Setup& setup_;
   Track& track_;
   std::optional<StepSettings> fixed_;
   RandomStream random_;
+  bool balancing_;
   std::shared_ptr<const Objective> objective_;
   std::unique_ptr<Stepper> stepper_;  // null until the first step, and after a change
 };

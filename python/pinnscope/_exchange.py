@@ -186,6 +186,14 @@ def _linears(module: Any, inferred: Inferred) -> list[Any]:
     return linears
 
 
+def trained_in_order(module: Any, inferred: Inferred) -> list[Any]:
+    """The module's parameters, as a network made from it has them."""
+    import torch
+
+    weights = [each for linear in _linears(module, inferred) for each in (linear.weight, linear.bias) if each is not None]
+    return weights + [torch.as_tensor(value) for _, value in sorted((inferred or {}).items())]
+
+
 def _slope_mismatch(
     linears: list[Any], theirs: Any, ours: Callable[[Layers], Array], dense: Layers, double: bool
 ) -> str:

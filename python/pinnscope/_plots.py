@@ -67,18 +67,40 @@ def draw_network(
     return figure
 
 
-def draw_log(history: Mapping[str, Array]) -> Figure:
-    figure, (loss, sharpness, limits) = _grid(3)
+def draw_log(history: Mapping[str, Array], summary: str) -> Figure:
+    """With a summary it is of an optimizer, and else beside the limits of plain methods."""
     steps = history["step"]
-    loss.plot(steps, history["loss"], ".-")
-    sharpness.plot(steps, history["sharpness"], ".-")
-    for name, label in _LIMITS.items():
-        limits.plot(steps, history[name], ".-", label=label)
-    if np.isfinite(history["step_size"]).any():
-        limits.plot(steps, history["step_size"], "k--", label="your step size")
-    limits.legend()
-    for axes, title in ((loss, "loss"), (sharpness, "sharpness"), (limits, "step limits")):
-        axes.set(title=title, xlabel="step", yscale="log")
+    terms = [name[5:-1] for name in history if name.startswith("loss[")]
+    figure, (loss, sharpness, limits, *shares) = _grid(4 if terms else 3)
+    loss.plot(steps, history["loss"], "k.-" if terms else ".-")
+    sharpness.plot(steps, history["sharpness"], ".-", label="plain")
+    for term in terms:
+        loss.plot(steps, history[f"loss[{term}]"], label=_text(term))
+        shares[0].plot(steps, history[f"share[{term}]"], ".-", label=_text(term))
+        shares[0].set(title="each term's share of the sharpness", xlabel="step")
+        shares[0].legend()
+    for axes, title in ((loss, "loss"), (sharpness, "sharpness")):
+        positive = all(np.nanmin(line.get_ydata(), initial=1) > 0 for line in axes.lines)
+        axes.set(title=title, xlabel="step", yscale="log" if positive else "linear")
+    if not summary:
+        for name, label in _LIMITS.items():
+            limits.plot(steps, history[name], ".-", label=label)
+        if np.isfinite(history["step_size"]).any():
+            limits.plot(steps, history["step_size"], "k--", label="your step size")
+        limits.set(title="step limits, which do not bind Adam", xlabel="step", yscale="log")
+        limits.legend()
+        return figure
+    figure.suptitle(_text(summary), fontsize="medium", wrap=True)
+    limits.set(title="step size over its full-batch limit", xlabel="step")
+    if not np.isfinite(history["limit_ratio"]).any():
+        limits.text(0.5, 0.5, "No limit is known.", ha="center", transform=limits.transAxes)
+        return figure
+    limits.plot(steps, history["limit_ratio"], ".-")
+    limits.axhline(1, color="k", linestyle="--")
+    limits.set_ylim(bottom=0)
+    if not np.array_equal(history["preconditioned_sharpness"], history["sharpness"]):
+        sharpness.plot(steps, history["preconditioned_sharpness"], ".-", label="preconditioned")
+        sharpness.legend()
     return figure
 
 

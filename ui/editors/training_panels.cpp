@@ -56,6 +56,17 @@ class SettingRows {
         (experiment_key("training." + key).help + '.').c_str());
   }
 
+  void beta(const char* name, std::optional<double> StepRule::* member, double Betas::* shown,
+            const std::string& key) {
+    Lab& lab = lab_;
+    live(
+        name, Kind::real, [&lab, shown] { return shown_betas(lab.experiment().training).*shown; },
+        [&lab, member](double value) {
+          lab.edit([&](Experiment& edited) { edited.training.rule.*member = value; });
+        },
+        (experiment_key("training." + key).help + '.').c_str());
+  }
+
   template <class Owner, class Choice>
   void choice(const char* name, Choice Owner::* member, const std::string& key,
               std::type_identity_t<bool (*)(Choice)> offered = nullptr) {
@@ -147,9 +158,11 @@ QWidget* more_settings_panel(Lab& lab) {
   rows.number("Regularizer δ", &StepRule::regularization, "regularization");
   rows.number("Its power s", &StepRule::regularization_power, "regularization_power");
   rows.number("Momentum μ", &StepRule::momentum, "momentum");
-  rows.number("Adam's β₁", &StepRule::beta1, "beta1");
-  rows.number("Adam's β₂", &StepRule::beta2, "beta2");
-  rows.number("Adam's ε", &StepRule::epsilon, "epsilon");
+  rows.beta("Decay β₁", &StepRule::beta1, &Betas::first, "beta1");
+  rows.beta("Decay β₂", &StepRule::beta2, &Betas::second, "beta2");
+  rows.number("Least divisor ε", &StepRule::epsilon, "epsilon");
+  rows.choice("Balance terms", &Training::balance, "balance");
+  rows.number("Balance every", &Training::balance_every, "balance_every");
   rows.choice("Schedule", &StepRule::schedule, "schedule");
   rows.number("Warm-up steps", &StepRule::warmup, "warmup");
   rows.number("Decay factor", &StepRule::decay, "decay");

@@ -8,6 +8,7 @@
 #include <QMessageBox>
 #include <QSettings>
 #include <QStatusBar>
+#include <QTimer>
 
 #include "core/experiment/experiment_file.h"
 #include "core/files/files.h"
@@ -20,8 +21,10 @@
 #include "ui/studies/studies_page.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/path_dialog.h"
+#include "ui/window/appearance.h"
 #include "ui/window/lab_page.h"
 #include "ui/window/lesson_commands.h"
+#include "ui/window/log_dialog.h"
 #include "ui/window/main_window.h"
 #include "ui/window/message_bar.h"
 
@@ -103,6 +106,8 @@ void FileCommands::open(const QString& path) {
     Opened opened = open_anything(path.toStdString());
     if (const auto* study = std::get_if<StudyToOpen>(&opened)) {
       open_study(*study);
+    } else if (auto* log = std::get_if<Figure>(&opened)) {
+      open_log(std::move(*log));
     } else if (const auto* file = std::get_if<LessonToOpen>(&opened)) {
       Lesson lesson = parse_lesson(file->source);
       if (may_discard()) open_lesson(std::move(lesson));
@@ -137,6 +142,14 @@ void FileCommands::open_study(const StudyToOpen& study) {
   window_.studies().run();
 }
 
+void FileCommands::open_log(Figure log) {
+  Lab& lab = window_.lab();
+  if (!lab.ready() && !lab.preparing()) lab.open(std::get<Session>(open_anything({})));
+  QDialog* dialog = log_dialog(std::move(log), window_.appearance().theme(), &window_);
+  // After the window itself, which may not be on screen yet.
+  QTimer::singleShot(0, dialog, &QDialog::show);
+}
+
 void FileCommands::open_lesson(Lesson lesson) {
   window_.lessons().open(std::move(lesson));
   window_.show_page(MainWindow::Page::lessons);
@@ -164,7 +177,7 @@ void FileCommands::import_weights(const QString& path) {
   window_.lab().edit([&](Experiment& experiment) {
     experiment.problem.scale = scale;
     experiment.problem.typical.clear();
- experiment.problem.windows.clear();
+    experiment.problem.windows.clear();
     experiment.minimizers.clear();
     experiment.scale_notice.clear();
   });

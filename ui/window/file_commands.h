@@ -10,6 +10,7 @@ namespace pinnscope {
 class MainWindow;
 struct Lesson;
 struct Session;
+struct Figure;
 struct StudyToOpen;
 
 // A failure is shown in the window, and leaves the run as it was.
@@ -24,6 +25,7 @@ class FileCommands : public QObject {
   void open_session(Session session);
   // Runs it, and gives the lab its opening example if it has nothing. Throws InputError.
   void open_study(const StudyToOpen& study);
+  void open_log(Figure log);
   void open_lesson(Lesson lesson);
   void ask_for_lesson();
 

@@ -14,7 +14,7 @@ namespace {
 
 // One key under [training], which starts the run again.
 Control setting(PageLab& lab, const std::string& label, const std::string& key,
-                NumberKind kind = NumberKind::real) {
+                NumberKind kind = NumberKind::real, double unset = 0) {
   const ExperimentKey& about = experiment_key("training." + key);
   std::string now = about.literal(lab.experiment());
   std::erase(now, '"');
@@ -22,7 +22,7 @@ Control setting(PageLab& lab, const std::string& label, const std::string& key,
     lab.edit([&](Experiment& experiment) { experiment = with_key(experiment, path, literal); });
   };
   if (about.choices.empty()) {
-    return number(about.path, label, about.help + '.', parse_number(now).value_or(0), kind,
+    return number(about.path, label, about.help + '.', parse_number(now).value_or(unset), kind,
                   [set, kind](double value) {
                     set(kind == NumberKind::real                         ? toml_number(value)
                         : value == 0 && kind == NumberKind::whole_or_all ? "'all'"
@@ -234,13 +234,16 @@ Slot settings_slot(PageLab& lab) {
                         "The limits, and each method's loss at this step, as JSON.",
                         [&lab] { lab.save_numbers(); })
                      .enabled(lab.scene().geometry.has_value()));
+  const Betas betas = shown_betas(lab.experiment().training);
   section("More settings", {"precision", "nudge-size", "noise", "momentum"});
   slot.insert(slot.end(),
               {setting(lab, "Boundary batch", "boundary_batch", NumberKind::whole_or_all),
                setting(lab, "Schedule", "schedule"),
                setting(lab, "Warm-up steps", "warmup", NumberKind::whole),
-               setting(lab, "Decay factor", "decay"), setting(lab, "Adam's β₁", "beta1"),
-               setting(lab, "Adam's β₂", "beta2"), setting(lab, "Gradient clip", "clip"),
+               setting(lab, "Decay factor", "decay"),
+               setting(lab, "Decay β₁", "beta1", NumberKind::real, betas.first),
+               setting(lab, "Decay β₂", "beta2", NumberKind::real, betas.second),
+               setting(lab, "Balance terms", "balance"), setting(lab, "Gradient clip", "clip"),
                setting(lab, "Polish iterations", "polish", NumberKind::whole)});
   section("Noise floor", {"noise-floor"});
   return slot;

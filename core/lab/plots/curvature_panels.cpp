@@ -144,7 +144,8 @@ std::optional<Marker> threshold_of(const Moment& moment, const Track& track) {
 // now.
 std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  const Objective& objective = moment.setup.analysis_objective();
+  const auto weighted = descended(moment.setup.analysis_objective(), track);
+  const Objective& objective = *weighted;
   const Vector& centre = track.state.parameters;
   const std::string where =
       fmt::format("{} at step {}", label(track.method), count_text(track.state.step));
@@ -160,8 +161,7 @@ std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& vie
   const Preconditioner preconditioner =
       preconditioner_of(track.method, track.state, moment.settings.rule);
   auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
-  Vector gradient;
-  const double here = objective.gradient(centre, {}, gradient);
+  const double here = objective.loss(centre);
   // Far enough for the sharpest parabola to rise to several times the loss.
   const double reach = std::sqrt(8 * std::max(here, 1e-10 * moment.setup.loss_scale()) / values[0]);
   if (track.diverged || !std::isfinite(reach))
@@ -238,11 +238,12 @@ Panel spectrum_panel(const Moment& moment, const LabView& /*view*/) {
               .title = "Largest eigenvalues of the Hessian",
               .x = {.label = "rank", .least = 0.5, .greatest = shown_eigenvalues + 0.5},
               .y = {.label = "eigenvalue", .logarithmic = true}};
-  const Objective& objective = moment.setup.analysis_objective();
   double scale = std::numeric_limits<double>::infinity();
   for (std::size_t index = 0; index < moment.setup.training().methods.size(); ++index) {
     const Track& track = moment.members(index).front();
     if (track.diverged) continue;
+    const auto weighted = descended(moment.setup.analysis_objective(), track);
+    const Objective& objective = *weighted;
     const Preconditioner preconditioner =
         preconditioner_of(track.method, track.state, moment.settings.rule);
     const Vector values = (!preconditioner && is_small(objective)
@@ -269,7 +270,8 @@ Panel spectrum_panel(const Moment& moment, const LabView& /*view*/) {
 
 Panel density_panel(const Moment& moment, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  const Objective& objective = moment.setup.analysis_objective();
+  const auto weighted = descended(moment.setup.analysis_objective(), track);
+  const Objective& objective = *weighted;
   const Preconditioner preconditioner =
       preconditioner_of(track.method, track.state, moment.settings.rule);
   Panel panel{.id = "density",
@@ -329,7 +331,8 @@ Panel landscape_panel(const Moment& moment, const CurvaturePlots& kept) {
 
 Panel term_sharpness_panel(const Moment& moment, const LabView& view) {
   const Track& track = moment.members(shown_method(moment.setup.training(), view)).front();
-  const Objective& objective = moment.setup.analysis_objective();
+  const auto weighted = descended(moment.setup.analysis_objective(), track);
+  const Objective& objective = *weighted;
   const auto terms = static_cast<double>(objective.terms().size());
   Panel panel{.id = "term-sharpness",
               .title = fmt::format("Sharpness by term, {}", label(track.method)),

@@ -86,7 +86,10 @@ Series threshold_line(const Timeline& run, Method method, double threshold, doub
   Series line{
       .label = own ? fmt::format("{}/η, full-batch {}", number_text(threshold, 3), label(method))
                    : "2/η",
-      .style = Style::reference(own ? (kind_of(method).preconditioner != nullptr ? 3 : 2) : 1)};
+      .style = Style::reference(!own                                        ? 1
+                                : method == Method::soap                    ? 4
+                                : kind_of(method).preconditioner != nullptr ? 3
+                                                                            : 2)};
   const auto extend = [&](std::int64_t step, double size) {
     const std::size_t count = line.y.size();
     if (count >= 2 && line.y[count - 1] == threshold / size &&
@@ -104,6 +107,19 @@ Series threshold_line(const Timeline& run, Method method, double threshold, doub
   extend(run.scene.moment().step, step_size);
   extend(run.end, step_size);
   return line;
+}
+
+Panel panel_by_term(const Timeline& run, const char* title, const Axis& y,
+                    std::size_t first_reading) {
+  const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
+  Panel panel = run.frame(fmt::format("{}, {}", title, label(run.methods[method])), y);
+  const std::span<const Term> terms = run.scene.moment().setup.objective().terms();
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    panel.series.push_back(curve(run.past, method, first_reading + term,
+                                 Style::category(static_cast<int>(term)),
+                                 fmt::format("{}: {}", term + 1, terms[term].name)));
+  }
+  return panel;
 }
 
 }  // namespace
@@ -167,11 +183,12 @@ Panel covariance_panel(const Timeline& run) {
 
 Panel sharpness_panel(const Timeline& run) {
   Panel panel = run.curves("Sharpness", {.label = "λ"}, reading::preconditioned_sharpness);
-  const auto preconditioned = std::ranges::find_if(
-      run.methods, [](Method method) { return kind_of(method).preconditioner != nullptr; });
+  const auto is_adaptive = [](Method method) { return kind_of(method).preconditioner != nullptr; };
+  const auto preconditioned = std::ranges::find_if(run.methods, is_adaptive);
   if (preconditioned != run.methods.end()) {
-    panel.title = run.methods.size() == 1
-                      ? "Preconditioned sharpness"
+    panel.title = run.methods.size() == 1 ? "Preconditioned sharpness"
+                  : std::count_if(preconditioned, run.methods.end(), is_adaptive) > 1
+                      ? "Sharpness (preconditioned, where a method is)"
                       : fmt::format("Sharpness ({}: preconditioned)", label(*preconditioned));
   }
   if (const int members = run.scene.experiment().training.members; members > members_with_sharpness)
@@ -244,16 +261,16 @@ Panel oscillation_panel(const Timeline& run) {
 }
 
 Panel term_loss_panel(const Timeline& run) {
-  const std::size_t method = shown_method(run.scene.experiment().training, run.scene.view);
-  Panel panel = run.frame("Loss by term, " + label(run.methods[method]), run.loss_axis("L"));
-  const std::span<const Term> terms = run.scene.moment().setup.objective().terms();
-  for (std::size_t term = 0; term < terms.size(); ++term) {
-    panel.series.push_back(curve(run.past, method, reading::first_term + term,
-                                 Style::category(static_cast<int>(term)),
-                                 fmt::format("{}: {}", term + 1, terms[term].name)));
-  }
+  Panel panel = panel_by_term(run, "Loss by term", run.loss_axis("L"), reading::first_term);
   cap(panel, run.loss_ceiling());
   return panel;
+}
+
+Panel weights_panel(const Timeline& run) {
+  const Setup& setup = run.scene.moment().setup;
+  return panel_by_term(run, "Weights of the terms", {.label = "factor", .logarithmic = true},
+                       reading::first_term + setup.objective().terms().size() +
+                           setup.experiment().problem.infer.size());
 }
 
 }  // namespace pinnscope

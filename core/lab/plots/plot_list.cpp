@@ -63,6 +63,8 @@ bool exists(const Scene& scene, const std::string& id) {
       return scene.moment().setup.objective().truth().size() > 0;
     case Plot::Needs::coefficients:
       return !experiment.problem.infer.empty();
+    case Plot::Needs::balance:
+      return scene.moment().setup.balances();
     case Plot::Needs::prediction:
       return std::ranges::any_of(experiment.training.methods, predicts_oscillation);
     default:
@@ -111,7 +113,7 @@ std::span<const Arrangement> arrangements() {
   static const std::vector<Arrangement> all{
       {"Solution",
        "What the network predicts, with its loss and its gradient's noise.",
-       {"solution", "loss", "covariance", "phase", "inferred"}},
+       {"solution", "loss", "covariance", "phase", "inferred", "weights"}},
       {"Network",
        "Each neuron's own curve, and the weights between them.",
        {"network", "solution", "loss"}},
@@ -168,7 +170,9 @@ std::vector<std::string> shown_plots(const Scene& scene) {
 
   ids = usual_plots;
   for (const Panel& panel : scene.now.solution) ids.push_back(panel.id);
-  if (exists(scene, "inferred")) ids.emplace_back("inferred");
+  for (const char* id : {"inferred", "weights"}) {
+    if (exists(scene, id)) ids.emplace_back(id);
+  }
   return ids;
 }
 

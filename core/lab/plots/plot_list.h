@@ -40,6 +40,7 @@ using plane = Panel(const Moment&, const CurvaturePlots&);
   PLOT("density", "Spectral density", curvature, density_panel, nothing)                 \
   PLOT("oscillation", "Size of the oscillation", history, oscillation_panel, prediction) \
   PLOT("term-loss", "Loss by term", history, term_loss_panel, nothing)                   \
+  PLOT("weights", "Weights of the terms", history, weights_panel, balance)               \
   PLOT("term-sharpness", "Sharpness by term", curvature, term_sharpness_panel, nothing)
 
 #define DECLARATION(id, name, source, function, needs) builder::source function;
@@ -47,7 +48,15 @@ PINNSCOPE_PLOTS(DECLARATION)  // NOLINT(readability-redundant-declaration)
 #undef DECLARATION
 
 struct Plot {
-  enum class Needs : std::uint8_t { nothing, its_panel, pde, truth, coefficients, prediction };
+  enum class Needs : std::uint8_t {
+    nothing,
+    its_panel,
+    pde,
+    truth,
+    coefficients,
+    prediction,
+    balance
+  };
   std::string id, name;
   PlotSource source = PlotSource::solution;
   std::variant<builder::history*, builder::solution*, builder::moment*, builder::plane*> build;

@@ -1,4 +1,4 @@
-// Three published claims on training at the edge of stability, put to the test from random starts.
+// Claims on training at the edge of stability, put to the test from random starts.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,7 +25,11 @@ constexpr std::size_t gd = 0, central = 1, sgd = 2;
 constexpr std::size_t blocks_per_window = 5;
 constexpr double at_edge = 0.95;  // ηλ/2
 
-// A cell is a method. A unit has these fields for each block of steps in turn.
+// The methods with a preconditioner, each with the cell that runs it as well.
+constexpr std::array adaptive{std::pair(Method::adam, gd), std::pair(Method::soap, sgd)};
+
+// A cell is a method. A unit has these fields for each block of steps in turn, and then for each
+// block the adaptive method's preconditioned sharpness over its threshold.
 class EdgeOfStability final : public Plan {
   enum Field : std::uint8_t { mean_loss, sharpness, batch, field_count };  // the last two times η/2
 
@@ -46,7 +50,7 @@ class EdgeOfStability final : public Plan {
   }
 
   [[nodiscard]] Extent extent() const override {
-    return {members(), methods.size(), blocks_ * field_count};
+    return {members(), methods.size(), blocks_ * (field_count + 1)};
   }
 
   [[nodiscard]] Unit compute(int member, std::size_t cell) const override {
@@ -56,7 +60,10 @@ class EdgeOfStability final : public Plan {
     const Objective& objective = setup_.analysis_objective();
     Trial trial(setup_, methods[cell], settings, member);
     const Track& track = trial.track();
-    Unit unit(extent().fields, not_a_number);
+    Unit unit(blocks_ * field_count, not_a_number);
+    for (const auto& [method, host] : adaptive) {
+      if (host == cell) add_ratios(method, member, unit);
+    }
     for (std::size_t block = 0; block < blocks_; ++block) {
       double sum = 0;
       Vector before;
@@ -151,8 +158,10 @@ class EdgeOfStability final : public Plan {
                        ? "It stays below in these runs; longer ones may rise further. " +
                              divergence(batches)
                        : divergence(batches)}};
+    for (const auto& [method, host] : adaptive) add_claim(units, method, host, result);
     const std::array claimants{"Cohen et al. (2021)", "Cohen et al. (2025)",
-                               "Andreyev and Beneventano (2024)"};
+                               "Andreyev and Beneventano (2024)", "Cohen et al. (2022)",
+                               "this project's prototype"};
     for (std::size_t i = 0; i < claimants.size(); ++i)
       result.claimants[result.claims[i].statement] = claimants[i];
     for (const Claim& claim : std::span(result.claims).first(2)) {
@@ -166,6 +175,55 @@ class EdgeOfStability final : public Plan {
   [[nodiscard]] static std::size_t place(std::size_t block, Field field) {
     return block * field_count + field;
   }
+  [[nodiscard]] std::size_t ratio_place(std::size_t block) const {
+    return blocks_ * field_count + block;
+  }
+
+  // On all points, and with the method's own decay rates.
+  void add_ratios(Method method, int member, Unit& unit) const {
+    const StepSettings settings{step_size_, {.batch = batch_all}};
+    Trial trial(setup_, method, settings, member);
+    for (std::size_t block = 0; block < blocks_; ++block) {
+      for (std::int64_t step = 0; step < block_steps_; ++step) {
+        if (!trial.advance()) return;
+      }
+      unit.push_back(
+          step_size_ / stability_threshold(method, settings.rule) *
+          measured_sharpness(setup_.analysis_objective(), trial.parameters(),
+                             preconditioner_of(method, trial.track().state, settings.rule)));
+    }
+  }
+
+  void add_claim(const Units& units, Method method, std::size_t host, StudyResult& result) const {
+    std::vector<double> ratios;
+    for (std::size_t member = 0; member < members(); ++member) {
+      const Unit& unit = units.at(member, host);
+      const bool whole = !unit.empty() && !std::isnan(unit.back());
+      ratios.push_back(
+          whole ? median({unit.end() - static_cast<Index>(blocks_ - 2 * blocks_ / 3), unit.end()})
+                : not_a_number);
+      result.tables[0].rows[member].emplace_back(ratios.back());
+    }
+    result.tables[0].columns.push_back(name(method) + "_sharpness");
+    const Estimate ratio = mean_of_known(ratios);
+    result.summary.emplace_back("sharpness_ratio." + name(method), ratio.value);
+    const bool soap = method == Method::soap;
+    const auto missing =
+        std::ranges::count_if(ratios, [](double each) { return std::isnan(each); });
+    result.claims.push_back(
+        {.statement =
+             fmt::format("{}'s preconditioned sharpness settles {} {:.0f}/η", label(method),
+                         soap ? "just under" : "at", stability_threshold(method, {})),
+         .reported =
+             soap ? "at 0.86 to 0.92 of it, in six runs of six" : "it hovers at that threshold",
+         .measured = "its share of that in the last third is " + ratio.text(),
+         .verdict = soap ? lies_within(ratio, 0.8, 1) : lies_within(ratio, 0.9, 1.1),
+         .remark = missing == 0
+                       ? ""
+                       : fmt::format("{} of {} runs diverged or were not made, and are left out.",
+                                     missing, ratios.size())});
+  }
+
   [[nodiscard]] double step_size_of(std::size_t cell) const {
     return cell == sgd ? options_.sgd_share * step_size_ : step_size_;
   }
@@ -235,10 +293,17 @@ class EdgeOfStability final : public Plan {
     batches.label = "batch sharpness";
     whole.label = "λ";
     whole.style = Style::category(0);
+    std::vector<Series> ratios;
+    for (const auto& [method, host] : adaptive) {
+      Series& series = ratios.emplace_back(series_of(method));
+      for (std::size_t block = 0; block < blocks_; ++block)
+        add_spread(series, step_after(block + 1), units.of(host, ratio_place(block)));
+    }
     const int size = training().rule.batch;
     return {
         .caption = fmt::format(
-            "{} runs of {:.0f} steps: GD and its central flow at η = {:.3g}, and SGD at {:.3g} "
+            "{} runs of {:.0f} steps: GD, its central flow, Adam and SOAP on every point at η = "
+            "{:.3g}, and SGD at {:.3g} "
             "with {}. Lines are medians, and bands hold the middle 80% of the runs. Losses are "
             "means over {} steps, and gaps over windows of {:.0f}.",
             members(), step_after(blocks_), step_size_, step_size_of(sgd),
@@ -266,7 +331,13 @@ class EdgeOfStability final : public Plan {
                     .x = steps,
                     .y = {.label = "gap in percent", .least = 0},
                     .series = {gaps},
-                    .markers = {horizontal(10, "10%", Style::reference(1))}}}};
+                    .markers = {horizontal(10, "10%", Style::reference(1))}},
+                   {.id = "preconditioned",
+                    .title = "Preconditioned sharpness",
+                    .x = steps,
+                    .y = {.label = "share of the threshold", .least = 0, .greatest = 1.5},
+                    .series = ratios,
+                    .markers = {horizontal(1, "threshold", Style::reference(1))}}}};
   }
 
   EdgeOfStabilityOptions options_;
