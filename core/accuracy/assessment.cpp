@@ -5,6 +5,7 @@
 #include "core/accuracy/freedom.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
+#include "core/accuracy/correction.h"
 
 namespace pinnscope {
 namespace {
@@ -48,8 +49,9 @@ class Assessor {
     if (result_.trust == Trust::trusted) {
       result_.reasons.push_back(fmt::format(
           "The residual on fresh points is {} of the equation's terms, and the problem magnifies a "
-          "residual at most about {}-fold.",
-          number_text(estimate_.residual, 2), number_text(estimate_.stability, 2)));
+          "residual at most about {}-fold{}.",
+          number_text(estimate_.residual, 2), number_text(estimate_.stability, 2),
+          estimate_.correction->pieces.size() > 1 ? " within a window" : ""));
     }
     add_remarks();
     return result_;
@@ -109,6 +111,14 @@ class Assessor {
 
   void check_errors() {
     const std::string cure = " More time or a larger network may help.";
+    const bool noisy = !fields_.parts().experiment.problem.data.empty() &&
+                       estimate_.stability * estimate_.residual < worst_.error / 10;
+    if (worst_.error > trusted_error && noisy) {
+      result_.object(Trust::doubtful,
+                     fmt::format("The equation is met, but the scatter of the data about the fit leaves {} "
+                                 "uncertain by {}.", worst_.name, error_text(worst_.error)));
+      return;
+    }
     if (worst_.error > trusted_error) {
       result_.object(
           worst_.error > failed_error ? Trust::failed : Trust::doubtful,

@@ -22,6 +22,8 @@ constexpr double singular_share = 0.15, least_singular_stability = 1000;
 constexpr double vanishing_size = 0.03, vanishing_error = 0.3;
 // An unknown that hardly varies is still weighed as if it did by this share of its natural size.
 constexpr double least_variation = 1e-3;
+// The same for one that is a constant of about that size, as a flux often is.
+constexpr double constant_variation = 0.05;
 constexpr double rounding_error = 100 * std::numeric_limits<double>::epsilon();
 constexpr Index rows_per_function = 4;
 constexpr Index most_samples = 1500;  // of the points at which errors are measured
@@ -94,7 +96,7 @@ class Estimator {
       return result_;
     }
     TrialSpace space(fields_.with_points({}), parameters_, effort_.tangents, effort_.neurons,
-                     centres(), forms_[0].points.count());
+                     centres(), std::min(spread_count_, forms_[0].points.count()));
     assemble(space);
     const Vector correction = least_squares(-residuals_);
     find_stability();
@@ -126,9 +128,14 @@ class Estimator {
     for (int i = 0; i < count_; ++i) unknowns.push_back(problem.unknown(i));
     solution_.emplace(fields_, parameters_, unknowns, problem,
                       inner_.thinned(std::min(most_samples, effort_.rows / count_)));
+    spread_count_ = inner_.count();
     if (!problem_.focus.empty()) {
+      // The later half of any points are those in focus.
       const Points wanted{.layout = Layout::random, .interior = inner_.count()};
-      inner_ = fields_.fresh_points(0, wanted, {0, 4});
+      const PointSet more = fields_.fresh_points(0, wanted, {0, 4});
+      spread_count_ /= 2;
+      inner_ = inner_.subset(indices_where(spread_count_, [](Index) { return true; }));
+      inner_.append(more.subset(indices_where(more.count(), [&](Index i) { return 2 * i >= more.count(); })));
     }
     natural_ = solution_->responses.diagonal();
     if (problem_.output_sizes.size() > 0) natural_.array() *= problem_.output_sizes.array();
@@ -137,7 +144,8 @@ class Estimator {
       const Vector values = solution_->values.col(i);
       result_.unknowns.push_back({.name = fields_.unknowns()[static_cast<std::size_t>(i)],
                                   .free_constant = has_free_constant(fields_, i)});
-      scales_[i] = std::max(deviation_of(values), least_variation * natural_[i]);
+      scales_[i] = std::max({deviation_of(values), least_variation * natural_[i],
+                             constant_variation * std::min(natural_[i], std::abs(values.mean()))});
     }
   }
 
@@ -459,6 +467,7 @@ class Estimator {
   ErrorEstimate result_;
 
   PointSet inner_;
+  Index spread_count_ = 0;  // of those that are evenly spread
   std::optional<LinearForm> solution_;  // the unknowns, at the samples
   Vector natural_, scales_;             // of each unknown, then of each coefficient
   std::vector<LinearForm> forms_;       // by term

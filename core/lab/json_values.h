@@ -1,4 +1,4 @@
-// What the readers of sessions and answer files share.
+// What the readers of sessions, answer files and logs share.
 #pragma once
 
 #include <fmt/format.h>
@@ -15,6 +15,17 @@ using Json = nlohmann::json;
 inline const Json& at(const Json& json, const char* key) {
   static const Json none;
   return json.contains(key) ? json[key] : none;
+}
+
+// JSON has null for a number that is not finite.
+inline double number_in(const Json& value) {
+  return value.is_null() ? std::numeric_limits<double>::quiet_NaN() : value.get<double>();
+}
+
+auto list_in(const Json& array, const auto& convert) {
+  std::vector<decltype(convert(array))> list;
+  for (const Json& item : array) list.push_back(convert(item));
+  return list;
 }
 
 // What `read` makes of the text. Any mistake becomes an InputError that names the file.

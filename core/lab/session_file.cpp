@@ -13,18 +13,10 @@ namespace {
 using Texts = std::vector<std::string>;
 
 // JSON has no NaN, and writes it as null.
-double number_in(const Json& value) { return value.is_null() ? not_measured : value.get<double>(); }
-
 Json array_of(const auto& range, const auto& convert) {
   Json array = Json::array();
   for (const auto& item : range) array.push_back(convert(item));
   return array;
-}
-
-auto list_in(const Json& array, const auto& convert) {
-  std::vector<decltype(convert(array))> list;
-  for (const Json& item : array) list.push_back(convert(item));
-  return list;
 }
 
 Json method_json(Method method) { return name(method); }

@@ -170,7 +170,9 @@ bool Fit::take_more_rows(double seconds) {
 bool Fit::rescale(const Typical& given) {
   constexpr int most_rounds = 4;  // a guess shrinks by steps
   for (int round = 0; round < most_rounds; ++round) {
-    const auto experiment = rescaled(*model_, state_.parameters, held_out_, given);
+    // Where the forcing is small beside the terms, so is the loss of a network that has done nothing.
+    const double forcing = whole().parts().pieces.empty() ? std::min(setup_.loss_scale(), 1.0) : 1;
+    const auto experiment = rescaled(*model_, state_.parameters, held_out_ / forcing, given);
     if (!experiment) return round > 0;
     change_to(*experiment);
   }

@@ -1,6 +1,7 @@
 // Solves an initial-value problem window by window. A first pass finds lengths at which each window
 // is solved roughly, as an integrator finds its steps. Later passes spend the time that is left.
 #include <fmt/ranges.h>
+#include <numeric>
 
 #include "core/experiment/problem/initial_values.h"
 #include "core/model/layers.h"
@@ -16,7 +17,9 @@ namespace pinnscope {
 namespace {
 
 constexpr double march_check_share = 0.12;  // of the time, at most
-// Of the loss on fresh points. Past it a window may have fallen to a trivial solution.
+// Of the loss on fresh points, which the first pass aims at.
+const double ordinary_tolerance = knob("ODETOL", 1e-14);
+// Past it a window may have fallen to a trivial solution.
 const double loosest_tolerance = knob("LOOSEST", 1e-4);
 // A window's error counts against its largest values, and so is too large for a start that is this
 // much smaller and then grows.
@@ -46,7 +49,7 @@ class Marcher {
         ordinary_(problem.axes() == 1),
         breaks_(breaks_in_time(problem)),
         base_(posed.experiment),
-        tolerance_(ordinary_ ? knob("ODETOL", 1e-17) : knob("TOL", 1e-7)),
+        tolerance_(ordinary_ ? ordinary_tolerance : knob("TOL", 1e-7)),
         patience_(static_cast<int>(ordinary_ ? knob("ODEPAT", 12) : knob("PAT", 6))) {
     breaks_.push_back(time_.high);
     base_.problem.reference = {};
@@ -145,15 +148,18 @@ class Marcher {
     const Vector random = random_start(base_, {base_.training.seed, budget_.starts++});
     stage.window.parameters.assign(random.begin(), random.end());
     stage.window.typical = fresh ? base_.problem.typical : next_ranges(stage.length());
-    if (fresh)
+    if (fresh) {
       stage.window.typical = ranges_of(*make_pinn(experiment_of(stage.window, stages_.size()), Precision::f64));
+      for (auto& [name, range] : stage.window.typical)
+        range = range.size() == 1 ? range_about(0, range[0]) : range_about(std::midpoint(range[0], range[1]), (range[1] - range[0]) / 2);
+    }
     Fit fit(experiment_of(stage.window, stages_.size()), budget_);
-    const int guess = static_cast<int>(ordinary_ ? knob("ODEGUESS", 0) : knob("GUESS", 2));
+    const int guess = static_cast<int>(ordinary_ ? knob("ODEGUESS", 2) : knob("GUESS", 1));
     if (fresh || guess == 0) {
       fit.start_at(random);
     } else {
       const Vector start = guess == 2 ? stages_.back().parameters() : carried_over(stages_.back().parameters(), *stages_.back().model, fit.model());
-      fit.start_at(start, knob("DAMP", 0) * fit.model().loss(start));
+      fit.start_at(start, knob("DAMP", 1e-2) * fit.model().loss(start));
     }
     constexpr int most_rescalings = 6;
     int rescalings = 0;
@@ -187,6 +193,16 @@ class Marcher {
     return (sizes[2] > most_growth * sizes[0] && sizes[2] > 4 * sizes[1] && sizes[0] > noise * sizes[2]).any();
   }
 
+  // Scales that are only guessed can hide an error from the loss. For an ordinary equation, asking
+  // the check costs little.
+  [[nodiscard]] bool is_misled(const Stage& stage) const {
+    if (!ordinary_ || stage.held_out > 1e4 * tolerance_) return false;
+    const ErrorEstimate estimate = estimate_error(*stage.model, stage.parameters(), 2e8);
+    return std::ranges::any_of(estimate.unknowns, [&](const ErrorEstimate::Part& part) {
+      return !(part.error < 1000 * std::sqrt(tolerance_));
+    });
+  }
+
   // No window crosses a break, and none leaves a sliver before one.
   [[nodiscard]] double end_of(double length) const {
     const double from = reached(), next = *std::ranges::upper_bound(breaks_, from);
@@ -200,12 +216,14 @@ class Marcher {
     const double shortest = 1e-12 * std::max(time_.high - time_.low, std::abs(reached()));
     Stage longer;
     for (int tries = 0; tries < (ordinary_ ? 40 : 6) && length > shortest && seconds_left() > 0; ++tries) {
-      Stage stage = attempt(end_of(length), at_break || tries >= 2);
-      const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage);
+      const bool fresh = at_break || tries >= 2;
+ Stage stage = attempt(end_of(length), fresh);
+      const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) && !(fresh && is_misled(stage));
       if (sound && stage.held_out <= tolerance_) return stage;
-      if (sound && longer.held_out < (ordinary_ ? 1e3 * tolerance_ : HUGE_VAL) &&
+      if (sound && longer.held_out < (ordinary_ ? 1e4 * ordinary_tolerance : HUGE_VAL) &&
           stage.held_out > longer.held_out / 3) {
-        if (!ordinary_) tolerance_ = std::min(2 * longer.held_out, loosest_tolerance);
+        tolerance_ = std::min((ordinary_ ? 10 : 2) * longer.held_out, loosest_tolerance);
+        longer.rounds = patience_ / 2;
         return longer;
       }
       if (stages_.empty() && !ordinary_ && budget_.elapsed() > budget_.seconds() / 4)
@@ -225,6 +243,7 @@ class Marcher {
       const double grown = stage->length() * (stages_.empty() ? 1 : ease <= 0.35 ? 2 : ease <= 0.7 ? 1.3 : ease < 1 ? 1 : 0.85);
       // A window that a break cut short says nothing against a longer one.
       length = std::ranges::binary_search(breaks_, stage->window.until) ? std::max(length, grown) : grown;
+      if (ordinary_ && stage->held_out < tolerance_ / 10) tolerance_ = std::max(tolerance_ / 3, ordinary_tolerance);
       stages_.push_back(std::move(*stage));
       show_front();
       // At a pace that would leave the later passes no time, this one gets rougher.
@@ -270,7 +289,7 @@ class Marcher {
   bool take_pass(double share) {
     const double spared = (1 - share) * seconds_left();
     Vector needs(std::ssize(stages_));
-    for (Index i = 0; const Stage& stage : stages_) needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : 0.25);
+    for (Index i = 0; const Stage& stage : stages_) needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : knob("NEED", 0.1));
     for (Index i = 0; i < needs.size(); ++i)
       improve(static_cast<std::size_t>(i), (seconds_left() - spared) * needs[i] / needs.tail(needs.size() - i).sum());
     return std::ranges::all_of(stages_, &Stage::stalled);
@@ -288,8 +307,8 @@ class Marcher {
   }
 
   void refine() {
-    bool stalled = take_pass(ordinary_ ? 1 : knob("FIRST", 0.35));
-    if (!ordinary_ && (!stalled || widen())) stalled = take_pass(1);
+    bool stalled = take_pass(ordinary_ ? 1 : knob("FIRST", 1));
+    while (seconds_left() > budget_.seconds() / 4 && !ordinary_ && (!stalled || widen())) stalled = take_pass(1);
     if (stalled) found_.end = SolveReport::End::no_gain;
   }
 

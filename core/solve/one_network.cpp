@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <fmt/ranges.h>
+#include <numbers>
 
 #include "core/accuracy/data_fit.h"
 #include "core/analysis/minimize.h"
@@ -12,6 +13,7 @@
 #include "core/solve/search.h"
 #include "core/support/knob.h"
 #include "core/support/number_text.h"
+#include "core/solve/rescaling.h"
 
 namespace pinnscope {
 namespace {
@@ -97,9 +99,39 @@ class OneNetwork {
   bool rescale() {
     constexpr int most = 12;
     if (!is_random() || rescalings_ == most || !may_change(0.2) ||
-        !fit_.rescale(posed_.experiment.problem.typical))
+        !fit_.rescale(given_))
       return false;
     ++rescalings_;
+    return true;
+  }
+
+  // Where the solution is far larger than its scale, a network finds it easier to break the equation
+  // between its points. The correction of a smooth start cannot do that, and so shows the true size.
+  bool enlarge() {
+    if (std::exchange(sized_linearly_, true) || !is_random() || !may_change(0.4)) return false;
+    const Fields& model = fit_.model();
+    CompiledProblem problem = model.parts().problem;
+    for (const Node equation : problem.terms[0].formulas()) {
+      for (const FormulaSymbol& symbol : problem.algebra.trained_in({&equation, 1})) {
+        if (problem.algebra.is_trained(problem.algebra.slope(equation, symbol))) return false;
+      }
+    }
+    const Vector start = fit_.setup().start(0);
+    const ErrorEstimate estimate = estimate_error(model, start, knob("ENL", 1e10));
+    Experiment experiment = fit_.setup().experiment();
+    experiment.problem.typical = ranges_of(model);
+    experiment.points = posed_.experiment.points;
+    bool enlarged = false;
+    for (Index i = 0; const ErrorEstimate::Part& part : estimate.unknowns) {
+      const double size = std::numbers::sqrt3 * part.variation;
+      if (knob("TRACE", 0) > 0) fmt::print(stderr, "enlarge {} {} {} singular {}\n", part.name, part.mean, size, estimate.singular);
+      if (!(size > 10 * problem.output_sizes[i++]) || given_.contains(part.name)) continue;
+      experiment.problem.typical[part.name] = range_about(part.mean, size);
+      enlarged = true;
+    }
+    if (!enlarged) return false;
+    fit_.change_to(experiment);
+    fit_.start_at(start);
     return true;
   }
 
@@ -118,7 +150,8 @@ class OneNetwork {
       const bool slowing = fit_.resting() || round > marked_at + 2,
                  ended = fit_.resting() || round > 2 * marked_at - began + 10;
       const bool doubled = std::has_single_bit(static_cast<std::uint64_t>(round - began));
-      if (((doubled || ended) && rescale()) ||
+      const bool astray = round == began + 3 && held_out > 0.01 * scale;
+      if ((astray && enlarge()) || ((doubled || ended) && rescale()) ||
           (slowing && (fit_.take_more_rows(seconds_left()) || ease_data()))) {
         mark = HUGE_VAL;
         began = marked_at = round;
@@ -180,6 +213,8 @@ class OneNetwork {
   const Posed& posed_;
   Budget& budget_;
   Fit fit_;
+  Typical given_ = posed_.experiment.problem.typical;
+  bool sized_linearly_ = false;
   int easings_ = 0, rescalings_ = 0;
   Found found_;
 };

@@ -31,11 +31,12 @@ bool revise_ranges(const Fields& fields, const Vector& parameters, double loss, 
         centred ? std::midpoint(values.col(i).minCoeff(), values.col(i).maxCoeff()) : offset;
     const double reach = std::max((values.col(i).array() - middle).abs().maxCoeff(),
                                   least_variation * std::abs(middle));
+    // Outside a march, a constant is most likely a flux, whose error counts against all of it.
+    const double least = fields.parts().pieces.empty() ? std::max(reach, std::abs(middle) / 10) : reach;
     const bool large = reach > far_off * size || std::abs(middle - offset) > far_off * size;
-    const bool small = reach < size / far_off &&
-                       reach > above_residual * std::max(std::sqrt(loss), 1e-12) * size;
+    const bool small = least < size / far_off && least > above_residual * std::max(std::sqrt(loss), 1e-12) * size;
     if (!large && !small) continue;
-    ranges[name] = range_about(middle, small ? reach : std::max(reach, size));
+    ranges[name] = range_about(middle, small ? least : std::max(reach, size));
     changed = true;
   }
   return changed;

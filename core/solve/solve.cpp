@@ -66,6 +66,7 @@ void add_verdict(const Fields& stated, const Fields& model, const Found& found, 
   if (found.misfit && result.estimate->residual < 0.01) {
     result.warnings.push_back(*found.misfit);
     assessment.object(Trust::doubtful, found.misfit->message);
+    if (assessment.trust == Trust::doubtful) std::ranges::rotate(assessment.reasons, assessment.reasons.end() - 1);
   }
   if (const auto& [name, low, high] = stated.domain().back(); result.reached < high) {
     constexpr std::array causes{"no window that followed could be solved. The solution may blow up there",

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the errors and times of `solve` on ten problems, and its time beside a JAX Gauss-Newton."""
+"""Prints the errors and times of `solve` on problems smooth and hard, and its time beside a JAX Gauss-Newton."""
 import argparse
 import math
 import statistics
@@ -15,6 +15,12 @@ TARGETS = {
     "poisson-2d": (2e-7, 10), "beam": (1e-8, 5), "l-shape": (1e-7, 10), "lorenz-inverse": (1e-6, 10),
     "helmholtz-hard": (2e-6, 30), "helmholtz-hole": (5e-6, 30), "kovasznay": (2e-6, 60),
     "four-holes": (2e-3, 60), "cavity": (1.5e-2, 60), "burgers": (1e-5, 120),
+    "sir-city": (1e-5, 20), "neuron": (1e-5, 20), "kinetics": (1e-4, 20), "logistic": (1e-7, 10),
+    "oscillator": (1e-7, 20), "lorenz": (1e-6, 20), "van-der-pol": (1e-6, 20), "dose": (1e-5, 10),
+    "boundary-layer": (1e-7, 20), "two-solids-table": (1e-4, 20), "beam-narrow-load": (1e-4, 20),
+    "cantilever": (1e-5, 30), "advection": (1e-6, 30), "wave": (1e-7, 60), "kdv": (1e-5, 60),
+    "kuramoto-sivashinsky": (1e-4, 90), "allen-cahn": (2e-5, 120), "heat-multiscale": (1e-4, 60),
+    "heat-5d": (1e-7, 60), "cavity-1000": (1e-4, 120), "cylinder": (1e-2, 120),
 }
 PINNACLE = {"four-holes": "poisson1_cg_data.dat", "cavity": "lid_driven_a4.dat"}
 LORENZ = {"sigma": 10, "rho": 15, "beta": 8 / 3}
@@ -48,7 +54,9 @@ def cole_hopf(x: float, t: float) -> float:
     return above / below
 
 
-def settings_for(name: str, folder: Path, pinnacle: Path | None) -> dict[str, object]:
+def settings_for(name: str, folder: Path, pinnacle: Path | None, references: Path | None) -> dict[str, object]:
+    if references and (references / f"{name}.csv").exists():
+        return {"problem.reference": references / f"{name}.csv"}
     table = folder / f"{name}.csv"
     if name == "lorenz-inverse":
         table.write_text(lorenz_table())
@@ -67,7 +75,8 @@ def solve(name: str, settings: dict[str, object], seed: int, seconds: float) -> 
 
 def error_of(ending: Ending) -> float:
     misses = [abs(value / LORENZ[name] - 1) for name, value in ending.result["inferred"].items()]
-    return float(max(misses) if misses else ending.result["relative_error"])
+    errors = [math.inf if error is None else error for error in ending.result["relative_errors"].values()]
+    return float(max(misses or errors or ending.result["error_estimates"].values()))
 
 
 def seconds_to_target(name: str, seed: int) -> float:
@@ -86,22 +95,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", help=f"any of {', '.join(TARGETS)}")
     parser.add_argument("--pinnacle", type=Path, help="the folder of PINNacle's two reference tables")
+    parser.add_argument("--references", type=Path, help="a folder of tables NAME.csv; without a truth, the error is the estimate")
     parser.add_argument("--python", help="an interpreter that has JAX, for the comparison")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--time-share", type=float, default=1, help="gives each problem this share of its time")
     options = parser.parse_args()
     names, seeds = options.problems or list(TARGETS), range(options.seeds)
-    print(f"{'problem':15} {'target':>7} {'within':>6}   {'error':>7} {'worst':>7} {'seconds':>7}   (medians)")
+    print(f"{'problem':21} {'target':>7} {'within':>6}   {'error':>7} {'worst':>7} {'seconds':>7}   (medians)")
     for name in names:
         target, seconds = TARGETS[name]
         if name in PINNACLE and options.pinnacle is None:
-            print(f"{name:15} skipped without --pinnacle")
+            print(f"{name:21} skipped without --pinnacle")
             continue
         with tempfile.TemporaryDirectory() as folder:
-            settings = settings_for(name, Path(folder), options.pinnacle)
+            settings = settings_for(name, Path(folder), options.pinnacle, options.references)
             endings = [solve(name, settings, seed, seconds * options.time_share) for seed in seeds]
         errors = [error_of(ending) for ending in endings]
-        print(f"{name:15} {target:7.1e} {seconds:6}   {statistics.median(errors):7.1e} {max(errors):7.1e} "
+        print(f"{name:21} {target:7.1e} {seconds:6}   {statistics.median(errors):7.1e} {max(errors):7.1e} "
               f"{statistics.median(ending.seconds for ending in endings):7.1f}", flush=True)
     for name in ("poisson-2d", "kovasznay"):
         if options.python is None or name not in names:

@@ -22,7 +22,7 @@ def cli(command: str, experiment: str, settings: dict[str, object], *flags: str)
     begin = time.perf_counter()
     process = subprocess.run(arguments, capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - begin
-    if process.returncode != 0:
+    if process.returncode != 0 and not process.stdout:  # a failed solution has its result
         raise SystemExit(process.stderr)
     return Ending(json.loads(process.stdout), seconds, int(process.stderr.split()[-1]) / 1024)
 

@@ -287,8 +287,9 @@ def test_a_monitor_follows_a_loop_and_saves_what_the_window_opens(tmp_path):
     subprocess.run([window, saved, "--set=training.steps=5", "--export", tmp_path / "a.png"], check=True)
 
 
-def test_the_notebook_runs(tmp_path):
-    notebook = nbformat.read(pathlib.Path(__file__).parents[2] / "examples/tour.ipynb", as_version=4)
+@pytest.mark.parametrize("name, pictures", [("tour", 3), ("watching", 1)])
+def test_the_notebook_runs(tmp_path, name, pictures):
+    notebook = nbformat.read(pathlib.Path(__file__).parents[2] / f"examples/{name}.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in data for data in shown) == 3
+    assert sum("image/png" in data for data in shown) == pictures

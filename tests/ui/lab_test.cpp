@@ -307,6 +307,32 @@ class LabTest : public QObject {
     QVERIFY(std::ranges::max(series_in(error, "estimate").y) < 1e-3);
   }
 
+  void a_march_shows_its_front_and_leaves_each_window_to_explore() {
+    Lab lab;
+    LabTasks tasks(lab);
+    lab.load(parse_experiment({"typed",
+                               "problem = { domain = { t = [0, 20] }, equation = 'u_tt + u = 0', "
+                               "exact = 'cos(t)' }\nnetwork.hidden = [8]\n"}));
+    QVERIFY(runs_to(lab, 1));
+    tasks.solve();
+    QTRY_VERIFY_WITH_TIMEOUT(!tasks.busy() && lab.settled(), patience);
+    QVERIFY(!lab.scene().view.front && lab.experiment().problem.windows.size() > 2);
+    const Entries starts = start_entries(lab.experiment(), {});
+    QCOMPARE(starts.chosen, "window 1");
+    lab.choose_start({starts.all[1].key});
+    QTRY_VERIFY_WITH_TIMEOUT(lab.settled() && lab.scene().geometry, patience);
+    QVERIFY(lab.experiment().problem.window == 2 && lab.scene().geometry->binding);
+    const Series curve = series_in(panel_in(lab_figure(lab.scene()), "solution"), "GD");
+    QCOMPARE(curve.x.back(), 20);
+    VERIFY_NEAR(curve.y.back(), std::cos(20), 1e-4);
+
+    Experiment so_far = lab.experiment();
+    so_far.problem.windows.resize(2);
+    const Panel front = solution_panels(lab.scene().moment(), {.front = std::make_shared<Setup>(so_far)})[0];
+    QVERIFY(front.title.starts_with("Solved up to t = "));
+    QVERIFY(std::isfinite(front.series[0].y.front()) && std::isnan(front.series[0].y.back()));
+  }
+
   void a_typed_problem_has_a_limit_that_gd_obeys() {
     Lab lab;
     LabTasks tasks(lab);
@@ -449,3 +475,5 @@ class LabTest : public QObject {
 
 QTEST_GUILESS_MAIN(LabTest)
 #include "lab_test.moc"
+#include "core/lab/choices.h"
+#include "core/lab/plots/plot_list.h"

@@ -161,6 +161,8 @@ std::pair<Panel, Panel> local_landscape(const Moment& moment, const LabView& vie
   const Preconditioner preconditioner =
       preconditioner_of(track.method, track.state, moment.settings.rule);
   auto [values, directions] = preconditioned_spectrum(objective, centre, preconditioner, 2);
+  Vector gradient;
+  objective.gradient(centre, {}, gradient);
   const double here = objective.loss(centre);
   // Far enough for the sharpest parabola to rise to several times the loss.
   const double reach = std::sqrt(8 * std::max(here, 1e-10 * moment.setup.loss_scale()) / values[0]);
