@@ -48,7 +48,9 @@ struct Effort {
     tangents = part(std::min<Index>(fields.parameter_count(), 1200));
     neurons = part(std::min<Index>(fields.domain().size() == 1 ? 300 : 800, 1200 / unknowns));
     functions = tangents + neurons * unknowns;
-    rows = std::max(rows_per_function * functions, part(4000));
+    // Along one coordinate rows cost little, and a kink of an input needs them close by.
+    const bool focused = fields.domain().size() == 1 && !fields.parts().problem.focus.empty();
+    rows = std::max(rows_per_function * functions, part(focused ? 12'000 : 4000));
   }
 
   // The Gram matrix and its factor, then the slopes, and the passes over them.
@@ -103,18 +105,16 @@ class Estimator {
     find_features();
     add_sizes(correction);
     add_errors(correction);
-    result_.correction = std::make_shared<Correction>(
-        Correction{{{.fields = fields_.with_points({}),
-                     .parameters = parameters_,
-                     .space = std::move(space),
-                     .weights = correction.cwiseProduct(units_)}}});
+    result_.correction =
+        std::make_shared<Correction>(Correction{{{.fields = fields_.with_points({}),
+                                                  .parameters = parameters_,
+                                                  .space = std::move(space),
+                                                  .weights = correction.cwiseProduct(units_)}}});
     return result_;
   }
 
  private:
-  [[nodiscard]] bool is_data(std::size_t term) const {
-    return problem_.terms[term].is_data();
-  }
+  [[nodiscard]] bool is_data(std::size_t term) const { return problem_.terms[term].is_data(); }
 
   // The unknowns, and the sizes against which everything else is held.
   void sample() {
@@ -131,14 +131,14 @@ class Estimator {
     spread_count_ = inner_.count();
     if (!problem_.focus.empty()) {
       // The later half of any points are those in focus.
-      const Points wanted{.layout = Layout::random, .interior = inner_.count()};
+      const Points wanted{.layout = Layout::sobol, .interior = inner_.count()};
       const PointSet more = fields_.fresh_points(0, wanted, {0, 4});
-      spread_count_ /= 2;
-      inner_ = inner_.subset(indices_where(spread_count_, [](Index) { return true; }));
-      inner_.append(more.subset(indices_where(more.count(), [&](Index i) { return 2 * i >= more.count(); })));
+      spread_count_ /= 4 * std::ssize(problem_.focus);
+      inner_ = inner_.subset(indices_where(inner_.count() / 2, [](Index) { return true; }));
+      inner_.append(
+          more.subset(indices_where(more.count(), [&](Index i) { return 2 * i >= more.count(); })));
     }
     natural_ = solution_->responses.diagonal();
-    if (problem_.output_sizes.size() > 0) natural_.array() *= problem_.output_sizes.array();
     scales_.resize(count_);
     for (int i = 0; i < count_; ++i) {
       const Vector values = solution_->values.col(i);
@@ -186,7 +186,9 @@ class Estimator {
       }
       const Vector misses = misses_of(form, weights);
       if (!misses.allFinite() || !form.points.columns.allFinite()) return false;
-      if (Index row = 0; !is_data(i) && root_mean_square(misses) > result_.residual) {
+      // What a window's start misses is an error that it was handed, and no residual of its own.
+      const bool own = !is_data(i) && term.key != "problem.windows";
+      if (Index row = 0; own && root_mean_square(misses) > result_.residual) {
         result_.residual = root_mean_square(misses);
         misses.maxCoeff(&row);
         result_.worst_term = term.name;
@@ -467,7 +469,7 @@ class Estimator {
   ErrorEstimate result_;
 
   PointSet inner_;
-  Index spread_count_ = 0;  // of those that are evenly spread
+  Index spread_count_ = 0;              // of those that the range of each input has, at least
   std::optional<LinearForm> solution_;  // the unknowns, at the samples
   Vector natural_, scales_;             // of each unknown, then of each coefficient
   std::vector<LinearForm> forms_;       // by term

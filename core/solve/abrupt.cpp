@@ -30,7 +30,8 @@ bool is_algebraic(Operation operation) {
 }
 
 Matrix scattered_points(const CompiledProblem& problem, Index count) {
-  return place_points(problem, {}, {.layout = Layout::sobol, .interior = count}, {0, 0}).coordinates;
+  return place_points(problem, {}, {.layout = Layout::sobol, .interior = count}, {0, 0})
+      .coordinates;
 }
 
 class Scanner {
@@ -39,13 +40,26 @@ class Scanner {
       : problem_(problem), algebra_(problem.algebra), points_(scattered_points(problem, 512)) {}
 
   Abrupt run(const std::vector<Node>& formulas) {
-    for (const Switch& each : switches_of(algebra_, formulas)) {
+    std::vector<Switch> switches = switches_of(algebra_, formulas);
+    for (std::size_t i = 0; i < switches.size(); ++i) {
+      const Switch each = switches[i];
       const std::vector<FormulaSymbol> symbols = algebra_.symbols_in({&each.inner, 1});
+      if (symbols.empty()) continue;
+      // A denominator is small where one of its factors is.
+      if (const auto entry = algebra_[each.inner];
+          is_algebraic(each.operation) && entry.operation == Operation::multiply) {
+        for (const Node factor : {entry.a, entry.b}) {
+          if (std::ranges::count(switches, factor, &Switch::inner) == 0)
+            switches.push_back({factor, each.operation});
+        }
+        continue;
+      }
       const bool in_space = symbols.back().index < problem_.space_axes;
       if (in_space && is_jump(each.operation)) add_once(found_.jumps, each.inner);
       if (symbols.size() == 1) {
         add_slabs(each, symbols[0].index);
-      } else if (!is_jump(each.operation) && !is_kink(each.operation) && !add_spot(each) && in_space) {
+      } else if (!is_jump(each.operation) && !is_kink(each.operation) && !add_spot(each) &&
+                 in_space) {
         add_front(each);
       }
     }
@@ -83,36 +97,48 @@ class Scanner {
     };
     const auto value_at = [&](double place) { return values_at(Vector::Constant(1, place))[0]; };
     const Interval& range = problem_.domain.begin()[axis];
-    const Vector places = Vector::LinSpaced(8193, range.low, range.high), values = values_at(places);
+    const Vector places = Vector::LinSpaced(8193, range.low, range.high),
+                 values = values_at(places);
     const bool sharp = is_jump(each.operation) || is_kink(each.operation);
     const Index last = places.size() - 1;
     for (Index i = 0; i <= last && found_.slabs.size() < limits::windows; ++i) {
       const Index before = std::max<Index>(i - 1, 0), after = std::min(i + 1, last);
       double place = places[i];
-      if (i < last && (values[i] >= 0) != (values[after] >= 0) && std::isfinite(values[i] - values[after])) {
+      if (i < last && (values[i] >= 0) != (values[after] >= 0) &&
+          std::isfinite(values[i] - values[after])) {
         const auto side = [&](double at) { return value_at(at) >= 0 ? 1.0 : -1.0; };
         std::uintmax_t most = 100;
         place = boost::math::tools::bisect(side, places[i], places[after],
-                                           boost::math::tools::eps_tolerance<double>(), most).second;
+                                           boost::math::tools::eps_tolerance<double>(), most)
+                    .second;
       } else if (const double size = std::abs(values[i]);
                  !sharp && (i == 0 || size < std::abs(values[before])) &&
                  (i == last || size <= std::abs(values[after]))) {
         // Within the two cells, so that the search's own precision is relative to them.
-        const auto within = [&](double share) { return std::lerp(places[before], places[after], share); };
-        place = within(boost::math::tools::brent_find_minima(
-                           [&](double share) { return std::abs(value_at(within(share))); }, 0.0, 1.0, 26).first);
+        const auto within = [&](double share) {
+          return std::lerp(places[before], places[after], share);
+        };
+        place = within(
+            boost::math::tools::brent_find_minima(
+                [&](double share) { return std::abs(value_at(within(share))); }, 0.0, 1.0, 26)
+                .first);
       } else {
         continue;
       }
       if (sharp) {
-        if (std::min(place - range.low, range.high - place) > 1e-12 * span(axis)) add({axis, place});
+        if (std::min(place - range.low, range.high - place) > 1e-12 * span(axis))
+          add({axis, place});
         continue;
       }
-      const double there = value_at(place), level = is_algebraic(each.operation) ? std::abs(there) : 1;
+      const double there = value_at(place),
+                   level = is_algebraic(each.operation) ? std::abs(there) : 1;
       if (std::abs(there) > 5 && !is_algebraic(each.operation)) continue;
-      const Vector widths = narrow_share * span(axis) * Vector::LinSpaced(100, -15, 0).array().exp();
-      const Eigen::ArrayXd changes = (values_at(place + widths.array()).array() - there).abs().max(
-          (values_at(place - widths.array()).array() - there).abs());
+      const Vector widths =
+          narrow_share * span(axis) * Vector::LinSpaced(100, -15, 0).array().exp();
+      const Eigen::ArrayXd changes =
+          (values_at(place + widths.array()).array() - there)
+              .abs()
+              .max((values_at(place - widths.array()).array() - there).abs());
       // One that changes even over the least width is singular, which is no matter of points.
       const Index steady = (changes < level).count();
       if (steady > 0 && steady < widths.size()) add({axis, place, widths[steady]});
@@ -129,13 +155,16 @@ class Scanner {
       if (!curvature) return false;
       curvatures[axis] = std::abs(*curvature);
       if (*curvature != 0)
-        spot.centre[axis] -= evaluate(problem_, algebra_.along(each.inner, {axis}), {points_.topRows(1)})[0] / *curvature;
+        spot.centre[axis] -=
+            evaluate(problem_, algebra_.along(each.inner, {axis}), {points_.topRows(1)})[0] /
+            *curvature;
     }
     const double there = std::abs(evaluate(problem_, each.inner, {spot.centre.transpose()})[0]);
     if (curvatures.isZero(0) || (!is_algebraic(each.operation) && there > 1e-6)) return false;
     std::vector<Slab> sides;
     for (int axis = 0; axis < axes; ++axis) {
-      const double width = std::sqrt(2 * (is_algebraic(each.operation) ? there : 1) / curvatures[axis]);
+      const double width =
+          std::sqrt(2 * (is_algebraic(each.operation) ? there : 1) / curvatures[axis]);
       if (!(width < 2 * narrow_share * span(axis) && width > 1e-9 * span(axis))) continue;
       if (axis >= problem_.space_axes) {
         add({axis, spot.centre[axis], width});
@@ -163,13 +192,15 @@ class Scanner {
     for (std::size_t i = 0; const std::vector<double>& nodes : problem_.fields[index]->nodes()) {
       const int axis = algebra_.field_axes[index][i++];
       const Interval& range = problem_.domain.begin()[axis];
-      Matrix points = points_.topRows(std::min<Index>(algebra_.field_axes[index].size() == 1 ? 1 : 16, points_.rows()));
+      Matrix points = points_.topRows(
+          std::min<Index>(algebra_.field_axes[index].size() == 1 ? 1 : 16, points_.rows()));
       Matrix values(points.rows(), std::ssize(nodes));
       for (Index k = 0; k < values.cols(); ++k) {
         points.col(axis).setConstant(nodes.begin()[k]);
         values.col(k) = formula.at({points});
       }
-      const double whole = std::max(spread.maxCoeff(), values.maxCoeff()) - std::min(spread.minCoeff(), values.minCoeff());
+      const double whole = std::max(spread.maxCoeff(), values.maxCoeff()) -
+                           std::min(spread.minCoeff(), values.minCoeff());
       for (Index k = 1; k < values.cols(); ++k) {
         const double from = nodes.begin()[k - 1], to = nodes.begin()[k];
         if (to - from >= narrow_share * span(axis) || from <= range.low || to >= range.high ||
@@ -209,9 +240,11 @@ std::vector<Slab> boundary_layers(CompiledProblem& problem) {
   std::vector<Slab> layers;
   for (const BoundaryPart& face : problem.parts()) {
     const auto holds_there = [&](const TermFormulas& term) {
-      return !term.place.periodic && std::ranges::count(term.place.parts, face.name, &BoundaryPart::name) > 0;
+      return !term.place.periodic &&
+             std::ranges::count(term.place.parts, face.name, &BoundaryPart::name) > 0;
     };
-    if (!face.is_face() || face.axis >= problem.space_axes || std::ranges::none_of(problem.terms, holds_there))
+    if (!face.is_face() || face.axis >= problem.space_axes ||
+        std::ranges::none_of(problem.terms, holds_there))
       continue;
     const PointSet points = points_on(problem, face, 16);
     double rate = 0;
@@ -220,7 +253,8 @@ std::vector<Slab> boundary_layers(CompiledProblem& problem) {
         if (symbol.axes != Axes(2, face.axis) || points.count() == 0) continue;
         std::vector<Node> coefficients;
         for (std::size_t order = 0; order <= 2; ++order) {
-          const Node slope = algebra.slope(equation, {Kind::unknown, symbol.index, Axes(order, face.axis)});
+          const Node slope =
+              algebra.slope(equation, {Kind::unknown, symbol.index, Axes(order, face.axis)});
           coefficients.push_back(algebra.is_trained(slope) ? algebra.number(0) : slope);
         }
         rate = std::max(rate, rate_towards(face, evaluate(problem, coefficients, points)));
@@ -239,12 +273,14 @@ std::vector<double> breaks_in_time(CompiledProblem& problem) {
   const int time = problem.axes() - 1;
   std::vector<Node> formulas;
   for (const TermFormulas& term : problem.terms) {
-    if (!lies_at_start(problem, term)) std::ranges::copy(term.formulas(), std::back_inserter(formulas));
+    if (!lies_at_start(problem, term))
+      std::ranges::copy(term.formulas(), std::back_inserter(formulas));
   }
   std::vector<double> breaks;
   for (const auto& [axis, place, width] : abrupt_in(problem, formulas).slabs) {
     if (axis == time)
-      breaks.insert(breaks.end(), {place - pulse_widths * width, place, place + pulse_widths * width});
+      breaks.insert(breaks.end(),
+                    {place - pulse_widths * width, place, place + pulse_widths * width});
   }
   // A table has a kink at every row.
   for (const FormulaSymbol& symbol : problem.algebra.symbols_in(formulas)) {
@@ -256,7 +292,8 @@ std::vector<double> breaks_in_time(CompiledProblem& problem) {
   }
   const Interval& range = problem.domain.back();
   const double apart = 1e-11 * (range.high - range.low);
-  std::erase_if(breaks, [&](double at) { return at < range.low + apart || at > range.high - apart; });
+  std::erase_if(breaks,
+                [&](double at) { return at < range.low + apart || at > range.high - apart; });
   std::ranges::sort(breaks);
   const auto close = [&](double one, double other) { return other - one < apart; };
   breaks.erase(std::unique(breaks.begin(), breaks.end(), close), breaks.end());

@@ -15,7 +15,9 @@ using Kind = FormulaSymbol::Kind;
 class Lowering {
  public:
   explicit Lowering(CompiledProblem& problem)
-      : problem_(problem), algebra_(problem.algebra), first_(static_cast<int>(problem.unknowns.size())) {
+      : problem_(problem),
+        algebra_(problem.algebra),
+        first_(static_cast<int>(problem.unknowns.size())) {
     for (const auto& [formula, derivative, axis] : problem.fluxes) {
       if (std::ranges::count(fluxes_, formula) == 0) fluxes_.push_back(formula);
       const auto index = static_cast<int>(std::ranges::find(fluxes_, formula) - fluxes_.begin());
@@ -31,7 +33,9 @@ class Lowering {
   }
   [[nodiscard]] std::vector<FormulaSymbol> helpers_in(Node lowered) const {
     std::vector<FormulaSymbol> symbols = algebra_.trained_in({&lowered, 1});
-    std::erase_if(symbols, [&](const auto& each) { return each.kind != Kind::unknown || each.index < first_; });
+    std::erase_if(symbols, [&](const auto& each) {
+      return each.kind != Kind::unknown || each.index < first_;
+    });
     return symbols;
   }
   [[nodiscard]] Node flux_of(const FormulaSymbol& helper) const {
@@ -67,14 +71,18 @@ class Restater {
   }
 
   void name(int index, const std::string& stem) {
-    problem_.unknowns.resize(std::max(problem_.unknowns.size(), static_cast<std::size_t>(index) + 1));
+    problem_.unknowns.resize(
+        std::max(problem_.unknowns.size(), static_cast<std::size_t>(index) + 1));
     stated_.unknowns.push_back(problem_.unknowns.begin()[index] = unused_name(stated_, stem));
   }
-  [[nodiscard]] std::string text(Node node) const { return formula_text(original_, problem_, node); }
+  [[nodiscard]] std::string text(Node node) const {
+    return formula_text(original_, problem_, node);
+  }
 
   void set_equations(Formulas equations) {
     stated_.equations = std::move(equations);
-    if (stated_.equation_weights.size() > 1) stated_.equation_weights.resize(stated_.equations.size(), 1);
+    if (stated_.equation_weights.size() > 1)
+      stated_.equation_weights.resize(stated_.equations.size(), 1);
   }
 
   // Default blocks are spelt out, since those of the new problem would be others.
@@ -93,7 +101,8 @@ class Restater {
         }
       }
       block->conditions.clear();
-      for (const Node condition : term.formulas()) block->conditions.push_back(text(rewrite(condition)) + " = 0");
+      for (const Node condition : term.formulas())
+        block->conditions.push_back(text(rewrite(condition)) + " = 0");
     }
   }
 
@@ -106,7 +115,9 @@ class Restater {
 bool stays_off_zero(CompiledProblem& problem, Node node) {
   if (problem.algebra.is_trained(node)) return false;
   PointSet points = place_points(problem, {}, {.layout = Layout::sobol, .interior = 256}, {0, 0});
-  for (const BoundaryPart& part : problem.parts()) points.append({points_on(problem, part, 8).coordinates});
+  for (const BoundaryPart& part : problem.parts()) {
+    if (part.is_face()) points.append({points_on(problem, part, 8).coordinates});
+  }
   const Vector values = evaluate(problem, node, points);
   return values.allFinite() && (values.minCoeff() > 0 || values.maxCoeff() < 0);
 }
@@ -166,14 +177,16 @@ bool has_unclear_jump(CompiledProblem& problem, const std::vector<Node>& jumps) 
     const std::vector<Node> parts = problem.algebra.reachable({&node, 1});
     return std::ranges::any_of(parts, [&](Node part) {
       const auto entry = problem.algebra[part];
-      return (entry.operation == formula::Operation::step || entry.operation == formula::Operation::sign) &&
+      return (entry.operation == formula::Operation::step ||
+              entry.operation == formula::Operation::sign) &&
              std::ranges::count(jumps, entry.a) > 0;
     });
   };
   for (const Node equation : problem.terms[0].formulas()) {
     const Node lowered = lowering.lowered(equation);
     for (const FormulaSymbol& helper : lowering.helpers_in(lowered)) {
-      if (has_jump(problem.algebra.slope(lowered, helper)) && !has_jump(lowering.flux_of(helper))) return true;
+      if (has_jump(problem.algebra.slope(lowered, helper)) && !has_jump(lowering.flux_of(helper)))
+        return true;
     }
   }
   return false;
@@ -183,7 +196,8 @@ void reduce_to_first_order(CompiledProblem& problem, Experiment& experiment) {
   Algebra& algebra = problem.algebra;
   Lowering lowering(problem);
   std::vector<Node> formulas;  // the equations, and then what each helper stands for
-  for (const Node equation : problem.terms[0].formulas()) formulas.push_back(lowering.lowered(equation));
+  for (const Node equation : problem.terms[0].formulas())
+    formulas.push_back(lowering.lowered(equation));
   const std::size_t own = formulas.size();
   std::vector<int> helpers;
   for (std::size_t i = 0; i < formulas.size(); ++i) {
@@ -198,14 +212,16 @@ void reduce_to_first_order(CompiledProblem& problem, Experiment& experiment) {
   Restater restater(problem, experiment);
   for (const int helper : helpers) restater.name(helper, "flux");
   Formulas equations;
-  for (const Node equation : std::span(formulas).first(own)) equations.push_back(restater.text(equation) + " = 0");
+  for (const Node equation : std::span(formulas).first(own))
+    equations.push_back(restater.text(equation) + " = 0");
 
   // Where it can, a helper gives a derivative outright, and then stands for it in the conditions.
   std::map<FormulaSymbol, Node> given;
   for (std::size_t i = own; const int helper : helpers) {
     Node left = formulas[i++], right = problem.unknown(helper);
     const std::vector<FormulaSymbol> symbols = algebra.trained_in({&left, 1});
-    const auto sloped = std::ranges::find_if(symbols, [](const auto& each) { return !each.axes.empty(); });
+    const auto sloped =
+        std::ranges::find_if(symbols, [](const auto& each) { return !each.axes.empty(); });
     if (sloped != symbols.end() && stays_off_zero(problem, algebra.slope(left, *sloped))) {
       const Node rest = algebra.replaced(left, [&](const FormulaSymbol& each) {
         return each == *sloped ? std::optional(algebra.number(0)) : std::nullopt;
@@ -219,7 +235,9 @@ void reduce_to_first_order(CompiledProblem& problem, Experiment& experiment) {
   restater.set_equations(std::move(equations));
   restater.rewrite_conditions([&](Node condition) {
     const Node lowered = lowering.lowered(condition);
-    const auto is_named = [&](const auto& each) { return std::ranges::count(helpers, each.index) > 0; };
+    const auto is_named = [&](const auto& each) {
+      return std::ranges::count(helpers, each.index) > 0;
+    };
     // The equation's fluxes may be others than the condition's, as in (EI*w_xx)_xx with w_xxx = 0.
     if (!std::ranges::all_of(lowering.helpers_in(lowered), is_named)) return condition;
     return algebra.replaced(lowered, [&](const FormulaSymbol& symbol) {

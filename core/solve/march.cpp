@@ -57,20 +57,26 @@ class Marcher {
     base_.points.test = 16;
     base_.points.test_layout = Layout::sobol;
     if (posed.own_network) {
-      base_.network.hidden = ordinary_ ? std::vector<std::int64_t>(static_cast<std::size_t>(knob("ODEDEPTH", 2)), static_cast<std::int64_t>(knob("ODEWIDTH", 8)) + std::ssize(problem.unknowns))
-                                       : std::vector<std::int64_t>(static_cast<std::size_t>(knob("DEPTH", 3)), static_cast<std::int64_t>(knob("WIDTH", 16)));
+      base_.network.hidden =
+          ordinary_ ? std::vector<std::int64_t>(
+                          static_cast<std::size_t>(knob("ODEDEPTH", 2)),
+                          std::min<std::int64_t>(8 + std::ssize(problem.unknowns), 16))
+                    : std::vector<std::int64_t>(static_cast<std::size_t>(knob("DEPTH", 3)),
+                                                static_cast<std::int64_t>(knob("WIDTH", 16)));
     }
     choose_points(base_);
   }
 
-  std::optional<Found> run() {
+  std::variant<HeadStart, Found> run() {
     try {
       scout();
-      if (stages_.empty() || stages_[0].window.until == time_.high) return {};
+      if (stages_.empty()) return {};
+      if (stages_[0].window.until == time_.high)
+        return HeadStart{stages_[0].model, stages_[0].parameters()};
       if (reached() == time_.high) refine();
       check(check_seconds());
     } catch (const Cancelled&) {
-      if (stages_.empty()) return {};
+      if (stages_.empty()) return first_try_;
       found_.end = SolveReport::End::interrupted;
     }
     const CancelScope shield({});
@@ -134,7 +140,8 @@ class Marcher {
     const Stage& last = stages_.back();
     Typical ranges = last.window.typical;
     if (!ordinary_) return ranges;
-    const Matrix ends = Solution(*last.model, last.parameters()).unknowns(Matrix::Constant(1, 1, reached()));
+    const Matrix ends =
+        Solution(*last.model, last.parameters()).unknowns(Matrix::Constant(1, 1, reached()));
     for (Index i = 0; const std::string& name : last.model->unknowns()) {
       const double size = (ranges[name][1] - ranges[name][0]) / 2;
       ranges[name] = range_about(ends(0, i++), size * std::min(length / last.length(), 1.0));
@@ -149,22 +156,29 @@ class Marcher {
     stage.window.parameters.assign(random.begin(), random.end());
     stage.window.typical = fresh ? base_.problem.typical : next_ranges(stage.length());
     if (fresh) {
-      stage.window.typical = ranges_of(*make_pinn(experiment_of(stage.window, stages_.size()), Precision::f64));
+      stage.window.typical =
+          ranges_of(*make_pinn(experiment_of(stage.window, stages_.size()), Precision::f64));
       for (auto& [name, range] : stage.window.typical)
-        range = range.size() == 1 ? range_about(0, range[0]) : range_about(std::midpoint(range[0], range[1]), (range[1] - range[0]) / 2);
+        range = range.size() == 1
+                    ? range_about(0, range[0])
+                    : range_about(std::midpoint(range[0], range[1]), (range[1] - range[0]) / 2);
     }
     Fit fit(experiment_of(stage.window, stages_.size()), budget_);
     const int guess = static_cast<int>(ordinary_ ? knob("ODEGUESS", 2) : knob("GUESS", 1));
     if (fresh || guess == 0) {
       fit.start_at(random);
     } else {
-      const Vector start = guess == 2 ? stages_.back().parameters() : carried_over(stages_.back().parameters(), *stages_.back().model, fit.model());
+      const Vector start = guess == 2 ? stages_.back().parameters()
+                                      : carried_over(stages_.back().parameters(),
+                                                     *stages_.back().model, fit.model());
       fit.start_at(start, knob("DAMP", 1e-2) * fit.model().loss(start));
     }
     constexpr int most_rescalings = 6;
     int rescalings = 0;
     const int patience = fresh && !ordinary_ ? 2 * patience_ : patience_;
     while (stage.rounds < patience && fit.take_round(seconds_left()) && std::isfinite(fit.loss())) {
+      if (stage.length() == time_.high - time_.low)
+        first_try_ = {fit.model().shared_from_this(), fit.best().parameters};
       if (rescalings < most_rescalings && fit.rescale({})) {
         ++rescalings;
         continue;
@@ -175,7 +189,12 @@ class Marcher {
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
-    if (knob("TRACE", 0) > 0) fmt::print(stderr, "{:.2f}s try {:.5g} +{:.3g} fresh {} rounds {} resc {} loss {:.1e} held {:.1e} tol {:.0e}\n", budget_.elapsed(), stage.window.from, stage.length(), fresh, stage.rounds, rescalings, stage.loss, stage.held_out, tolerance_);
+    if (knob("TRACE", 0) > 0)
+      fmt::print(stderr,
+                 "{:.2f}s try {:.5g} +{:.3g} fresh {} rounds {} resc {} loss {:.1e} held {:.1e} "
+                 "tol {:.0e}\n",
+                 budget_.elapsed(), stage.window.from, stage.length(), fresh, stage.rounds,
+                 rescalings, stage.loss, stage.held_out, tolerance_);
     return stage;
   }
 
@@ -185,12 +204,14 @@ class Marcher {
     std::vector<Eigen::ArrayXd> sizes;
     for (const double share : {0.0, 0.5, 1.0}) {
       points.rightCols(1).setConstant(std::lerp(stage.window.from, stage.window.until, share));
-      const Matrix values = stage.model->run(stage.parameters(),
-                                             stage.model->program_of(stage.model->unknowns()), {points});
+      const Matrix values = stage.model->run(
+          stage.parameters(), stage.model->program_of(stage.model->unknowns()), {points});
       sizes.emplace_back(values.cwiseAbs().colwise().maxCoeff().transpose());
     }
     const double noise = 100 * std::sqrt(stage.held_out);
-    return (sizes[2] > most_growth * sizes[0] && sizes[2] > 4 * sizes[1] && sizes[0] > noise * sizes[2]).any();
+    return (sizes[2] > most_growth * sizes[0] && sizes[2] > 4 * sizes[1] &&
+            sizes[0] > noise * sizes[2])
+        .any();
   }
 
   // Scales that are only guessed can hide an error from the loss. For an ordinary equation, asking
@@ -209,16 +230,18 @@ class Marcher {
     return next - from < 1.2 * length ? next : from + std::min(length, (next - from) / 2);
   }
 
-  // Ever shorter ones, until one is solved. If shortening does not help, the network is too small for
-  // the tolerance, which then gives way.
+  // Ever shorter ones, until one is solved. If shortening does not help, the network is too small
+  // for the tolerance, which then gives way.
   std::optional<Stage> next_stage(double length) {
     const bool at_break = stages_.empty() || std::ranges::binary_search(breaks_, reached());
     const double shortest = 1e-12 * std::max(time_.high - time_.low, std::abs(reached()));
     Stage longer;
-    for (int tries = 0; tries < (ordinary_ ? 40 : 6) && length > shortest && seconds_left() > 0; ++tries) {
+    for (int tries = 0; tries < (ordinary_ ? 40 : 6) && length > shortest && seconds_left() > 0;
+         ++tries) {
       const bool fresh = at_break || tries >= 2;
- Stage stage = attempt(end_of(length), fresh);
-      const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) && !(fresh && is_misled(stage));
+      Stage stage = attempt(end_of(length), fresh);
+      const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) &&
+                         !(fresh && is_misled(stage));
       if (sound && stage.held_out <= tolerance_) return stage;
       if (sound && longer.held_out < (ordinary_ ? 1e4 * ordinary_tolerance : HUGE_VAL) &&
           stage.held_out > longer.held_out / 3) {
@@ -240,10 +263,16 @@ class Marcher {
       std::optional<Stage> stage = next_stage(length);
       if (!stage) break;
       const double ease = static_cast<double>(stage->rounds) / patience_;
-      const double grown = stage->length() * (stages_.empty() ? 1 : ease <= 0.35 ? 2 : ease <= 0.7 ? 1.3 : ease < 1 ? 1 : 0.85);
+      const double grown = stage->length() * (stages_.empty() ? 1
+                                              : ease <= 0.35  ? 2
+                                              : ease <= 0.7   ? 1.3
+                                              : ease < 1      ? 1
+                                                              : 0.85);
       // A window that a break cut short says nothing against a longer one.
-      length = std::ranges::binary_search(breaks_, stage->window.until) ? std::max(length, grown) : grown;
-      if (ordinary_ && stage->held_out < tolerance_ / 10) tolerance_ = std::max(tolerance_ / 3, ordinary_tolerance);
+      length = std::ranges::binary_search(breaks_, stage->window.until) ? std::max(length, grown)
+                                                                        : grown;
+      if (ordinary_ && stage->held_out < tolerance_ / 10)
+        tolerance_ = std::max(tolerance_ / 3, ordinary_tolerance);
       stages_.push_back(std::move(*stage));
       show_front();
       // At a pace that would leave the later passes no time, this one gets rougher.
@@ -275,13 +304,18 @@ class Marcher {
     stage.stalled = false;
     int round = 1;
     for (int marked_at = 0; fit.take_round(deadline - budget_.elapsed()); ++round) {
-      if (fit.held_out() < mark / (ordinary_ ? knob("ODEGAIN", 2) : 1.3)) std::tie(mark, marked_at) = std::pair(fit.held_out(), round);
+      if (fit.held_out() < mark / (ordinary_ ? knob("ODEGAIN", 2) : 1.3))
+        std::tie(mark, marked_at) = std::pair(fit.held_out(), round);
       stage.stalled = fit.resting() || round > marked_at + (ordinary_ ? knob("ODEWAIT", 6) : 8);
       if (stage.stalled) break;
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
-    if (knob("TRACE", 0) > 0) fmt::print(stderr, "{:.2f}s improve {} rounds {} loss {:.1e} held {:.1e} n {} terms {:.1e}\n", budget_.elapsed(), index, round, stage.loss, stage.held_out, fit.model().points_of(0).count(), fmt::join(fit.held_out_model().term_losses(fit.best().parameters), " "));
+    if (knob("TRACE", 0) > 0)
+      fmt::print(stderr, "{:.2f}s improve {} rounds {} loss {:.1e} held {:.1e} n {} terms {:.1e}\n",
+                 budget_.elapsed(), index, round, stage.loss, stage.held_out,
+                 fit.model().points_of(0).count(),
+                 fmt::join(fit.held_out_model().term_losses(fit.best().parameters), " "));
   }
 
   // Each window moves the start of the next, so a pass has to reach the end. The worse a window
@@ -289,9 +323,11 @@ class Marcher {
   bool take_pass(double share) {
     const double spared = (1 - share) * seconds_left();
     Vector needs(std::ssize(stages_));
-    for (Index i = 0; const Stage& stage : stages_) needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : knob("NEED", 0.1));
+    for (Index i = 0; const Stage& stage : stages_)
+      needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : knob("NEED", 0.1));
     for (Index i = 0; i < needs.size(); ++i)
-      improve(static_cast<std::size_t>(i), (seconds_left() - spared) * needs[i] / needs.tail(needs.size() - i).sum());
+      improve(static_cast<std::size_t>(i),
+              (seconds_left() - spared) * needs[i] / needs.tail(needs.size() - i).sum());
     return std::ranges::all_of(stages_, &Stage::stalled);
   }
 
@@ -308,7 +344,8 @@ class Marcher {
 
   void refine() {
     bool stalled = take_pass(ordinary_ ? 1 : knob("FIRST", 1));
-    while (seconds_left() > budget_.seconds() / 4 && !ordinary_ && (!stalled || widen())) stalled = take_pass(1);
+    while (seconds_left() > budget_.seconds() / 4 && !ordinary_ && (!stalled || widen()))
+      stalled = take_pass(1);
     if (stalled) found_.end = SolveReport::End::no_gain;
   }
 
@@ -317,16 +354,23 @@ class Marcher {
     std::vector<ErrorEstimate> estimates;
     for (const Stage& stage : stages_) {
       budget_.report();
-      std::shared_ptr<const Fields> model = make_pinn(experiment_of(stage.window, estimates.size()), Precision::f64);
+      std::shared_ptr<const Fields> model =
+          make_pinn(experiment_of(stage.window, estimates.size()), Precision::f64);
       if (!estimates.empty()) {
         std::vector<PointSet> points = model->parts().points;
         PointSet& start = points.back();
         for (Index i = 0; const Carried& each : carried_)
-          start.columns.col(i++) += correction_of(*estimates.back().correction, each.formula, start.coordinates);
+          start.columns.col(i++) +=
+              correction_of(*estimates.back().correction, each.formula, start.coordinates);
         model = model->with_points(std::move(points));
       }
-      if (!estimates.emplace_back(estimate_error(*model, stage.parameters(), operations)).correction) break;
-      if (knob("TRACE", 0) > 1) fmt::print(stderr, "{:.2f}s check {} error {:.1e} C {:.1e} bound {:.1e}\n", budget_.elapsed(), estimates.size() - 1, estimates.back().unknowns[0].error, estimates.back().stability, estimates.back().unknowns[0].bound);
+      if (!estimates.emplace_back(estimate_error(*model, stage.parameters(), operations))
+               .correction)
+        break;
+      if (knob("TRACE", 0) > 1)
+        fmt::print(stderr, "{:.2f}s check {} error {:.1e} C {:.1e} bound {:.1e}\n",
+                   budget_.elapsed(), estimates.size() - 1, estimates.back().unknowns[0].error,
+                   estimates.back().stability, estimates.back().unknowns[0].bound);
     }
     found_.estimate = std::make_shared<ErrorEstimate>(joined(estimates));
   }
@@ -342,12 +386,13 @@ class Marcher {
   double tolerance_, shown_until_ = 0;
   int patience_;  // in rounds
   std::vector<Stage> stages_;
+  HeadStart first_try_;  // on all times at once
   Found found_;
 };
 
 }  // namespace
 
-std::optional<Found> march(const Posed& posed, Budget& budget, const Front& front) {
+std::variant<HeadStart, Found> march(const Posed& posed, Budget& budget, const Front& front) {
   const Experiment& experiment = posed.experiment;
   if (!experiment.training.start.random() || experiment.points.file.rows() > 0 ||
       !experiment.problem.data.empty())

@@ -1,8 +1,8 @@
 // Solves a whole problem with one network, from several starts if need be.
 #include <fmt/format.h>
 
-#include <bit>
 #include <fmt/ranges.h>
+#include <bit>
 #include <numbers>
 
 #include "core/accuracy/data_fit.h"
@@ -10,27 +10,29 @@
 #include "core/experiment/validate.h"
 #include "core/judge/collapse.h"
 #include "core/solve/fit.h"
+#include "core/solve/rescaling.h"
 #include "core/solve/search.h"
 #include "core/support/knob.h"
 #include "core/support/number_text.h"
-#include "core/solve/rescaling.h"
 
 namespace pinnscope {
 namespace {
 
 // A march that came first may have been stopped, and there still has to be a result.
-Fit first_fit(const Experiment& experiment, Budget& budget) {
+Fit first_fit(Experiment experiment, const HeadStart& start, Budget& budget) {
   std::optional<CancelScope> shield;
   if (budget.iterations > 0) shield.emplace(std::stop_token());
+  if (start.model) experiment.problem.typical = ranges_of(*start.model);
   Fit fit(experiment, budget);
-  fit.start_at(fit.setup().start(0));
+  fit.start_at(start.model ? carried_over(start.parameters, *start.model, fit.model())
+                           : fit.setup().start(0));
   return fit;
 }
 
 class OneNetwork {
  public:
-  OneNetwork(const Posed& posed, Budget& budget)
-      : posed_(posed), budget_(budget), fit_(first_fit(posed.experiment, budget)) {}
+  OneNetwork(const Posed& posed, const HeadStart& start, Budget& budget)
+      : posed_(posed), budget_(budget), fit_(first_fit(posed.experiment, start, budget)) {}
 
   Found run() {
     int starts = 0;
@@ -53,7 +55,8 @@ class OneNetwork {
   static constexpr int most_easings = 3;
 
   [[nodiscard]] double check_seconds() const {
-    return std::min(check_share * budget_.seconds(), estimate_cost(fit_.model()) / budget_.check_speed());
+    return std::min(check_share * budget_.seconds(),
+                    estimate_cost(fit_.model()) / budget_.check_speed());
   }
   // For steps. The result's model has still to be built and checked after them.
   [[nodiscard]] double seconds_left() const {
@@ -68,7 +71,8 @@ class OneNetwork {
   // On fresh points, and without the data, whose noise no solution removes.
   [[nodiscard]] double loss_of_laws() const {
     double sum = 0;
-    for (std::size_t i = 0; const double loss : fit_.held_out_model().term_losses(fit_.parameters()))
+    for (std::size_t i = 0;
+         const double loss : fit_.held_out_model().term_losses(fit_.parameters()))
       sum += fit_.model().parts().problem.terms[i++].is_data() ? 0 : loss;
     return sum;
   }
@@ -98,15 +102,15 @@ class OneNetwork {
 
   bool rescale() {
     constexpr int most = 12;
-    if (!is_random() || rescalings_ == most || !may_change(0.2) ||
-        !fit_.rescale(given_))
+    if (!is_random() || rescalings_ == most || !may_change(0.2) || !fit_.rescale(given_))
       return false;
     ++rescalings_;
     return true;
   }
 
-  // Where the solution is far larger than its scale, a network finds it easier to break the equation
-  // between its points. The correction of a smooth start cannot do that, and so shows the true size.
+  // Where the solution is far larger than its scale, a network finds it easier to break the
+  // equation between its points. The correction of a smooth start cannot do that, and so shows the
+  // true size.
   bool enlarge() {
     if (std::exchange(sized_linearly_, true) || !is_random() || !may_change(0.4)) return false;
     const Fields& model = fit_.model();
@@ -124,7 +128,9 @@ class OneNetwork {
     bool enlarged = false;
     for (Index i = 0; const ErrorEstimate::Part& part : estimate.unknowns) {
       const double size = std::numbers::sqrt3 * part.variation;
-      if (knob("TRACE", 0) > 0) fmt::print(stderr, "enlarge {} {} {} singular {}\n", part.name, part.mean, size, estimate.singular);
+      if (knob("TRACE", 0) > 0)
+        fmt::print(stderr, "enlarge {} {} {} singular {}\n", part.name, part.mean, size,
+                   estimate.singular);
       if (!(size > 10 * problem.output_sizes[i++]) || given_.contains(part.name)) continue;
       experiment.problem.typical[part.name] = range_about(part.mean, size);
       enlarged = true;
@@ -143,7 +149,15 @@ class OneNetwork {
     for (std::int64_t round = 1; fit_.take_round(seconds_left()); ++round) {
       if (!std::isfinite(fit_.loss())) return true;
       const double held_out = fit_.held_out(), scale = fit_.setup().loss_scale();
-      if (knob("TRACE", 0) > 0 && round % static_cast<int>(knob("TRACE", 0)) == 0) fmt::print(stderr, "{:.2f}s round {} loss {:.1e} held {:.1e} laws {:.1e} P {} n {} err {:.1e} sizes {} coef {}\n", budget_.elapsed(), round, fit_.loss(), held_out, loss_of_laws(), fit_.parameters().size(), fit_.model().points_of(0).count(), fit_.model().relative_error(fit_.parameters()), fmt::join(fit_.model().parts().problem.output_sizes, " "), fit_.model().inferred(fit_.parameters()));
+      if (knob("TRACE", 0) > 0 && round % static_cast<int>(knob("TRACE", 0)) == 0)
+        fmt::print(stderr,
+                   "{:.2f}s round {} loss {:.1e} held {:.1e} laws {:.1e} P {} n {} err {:.1e} "
+                   "sizes {} coef {}\n",
+                   budget_.elapsed(), round, fit_.loss(), held_out, loss_of_laws(),
+                   fit_.parameters().size(), fit_.model().points_of(0).count(),
+                   fit_.model().relative_error(fit_.parameters()),
+                   fmt::join(fit_.model().parts().problem.output_sizes, " "),
+                   fit_.model().inferred(fit_.parameters()));
       // Once the residual has six digits, twice the iterations have to halve it.
       const double worthwhile = held_out < 1e-12 * scale ? 4 : 1.5;
       if (held_out < mark / worthwhile) std::tie(mark, marked_at) = std::pair(held_out, round);
@@ -179,8 +193,8 @@ class OneNetwork {
 
   void check(double seconds) {
     budget_.report();
-    found_.estimate = std::make_shared<ErrorEstimate>(
-        estimate_error(fit_.model(), fit_.best().parameters, 1.001 * seconds * budget_.check_speed()));
+    found_.estimate = std::make_shared<ErrorEstimate>(estimate_error(
+        fit_.model(), fit_.best().parameters, 1.001 * seconds * budget_.check_speed()));
   }
 
   // The experiment keeps the points that the result was fitted to, so that it is a minimizer there.
@@ -194,7 +208,8 @@ class OneNetwork {
       experiment.points.boundary = best.boundary;
       experiment.points.interior = rows.cols();
       if (budget_.redraws > 0)
-        experiment.points.file = {axis_names(experiment.problem), {rows.data(), rows.data() + rows.size()}};
+        experiment.points.file = {axis_names(experiment.problem),
+                                  {rows.data(), rows.data() + rows.size()}};
     }
     found_.parameters = best.parameters;
     found_.experiment = starting_from(experiment, best.parameters, solved_name);
@@ -205,8 +220,9 @@ class OneNetwork {
       found_.misfit = misfit_of(fit_.model(), best.parameters);
     }
     if (fit_.rows() < fit_.most_rows()) {
-      found_.remark = fmt::format("There was time to fit only {} of a table's {} rows, taken evenly.",
-                                  count_text(fit_.rows()), count_text(fit_.most_rows()));
+      found_.remark =
+          fmt::format("There was time to fit only {} of a table's {} rows, taken evenly.",
+                      count_text(fit_.rows()), count_text(fit_.most_rows()));
     }
   }
 
@@ -221,6 +237,8 @@ class OneNetwork {
 
 }  // namespace
 
-Found fit_one_network(const Posed& posed, Budget& budget) { return OneNetwork(posed, budget).run(); }
+Found fit_one_network(const Posed& posed, const HeadStart& start, Budget& budget) {
+  return OneNetwork(posed, start, budget).run();
+}
 
 }  // namespace pinnscope

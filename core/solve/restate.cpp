@@ -72,7 +72,8 @@ class Restatement {
   // (coordinate − place)/width
   [[nodiscard]] std::string from(Index axis, double place, double width) const {
     if (place == 0) return fmt::format("({}/{})", range(axis).name, width);
-    return fmt::format("(({} {} {})/{})", range(axis).name, place < 0 ? '+' : '-', std::abs(place), width);
+    return fmt::format("(({} {} {})/{})", range(axis).name, place < 0 ? '+' : '-', std::abs(place),
+                       width);
   }
 
   // Boxes about `centre`, each four times the last, from a few widths up to the zoomed size.
@@ -100,7 +101,8 @@ class Restatement {
     for (std::size_t i = 1, count = slabs.size(); i < count; ++i) {
       const Slab before = slabs[i - 1], after = slabs[i];
       const double gap = after.place - before.place;
-      if (before.axis == after.axis && before.width + after.width == 0 && gap < 0.02 * span(after.axis))
+      if (before.axis == after.axis && before.width + after.width == 0 &&
+          gap < 0.02 * span(after.axis))
         slabs.push_back({after.axis, std::midpoint(before.place, after.place), -gap / 2});
     }
     std::erase_if(slabs, [](const Slab& slab) { return slab.width == 0; });
@@ -112,17 +114,20 @@ class Restatement {
       if (term.place.kind != Placing::Kind::boundary || problem_.axes() == 1) continue;
       for (Slab slab : with_pairs_joined(abrupt_in(problem_, term.formulas()).slabs)) {
         slab.width = std::abs(slab.width);
-        const bool along_faces = std::ranges::count(term.place.parts, slab.axis, &BoundaryPart::axis) == 0;
-        if (slab.axis < problem_.space_axes && along_faces && !problem_.posed_by_exact) focus_on(slab);
+        const bool along_faces =
+            std::ranges::count(term.place.parts, slab.axis, &BoundaryPart::axis) == 0;
+        if (slab.axis < problem_.space_axes && along_faces && !problem_.posed_by_exact)
+          focus_on(slab);
       }
     }
   }
 
   void tell_of_fluxes(std::size_t before) {
     if (stated_.unknowns.size() <= before) return;
-    notices_.push_back(fmt::format("The equations change abruptly, so they are solved through the further {} {}.",
-                                   stated_.unknowns.size() == before + 1 ? "unknown" : "unknowns",
-                                   listed(std::span(stated_.unknowns).subspan(before))));
+    notices_.push_back(
+        fmt::format("The equations change abruptly, so they are solved through the further {} {}.",
+                    stated_.unknowns.size() == before + 1 ? "unknown" : "unknowns",
+                    listed(std::span(stated_.unknowns).subspan(before))));
   }
 
   void cross_slabs(const std::vector<Slab>& slabs) {
@@ -139,12 +144,14 @@ class Restatement {
   void cross_interfaces(const Abrupt& abrupt) {
     const Abrupt in_fluxes = abrupt_in(problem_, fluxes_of(problem_));
     const std::size_t before = problem_.unknowns.size();
-    const Matrix points = place_points(problem_, {}, {.layout = Layout::sobol, .interior = 2000}, {0, 0}).coordinates;
+    const Matrix points =
+        place_points(problem_, {}, {.layout = Layout::sobol, .interior = 2000}, {0, 0}).coordinates;
     const auto is_smooth = [&](Node jump) {
       return std::ranges::none_of(algebra_.reachable({&jump, 1}), [&](Node node) {
         const Operation operation = algebra_[node].operation;
-        return operation == Operation::min || operation == Operation::max || operation == Operation::abs ||
-               operation == Operation::step || operation == Operation::sign;
+        return operation == Operation::min || operation == Operation::max ||
+               operation == Operation::abs || operation == Operation::step ||
+               operation == Operation::sign;
       });
     };
     // Each goes from about −1 to 1 within the thinner of its two sides.
@@ -154,7 +161,8 @@ class Restatement {
       const double depth = std::min(values.maxCoeff(), -values.minCoeff());
       sides.push_back(algebra_.make(Operation::tanh, algebra_.scaled(1 / depth, jump)));
     }
-    const bool few = sides.size() <= most_interfaces && std::ranges::all_of(abrupt.jumps, is_smooth);
+    const bool few =
+        sides.size() <= most_interfaces && std::ranges::all_of(abrupt.jumps, is_smooth);
     if (in_fluxes.fronts.empty() && in_fluxes.jumps.empty() && in_fluxes.slabs.empty()) {
       // A jump of a source is one of the second derivative.
       for (const Node side : std::span(sides).first(few && is_of_second_order() ? sides.size() : 0))
@@ -168,7 +176,8 @@ class Restatement {
     } else {
       reduce_to_first_order(problem_, experiment_);
       first_order_ = true;
-      for (const Node front : in_fluxes.fronts) inputs_.push_back(fmt::format("tanh({})", text(front)));
+      for (const Node front : in_fluxes.fronts)
+        inputs_.push_back(fmt::format("tanh({})", text(front)));
     }
     tell_of_fluxes(before);
     for (const Node side : std::span(sides).first(std::min(sides.size(), most_slabs)))
@@ -189,10 +198,12 @@ class Restatement {
       inputs_.insert(inputs_.end(), {"tanh" + across, fmt::format("tanh({}/4)", across)});
     }
     slab.width = std::abs(slab.width);
-    zoom_.push_back(fmt::format("{:.3g}/sqrt(1 + {}^2)", zoomed_share * span(slab.axis) / slab.width, across));
+    zoom_.push_back(
+        fmt::format("{:.3g}/sqrt(1 + {}^2)", zoomed_share * span(slab.axis) / slab.width, across));
     focus_on(slab);
-    notices_.push_back(fmt::format("There is {} at {} = {}, which gets points and inputs of its own.", what,
-                                   range(slab.axis).name, number_text(slab.place)));
+    notices_.push_back(
+        fmt::format("There is {} at {} = {}, which gets points and inputs of its own.", what,
+                    range(slab.axis).name, number_text(slab.place)));
   }
 
   void zoom_on(const Spot& spot) {
@@ -201,12 +212,14 @@ class Restatement {
     for (Index axis = 0; axis < spot.widths.size(); ++axis) {
       if (std::isinf(spot.widths[axis])) continue;
       squares.push_back(from(axis, spot.centre[axis], spot.widths[axis]) + "^2");
-      ratio *= zoomed_share * span(axis) / spot.widths[axis];
+      ratio *= knob("SPOT", 0.5) * span(axis) / spot.widths[axis];
       reach = std::max(reach, span(axis) / spot.widths[axis]);
     }
     const std::string bowl = fmt::format("(1 + {})", fmt::join(squares, " + "));
-    inputs_.insert(inputs_.end(), {"2/" + bowl, fmt::format("log{}/{:.3g} - 1", bowl, std::log(reach))});
-    zoom_.push_back(fmt::format("{:.3g}/{}^{}", ratio, bowl, static_cast<double>(squares.size()) / 2));
+    inputs_.insert(inputs_.end(),
+                   {"2/" + bowl, fmt::format("log{}/{:.3g} - 1", bowl, std::log(reach))});
+    zoom_.push_back(
+        fmt::format("{:.3g}/{}^{}", ratio, bowl, static_cast<double>(squares.size()) / 2));
     focus_on(spot.centre, spot.widths);
     notices_.emplace_back("There is a narrow peak, which gets points and inputs of its own.");
   }
@@ -214,37 +227,47 @@ class Restatement {
   // Around a small round hole the solution has the field of a source and of a dipole in it.
   void surround(const Body& body) {
     const Index axes = problem_.space_axes;
-    if (body.kind != Body::Kind::ellipsoid || !problem_.region || axes < 2 || axes > 3 || holes_ == most_spots) return;
+    if (body.kind != Body::Kind::ellipsoid || !problem_.region || axes < 2 || axes > 3 ||
+        holes_ == most_spots)
+      return;
     const Vector centre = (body.low + body.high) / 2, radii = (body.high - body.low) / 2;
     double longest = 0;
     for (Index axis = 0; axis < axes; ++axis) longest = std::max(longest, span(axis));
     if (radii.maxCoeff() > small_hole * longest || Region(problem_).holds(centre) ||
-        points_on(problem_, {.name = body.name, .body = static_cast<int>(&body - problem_.bodies.data())}, 4).count() == 0)
+        points_on(problem_,
+                  {.name = body.name, .body = static_cast<int>(&body - problem_.bodies.data())}, 4)
+                .count() == 0)
       return;
     ++holes_;
     std::vector<std::string> offsets;
     offsets.reserve(static_cast<std::size_t>(axes));
-    for (Index axis = 0; axis < axes; ++axis) offsets.push_back(from(axis, centre[axis], radii[axis]));
+    for (Index axis = 0; axis < axes; ++axis)
+      offsets.push_back(from(axis, centre[axis], radii[axis]));
     const std::string square = fmt::format("({}^2)", fmt::join(offsets, "^2 + "));
     for (const std::string& offset : offsets)
       inputs_.push_back(fmt::format("{}/{}{}", offset, square, axes == 2 ? "" : "^1.5"));
-    inputs_.push_back(axes == 2 ? fmt::format("log{}/{:.3g} - 1", square, std::log(longest / radii.maxCoeff()))
-                                : "1/sqrt" + square);
-    Vector middle = Vector::Zero(problem_.axes()), widths = Vector::Constant(problem_.axes(), HUGE_VAL);
+    inputs_.push_back(
+        axes == 2 ? fmt::format("log{}/{:.3g} - 1", square, std::log(longest / radii.maxCoeff()))
+                  : "1/sqrt" + square);
+    Vector middle = Vector::Zero(problem_.axes()),
+           widths = Vector::Constant(problem_.axes(), HUGE_VAL);
     middle.head(axes) = centre;
     widths.head(axes) = radii;
     focus_on(middle, widths);
     // By its length alone its outline would get few points.
     for (BoundaryBlock block : std::vector(stated_.boundary)) {
-      const bool shared = std::ranges::count(block.where, "boundary") > 0 ||
-                          (block.where.size() > 1 && std::ranges::count(block.where, body.name) > 0);
+      const bool shared =
+          std::ranges::count(block.where, "boundary") > 0 ||
+          (block.where.size() > 1 && std::ranges::count(block.where, body.name) > 0);
       block.where = {body.name};
       if (shared) stated_.boundary.push_back(std::move(block));
     }
-    notices_.push_back(fmt::format("The hole {} is small, so it gets points and inputs of its own.", body.name));
+    notices_.push_back(
+        fmt::format("The hole {} is small, so it gets points and inputs of its own.", body.name));
   }
 
-  // Where points lie closer, each stands for less, so that the loss still weighs the whole residual.
+  // Where points lie closer, each stands for less, so that the loss still weighs the whole
+  // residual.
   void divide_equations() {
     if (zoom_.empty()) return;
     const std::string name = unused_name(stated_, "zoom");
@@ -261,7 +284,8 @@ class Restatement {
   // The wave vectors of the sines and cosines that go through several periods in space.
   std::vector<Vector> find_waves() {
     std::vector<Node> formulas;
-    for (const TermFormulas& term : problem_.terms) std::ranges::copy(term.formulas(), std::back_inserter(formulas));
+    for (const TermFormulas& term : problem_.terms)
+      std::ranges::copy(term.formulas(), std::back_inserter(formulas));
     std::vector<Vector> waves;
     for (const Node node : algebra_.reachable(formulas)) {
       const auto [operation, phase, unused, value, slot] = algebra_[node];
@@ -275,8 +299,11 @@ class Restatement {
       }
       bool fits = periods.norm() > knob("PERIODS", 1.99);
       for (int axis = 0; axis < problem_.space_axes; ++axis)
-        fits = fits && (!is_periodic(axis) || std::abs(periods[axis] - std::round(periods[axis])) < 1e-9);
-      const auto same = [&](const Vector& other) { return other.isApprox(wave) || other.isApprox(-wave); };
+        fits = fits &&
+               (!is_periodic(axis) || std::abs(periods[axis] - std::round(periods[axis])) < 1e-9);
+      const auto same = [&](const Vector& other) {
+        return other.isApprox(wave) || other.isApprox(-wave);
+      };
       if (fits && std::ranges::none_of(waves, same)) waves.push_back(wave);
     }
     if (waves.size() > most_waves) waves.clear();
@@ -293,16 +320,19 @@ class Restatement {
   // Whether the start has a kink where the two ends of a periodic coordinate meet.
   bool has_seam(int axis) {
     for (const TermFormulas& term : problem_.terms) {
-      if (!marches_ || !lies_at_start(problem_, term) || term.place.kind == Placing::Kind::listed) continue;
+      if (!marches_ || !lies_at_start(problem_, term) || term.place.kind == Placing::Kind::listed)
+        continue;
       for (const Node condition : term.formulas()) {
-        const Node given = algebra_.with_unknowns(condition, [&](int) { return algebra_.number(0); });
+        const Node given =
+            algebra_.with_unknowns(condition, [&](int) { return algebra_.number(0); });
         const Node slope = algebra_.along(given, {axis});
         PointSet points = points_on(problem_, term.place.parts[0], 32);
         const double steepest = evaluate(problem_, slope, points).cwiseAbs().maxCoeff();
         points.coordinates.col(axis).setConstant(range(axis).low);
         const Vector first = evaluate(problem_, slope, points);
         points.coordinates.col(axis).setConstant(range(axis).high);
-        if ((evaluate(problem_, slope, points) - first).cwiseAbs().maxCoeff() > 0.01 * steepest) return true;
+        if ((evaluate(problem_, slope, points) - first).cwiseAbs().maxCoeff() > 0.01 * steepest)
+          return true;
       }
     }
     return false;
@@ -313,7 +343,8 @@ class Restatement {
     const bool wraps = inputs_.empty();  // other inputs would not be periodic
     for (int axis = 0; axis < problem_.axes(); ++axis) {
       if (!wraps || !is_periodic(axis)) {
-        inputs.push_back(from(axis, std::midpoint(range(axis).low, range(axis).high), span(axis) / 2));
+        inputs.push_back(
+            from(axis, std::midpoint(range(axis).low, range(axis).high), span(axis) / 2));
         continue;
       }
       const std::string angle = from(axis, range(axis).low, span(axis) / (2 * std::numbers::pi));
@@ -322,15 +353,18 @@ class Restatement {
       if (!has_seam(axis) || knob("SEAM", 1) == 0) continue;
       for (const double rounding : {knob("SEAM1", 1e-3), knob("SEAM2", 1e-5)})
         inputs.push_back(fmt::format("sqrt(sin({}/2)^2 + {})", angle, rounding));
-      for (const double end : {range(axis).low, range(axis).high}) focus_on({axis, end, span(axis) * knob("SEAMW", 0.005)});
+      for (const double end : {range(axis).low, range(axis).high})
+        focus_on({axis, end, span(axis) * knob("SEAMW", 0.005)});
     }
     for (const Vector& wave : waves) {
       Node phase = algebra_.number(0);
       for (int axis = 0; axis < wave.size(); ++axis)
         phase = algebra_.add(phase, algebra_.scaled(wave[axis], algebra_.coordinate(axis)));
-      for (const char* function : {"sin", "cos"}) inputs.push_back(fmt::format("{}({})", function, text(phase)));
+      for (const char* function : {"sin", "cos"})
+        inputs.push_back(fmt::format("{}({})", function, text(phase)));
     }
-    if (!waves.empty()) notices_.emplace_back("The problem's own sines and cosines are inputs of the network.");
+    if (!waves.empty())
+      notices_.emplace_back("The problem's own sines and cosines are inputs of the network.");
     inputs.insert(inputs.end(), inputs_.begin(), inputs_.end());
     if (std::ssize(inputs) > problem_.axes()) experiment_.network.features = std::move(inputs);
   }

@@ -1,6 +1,8 @@
 // The two ways in which a solution is sought: with one network, and window by window.
 #pragma once
 
+#include <variant>
+
 #include "core/solve/budget.h"
 #include "core/solve/solve.h"
 
@@ -23,9 +25,17 @@ struct Found {
   std::string remark{};
 };
 
-[[nodiscard]] Found fit_one_network(const Posed& posed, Budget& budget);
+// Weights to go on from, and the model that they are for. Without one there are none.
+struct HeadStart {
+  std::shared_ptr<const Fields> model;
+  Vector parameters;
+};
 
-// Nothing if it is no initial-value problem, if one network will do, or if no window can be solved.
-[[nodiscard]] std::optional<Found> march(const Posed& posed, Budget& budget, const Front& front);
+[[nodiscard]] Found fit_one_network(const Posed& posed, const HeadStart& start, Budget& budget);
+
+// It finds nothing if this is no initial-value problem or no window can be solved, and gives only a
+// head start if one network will do.
+[[nodiscard]] std::variant<HeadStart, Found> march(const Posed& posed, Budget& budget,
+                                                   const Front& front);
 
 }  // namespace pinnscope

@@ -16,14 +16,16 @@ Posed pose(Experiment experiment, std::vector<std::string>& notices) {
     throw InputError(experiment.origin.file,
                      "is no PDE, so there is nothing to solve; minimize finds a minimizer");
   const Start start = experiment.problem.windows.empty() ? experiment.training.start : Start();
-  experiment.training = {.start = start, .nudge = start.random() ? 0 : 1e-8, .seed = experiment.training.seed};
+  experiment.training = {
+      .start = start, .nudge = start.random() ? 0 : 1e-8, .seed = experiment.training.seed};
   bool own_network = false;
   if (start.random()) {
     experiment.minimizers.clear();
     experiment.problem.windows.clear();
     experiment.problem.window = 1;
     experiment.problem.scale = Scaling::automatic;
-    if (auto mistakes = validate(experiment); !mistakes.empty()) throw InputError(std::move(mistakes));
+    if (auto mistakes = validate(experiment); !mistakes.empty())
+      throw InputError(std::move(mistakes));
     notices = restate(experiment);
     own_network = experiment.network.hidden == Network().hidden &&
                   !experiment.origin.places.contains("network.hidden");
@@ -49,33 +51,48 @@ void add_true_errors(const Fields& fields, SolveReport& result) {
   result.relative_error = misses.reshaped().norm() / truth.reshaped().norm();
 }
 
+// For a reason that explains the others of its grade.
+void object_first(Assessment& assessment, Trust most, std::string reason) {
+  const bool appended = assessment.trust == most;
+  assessment.object(most, std::move(reason));
+  if (appended) std::ranges::rotate(assessment.reasons, assessment.reasons.end() - 1);
+}
+
 // `stated` is the model of the whole problem, and `model` that of the result.
-void add_verdict(const Fields& stated, const Fields& model, const Found& found, SolveReport& result) {
+void add_verdict(const Fields& stated, const Fields& model, const Found& found,
+                 SolveReport& result) {
   Assessment& assessment = result.assessment = assess(stated, *result.estimate);
   result.warnings = stated.posing_warnings();
+  // A source that lies between the points makes 0 look like the solution.
+  if (assessment.trust == Trust::trusted &&
+      !std::ranges::all_of(result.estimate->unknowns, &ErrorEstimate::Part::vanishes))
+    std::erase_if(result.warnings,
+                  [](const Warning& each) { return each.code == "trivial-solution"; });
   std::ranges::copy(assessment.warnings, std::back_inserter(result.warnings));
   if (const auto fault = model.domain_fault(result.parameters)) {
     result.warnings.push_back(*fault);
     assessment.object(Trust::failed, fault->message + ".");
   }
   if (found.collapse) {
-    result.warnings.push_back({"trivial-solution", "The result is no solution: " + *found.collapse});
+    result.warnings.push_back(
+        {"trivial-solution", "The result is no solution: " + *found.collapse});
     assessment.object(Trust::failed, "It fell to a trivial solution: " + *found.collapse + ".");
   }
   // A network that has not solved its equation misses the data for that reason.
   if (found.misfit && result.estimate->residual < 0.01) {
     result.warnings.push_back(*found.misfit);
-    assessment.object(Trust::doubtful, found.misfit->message);
-    if (assessment.trust == Trust::doubtful) std::ranges::rotate(assessment.reasons, assessment.reasons.end() - 1);
+    object_first(assessment, Trust::doubtful, found.misfit->message);
   }
   if (const auto& [name, low, high] = stated.domain().back(); result.reached < high) {
-    constexpr std::array causes{"no window that followed could be solved. The solution may blow up there",
-                                "the time ran out", "it was stopped"};
-    assessment.object(Trust::failed,
-                      fmt::format("The march got only to {} = {} of {}, since {}. The estimates are of that "
-                                  "part, and beyond it there are no values.",
-                                  name, number_text(result.reached, digits_to_tell(result.reached, high)),
-                                  number_text(high), causes.at(static_cast<std::size_t>(found.end))));
+    constexpr std::array causes{
+        "no window that followed could be solved. The solution may blow up there",
+        "the time ran out", "it was stopped"};
+    object_first(
+        assessment, Trust::failed,
+        fmt::format("The march got only to {} = {} of {}, since {}. The estimates are of that "
+                    "part, and beyond it there are no values.",
+                    name, number_text(result.reached, digits_to_tell(result.reached, high)),
+                    number_text(high), causes.at(static_cast<std::size_t>(found.end))));
   }
   if (!found.remark.empty()) assessment.reasons.push_back(found.remark);
 }
@@ -104,8 +121,9 @@ void add_found(const Posed& posed, const Found& found, SolveReport& result) {
   result.reached = windows.back().until;
   const Setup whole(posed.experiment);
   // Each window has scales of its own.
-  std::ranges::copy_if(whole.notices(), std::back_inserter(result.notices),
-                       [](const std::string& notice) { return !notice.starts_with("Automatic scaling"); });
+  std::ranges::copy_if(
+      whole.notices(), std::back_inserter(result.notices),
+      [](const std::string& notice) { return !notice.starts_with("Automatic scaling"); });
   add_verdict(*fields_of(whole.objective()), model, found, result);
 }
 
@@ -134,9 +152,11 @@ std::string SolveReport::summary() const {
   const std::size_t windows = experiment.problem.windows.size();
   std::string text = fmt::format(
       "{}{} reached a loss of {}{}, and {} on fresh points, in {} iterations and {} seconds.",
-      windows == 0 ? "" : fmt::format("It marched through {} window{}. ", windows, windows == 1 ? "" : "s"),
-      listed(labels), windows == 0 ? "" : "at most ", number_text(loss, 2), number_text(held_out_loss, 2),
-      count_text(iterations), number_text(seconds, 2));
+      windows == 0
+          ? ""
+          : fmt::format("It marched through {} window{}. ", windows, windows == 1 ? "" : "s"),
+      listed(labels), windows == 0 ? "" : "at most ", number_text(loss, 2),
+      number_text(held_out_loss, 2), count_text(iterations), number_text(seconds, 2));
   if (std::isfinite(relative_error))
     text += fmt::format(" Against the given truth, the error is {}.", error_text(relative_error));
   for (std::size_t i = 0; const auto& [coefficient, value] : inferred) {
@@ -145,8 +165,9 @@ std::string SolveReport::summary() const {
     const double error = std::fmax(estimate->correction ? estimate->coefficients[i].error : 1,
                                    noise / std::abs(value));
     const int digits = static_cast<int>(std::clamp(1.5 - std::log10(error), 2.0, 12.0));
-    text += fmt::format(" {} is {}{}.", coefficient, number_text(value, digits),
-                        std::isnan(noise) ? "" : ", with a standard error of " + number_text(noise, 2));
+    text +=
+        fmt::format(" {} is {}{}.", coefficient, number_text(value, digits),
+                    std::isnan(noise) ? "" : ", with a standard error of " + number_text(noise, 2));
     ++i;
   }
   constexpr std::array endings{" It stopped when the loss fell no further.", " The time ran out.",
@@ -155,7 +176,7 @@ std::string SolveReport::summary() const {
 }
 
 SolveReport solve(const Experiment& experiment, double seconds, const Progress& progress,
- const Front& front) {
+                  const Front& front) {
   if (!(seconds > 0))
     throw InputError(
         fmt::format("the time to solve in is {} seconds, but must be above 0", seconds));
@@ -163,13 +184,13 @@ SolveReport solve(const Experiment& experiment, double seconds, const Progress& 
   Budget budget(seconds, progress);
   SolveReport result;
   const Posed posed = pose(experiment, result.notices);
-  std::optional<Found> found = march(posed, budget, front);
-  if (!found) {
+  std::variant<HeadStart, Found> found = march(posed, budget, front);
+  if (const HeadStart* start = std::get_if<HeadStart>(&found)) {
     budget.starts = 0;
-    found = fit_one_network(posed, budget);
+    found = fit_one_network(posed, *start, budget);
   }
   const CancelScope shield({});
-  add_found(posed, *found, result);
+  add_found(posed, std::get<Found>(found), result);
   result.methods = budget.methods;
   result.iterations = budget.iterations;
   result.starts = budget.starts;

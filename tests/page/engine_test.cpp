@@ -198,7 +198,7 @@ class EngineTest : public QObject {
 
   void an_exercise_names_the_steps_that_it_will_take() {
     Tab tab(
-        {{"lesson", "10-adam"}, {"step", std::to_string(built_in_lessons().back().steps.size())}});
+        {{"lesson", "10-adam"}, {"step", std::to_string(built_in_lessons().at(9).steps.size())}});
     VERIFY_CONTAINS(tab.said("statement"), "in 2000 steps");
   }
 

@@ -92,7 +92,7 @@ class HomeworkTest : public QObject {
       // Knowing the answer changes nothing.
       student.click("Set up again");
       student.click("Prediction 1");
-      VERIFY_CONTAINS(review_after_run(student), "You predicted it.");
+      VERIFY_CONTAINS(review_after_run(student), "As you saw before");
 
       student.click("Next step");
       const QString first = review_after_run(student);

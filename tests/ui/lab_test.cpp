@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "core/files/files.h"
+#include "core/lab/choices.h"
 #include "core/lab/drawing/step_scale.h"
 #include "core/lab/equation_text.h"
 #include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/lab/sentences.h"
 #include "tests/ui/lab_support.h"
 #include "ui/session/lab_tasks.h"
@@ -324,11 +326,12 @@ class LabTest : public QObject {
     QVERIFY(lab.experiment().problem.window == 2 && lab.scene().geometry->binding);
     const Series curve = series_in(panel_in(lab_figure(lab.scene()), "solution"), "GD");
     QCOMPARE(curve.x.back(), 20);
-    VERIFY_NEAR(curve.y.back(), std::cos(20), 1e-4);
+    QVERIFY(std::abs(curve.y.back() - std::cos(20)) < 1e-4);
 
     Experiment so_far = lab.experiment();
     so_far.problem.windows.resize(2);
-    const Panel front = solution_panels(lab.scene().moment(), {.front = std::make_shared<Setup>(so_far)})[0];
+    const Panel front =
+        solution_panels(lab.scene().moment(), {.front = std::make_shared<Setup>(so_far)})[0];
     QVERIFY(front.title.starts_with("Solved up to t = "));
     QVERIFY(std::isfinite(front.series[0].y.front()) && std::isnan(front.series[0].y.back()));
   }
@@ -475,5 +478,3 @@ class LabTest : public QObject {
 
 QTEST_GUILESS_MAIN(LabTest)
 #include "lab_test.moc"
-#include "core/lab/choices.h"
-#include "core/lab/plots/plot_list.h"

@@ -102,8 +102,7 @@ class WorkerTest : public QObject {
     const Track& track = simulation.tracks().front();
     const StepRule& rule = setup.training().rule;
     const Vector root =
-        ((track.state.memory[1] / (1 - std::pow(rule.beta2, 400))).array().sqrt() + rule.epsilon)
-            .sqrt();
+        ((track.state.memory[1] / (1 - std::pow(0.999, 400))).array().sqrt() + rule.epsilon).sqrt();
     const LinearMap map = [&](const Vector& v) -> Vector {
       return setup.precise_objective()
           .curvature_product(track.state.parameters, v.cwiseQuotient(root), Curvature::hessian, {})
