@@ -5,7 +5,6 @@
 #include "core/dynamics/stepper_parts.h"
 #include "core/numerics/symmetric.h"
 #include "core/support/parallel.h"
-#include "core/support/knob.h"
 
 namespace pinnscope {
 namespace {
@@ -102,7 +101,7 @@ class GaussNewton final : public Stepper {
       : objective_(objective),
         stacked_(objective, settings.rule),
         wide_(stacked_.size() < objective.parameter_count()),
-        small_(stacked_.size() * objective.parameter_count() <= static_cast<Index>(knob("SMALL", 500000))) {}
+        small_(stacked_.size() * objective.parameter_count() <= 500'000) {}
 
   [[nodiscard]] bool at_rest(const State& state) const override {
     return state.memory.size() == 2 && state.memory[1].size() == state.parameters.size() &&

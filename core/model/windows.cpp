@@ -6,7 +6,6 @@
 #include "core/model/points.h"
 #include "core/model/scaling.h"
 #include "core/model/solution.h"
-#include "core/support/knob.h"
 #include "core/support/number_text.h"
 #include "core/support/parallel.h"
 
@@ -14,7 +13,7 @@ namespace pinnscope {
 namespace {
 
 // A miss at the start stays in every later window, while the equation's partly cancels.
-const double start_weight = knob("START", 10);
+constexpr double start_weight = 10;
 
 // The inputs run over the window as they did over all times.
 void narrow(CompiledProblem& problem, const TimeWindow& window) {
@@ -42,8 +41,10 @@ Piece piece_of(Experiment experiment, CompiledProblem problem, const TimeWindow&
   problem.terms.resize(1);
   scale_automatically(experiment.problem, problem);
   problem.terms.clear();
-  const auto parts = std::make_shared<PinnParts>(PinnParts{std::move(experiment), std::move(problem)});
-  parts->solution = parts->first_unknown = compile_term(parts->problem, {parts->problem.unknown(0)});
+  const auto parts =
+      std::make_shared<PinnParts>(PinnParts{std::move(experiment), std::move(problem)});
+  parts->solution = parts->first_unknown =
+      compile_term(parts->problem, {parts->problem.unknown(0)});
   parts->test_points = Matrix::Zero(1, parts->problem.axes());
   return {window.from, window.until, make_pinn(parts, Precision::f64),
           Vector::Map(window.parameters.data(), std::ssize(window.parameters))};
@@ -70,9 +71,12 @@ void add_pieces(PinnParts& parts) {
 
 TermFormulas start_after(const Piece& before, const std::vector<Carried>& carried,
                          CompiledProblem& problem, const Points& points) {
-  const Points wanted{.layout = Layout::sobol,
-                      .interior = problem.axes() == 1 ? 1 : std::max<Index>(points.boundary / 2, 50)};
-  TermFormulas term{"the start of the window", "problem.windows", start_weight,
+  const Points wanted{
+      .layout = Layout::sobol,
+      .interior = problem.axes() == 1 ? 1 : std::max<Index>(points.boundary / 2, 50)};
+  TermFormulas term{"the start of the window",
+                    "problem.windows",
+                    start_weight,
                     {.kind = Placing::Kind::listed,
                      .coordinates = place_points(problem, {}, wanted, {0, 0}).coordinates}};
   term.place.coordinates.rightCols(1).setConstant(before.until);
@@ -103,21 +107,23 @@ void enter_window(PinnParts& parts) {
   if (number > 1) {
     std::erase_if(problem.terms, [&](const auto& term) { return lies_at_start(problem, term); });
     for (TermFormulas& term : problem.terms)
-      std::erase_if(term.place.parts, [&](const auto& part) { return part.axis == problem.axes() - 1; });
+      std::erase_if(term.place.parts,
+                    [&](const auto& part) { return part.axis == problem.axes() - 1; });
   }
   narrow(problem, *experiment.problem.trained_window());
   // A condition may hold only at other times.
   std::erase_if(problem.terms, [&](const TermFormulas& term) {
     return term.place.only &&
-           place_points(problem, term.place, experiment.points, {experiment.points.seed, 0}).count() == 0;
+           place_points(problem, term.place, experiment.points, {experiment.points.seed, 0})
+                   .count() == 0;
   });
   if (number > 1)
     problem.terms.push_back(
         start_after(parts.pieces.begin()[number - 2], carried, problem, experiment.points));
   const auto& [name, from, until] = problem.domain.back();
-  problem.notices.push_back(fmt::format(
-      "The solution has {} windows. The loss is that of window {}, where {} goes {}.",
-      parts.pieces.size(), number, name, change_text(from, until)));
+  problem.notices.push_back(
+      fmt::format("The solution has {} windows. The loss is that of window {}, where {} goes {}.",
+                  parts.pieces.size(), number, name, change_text(from, until)));
 }
 
 }  // namespace pinnscope

@@ -4,7 +4,6 @@
 
 #include "core/dynamics/descend.h"
 #include "core/solve/rescaling.h"
-#include "core/support/knob.h"
 
 namespace pinnscope {
 
@@ -13,15 +12,15 @@ void choose_points(Experiment& experiment) {
   const double by_size = 2 * static_cast<double>(experiment.parameter_count()) /
                          std::sqrt(static_cast<double>(problem.equations.size()));
   const bool window = !problem.windows.empty();
-  const double wanted = problem.domain.size() > 1 ? std::clamp(by_size * (window ? knob("PTS", 1) : 1), 800.0, 8000.0)
-                        : window                  ? knob("ODEPTS", 64)
+  const double wanted = problem.domain.size() > 1 ? std::clamp(by_size, 800.0, 8000.0)
+                        : window                  ? 64
                         : problem.focus.empty()   ? 400
                                                   : 600;
   Points& points = experiment.points;
   points.layout = Layout::sobol;
   points.grid.clear();
   points.interior = static_cast<std::int64_t>(wanted);
-  points.boundary = static_cast<std::int64_t>(wanted * (window ? knob("BND", 0.45) : 0.3));
+  points.boundary = static_cast<std::int64_t>(wanted * (window ? 0.45 : 0.3));
   points.resample = points.file.rows() == 0 ? 1 : 0;
   points.adaptive = points.resample > 0;
 }
@@ -98,7 +97,8 @@ void Fit::start_at(Vector parameters, double damping) {
   if (best_.parameters.size() == 0) best_.parameters = state_.parameters;
   parted_ = 0;
   renew_stepper();
-  if (damping > 0 && method_ == Method::gauss_newton) state_.memory = {Vector::Constant(1, damping)};
+  if (damping > 0 && method_ == Method::gauss_newton)
+    state_.memory = {Vector::Constant(1, damping)};
 }
 
 double Fit::damping() const {
@@ -119,8 +119,9 @@ bool Fit::take_round(double seconds) {
     return in_time();
   };
   const bool done =
-      in_time() && descend(*stepper_, state_, method_ == Method::gauss_newton ? 5 : 100, time_step).end !=
-                       Descent::End::asked;
+      in_time() &&
+      descend(*stepper_, state_, method_ == Method::gauss_newton ? 5 : 100, time_step).end !=
+          Descent::End::asked;
   loss_ = model_->loss(state_.parameters);
   held_out_ = held_out_model_->loss(state_.parameters);
   if (held_out_ < best_.held_out) {
@@ -170,7 +171,8 @@ bool Fit::take_more_rows(double seconds) {
 bool Fit::rescale(const Typical& given) {
   constexpr int most_rounds = 4;  // a guess shrinks by steps
   for (int round = 0; round < most_rounds; ++round) {
-    // Where the forcing is small beside the terms, so is the loss of a network that has done nothing.
+    // Where the forcing is small beside the terms, so is the loss of a network that has done
+    // nothing.
     const double forcing = whole().parts().pieces.empty() ? std::min(setup_.loss_scale(), 1.0) : 1;
     const auto experiment = rescaled(*model_, state_.parameters, held_out_ / forcing, given);
     if (!experiment) return round > 0;
@@ -188,8 +190,8 @@ void Fit::change_to(const Experiment& experiment) {
   const Vector parameters = carried_over(state_.parameters, *model_, after);
   best_.parameters = carried_over(best_.parameters, *model_, after);
   most_points_ = std::max(most_points_, 2 * experiment.points.interior);
-  step_seconds_ *= std::pow(static_cast<double>(parameters.size()) /
-                                static_cast<double>(state_.parameters.size()), 3);
+  step_seconds_ *= std::pow(
+      static_cast<double>(parameters.size()) / static_cast<double>(state_.parameters.size()), 3);
   setup_ = next;
   take_points();
   start_at(parameters, earlier);

@@ -1,6 +1,5 @@
 // Solves an initial-value problem window by window. A first pass finds lengths at which each window
 // is solved roughly, as an integrator finds its steps. Later passes spend the time that is left.
-#include <fmt/ranges.h>
 #include <numeric>
 
 #include "core/experiment/problem/initial_values.h"
@@ -10,17 +9,16 @@
 #include "core/solve/fit.h"
 #include "core/solve/rescaling.h"
 #include "core/solve/search.h"
-#include "core/support/knob.h"
 #include "core/support/limits.h"
 
 namespace pinnscope {
 namespace {
 
-constexpr double march_check_share = 0.12;  // of the time, at most
+constexpr double march_check_share = 0.08;  // of the time, at most
 // Of the loss on fresh points, which the first pass aims at.
-const double ordinary_tolerance = knob("ODETOL", 1e-14);
+constexpr double ordinary_tolerance = 1e-14, partial_tolerance = 1e-7;
 // Past it a window may have fallen to a trivial solution.
-const double loosest_tolerance = knob("LOOSEST", 1e-4);
+constexpr double loosest_tolerance = 1e-4;
 // A window's error counts against its largest values, and so is too large for a start that is this
 // much smaller and then grows.
 constexpr double most_growth = 30;
@@ -49,21 +47,17 @@ class Marcher {
         ordinary_(problem.axes() == 1),
         breaks_(breaks_in_time(problem)),
         base_(posed.experiment),
-        tolerance_(ordinary_ ? ordinary_tolerance : knob("TOL", 1e-7)),
-        patience_(static_cast<int>(ordinary_ ? knob("ODEPAT", 12) : knob("PAT", 6))) {
+        tolerance_(ordinary_ ? ordinary_tolerance : partial_tolerance),
+        patience_(ordinary_ ? 12 : 6) {
     breaks_.push_back(time_.high);
     base_.problem.reference = {};
     base_.problem.windows.resize(1);
     base_.points.test = 16;
     base_.points.test_layout = Layout::sobol;
-    if (posed.own_network) {
+    const std::int64_t narrow = std::min<std::int64_t>(8 + std::ssize(problem.unknowns), 16);
+    if (posed.own_network)
       base_.network.hidden =
-          ordinary_ ? std::vector<std::int64_t>(
-                          static_cast<std::size_t>(knob("ODEDEPTH", 2)),
-                          std::min<std::int64_t>(8 + std::ssize(problem.unknowns), 16))
-                    : std::vector<std::int64_t>(static_cast<std::size_t>(knob("DEPTH", 3)),
-                                                static_cast<std::int64_t>(knob("WIDTH", 16)));
-    }
+          ordinary_ ? std::vector{narrow, narrow} : std::vector<std::int64_t>{16, 16, 16};
     choose_points(base_);
   }
 
@@ -149,6 +143,21 @@ class Marcher {
     return ranges;
   }
 
+  // The last window's weights suit what repeats itself, and its function, carried on, what travels.
+  // Which it is shows after a round of each.
+  void start_from_last(Fit& fit) const {
+    const Stage& last = stages_.back();
+    const auto start_at = [&](const Vector& start) {
+      fit.start_at(start, fit.model().loss(start) / 100);
+    };
+    start_at(last.parameters());
+    if (ordinary_) return;
+    fit.take_round(seconds_left());
+    start_at(carried_over(last.parameters(), *last.model, fit.model()));
+    fit.take_round(seconds_left());
+    if (fit.best().held_out < fit.held_out()) start_at(fit.best().parameters);
+  }
+
   // A fresh attempt takes neither its scales nor its weights from the last window.
   Stage attempt(double until, bool fresh) {
     Stage stage{{reached(), until}};
@@ -164,18 +173,11 @@ class Marcher {
                     : range_about(std::midpoint(range[0], range[1]), (range[1] - range[0]) / 2);
     }
     Fit fit(experiment_of(stage.window, stages_.size()), budget_);
-    const int guess = static_cast<int>(ordinary_ ? knob("ODEGUESS", 2) : knob("GUESS", 1));
-    if (fresh || guess == 0) {
-      fit.start_at(random);
-    } else {
-      const Vector start = guess == 2 ? stages_.back().parameters()
-                                      : carried_over(stages_.back().parameters(),
-                                                     *stages_.back().model, fit.model());
-      fit.start_at(start, knob("DAMP", 1e-2) * fit.model().loss(start));
-    }
+    fresh ? fit.start_at(random) : start_from_last(fit);
     constexpr int most_rescalings = 6;
     int rescalings = 0;
-    const int patience = fresh && !ordinary_ ? 2 * patience_ : patience_;
+    if (!fresh && !ordinary_) stage.rounds = 1;
+    const int patience = ordinary_ ? patience_ : fresh ? 2 * patience_ : patience_ + 1;
     while (stage.rounds < patience && fit.take_round(seconds_left()) && std::isfinite(fit.loss())) {
       if (stage.length() == time_.high - time_.low)
         first_try_ = {fit.model().shared_from_this(), fit.best().parameters};
@@ -189,12 +191,6 @@ class Marcher {
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
-    if (knob("TRACE", 0) > 0)
-      fmt::print(stderr,
-                 "{:.2f}s try {:.5g} +{:.3g} fresh {} rounds {} resc {} loss {:.1e} held {:.1e} "
-                 "tol {:.0e}\n",
-                 budget_.elapsed(), stage.window.from, stage.length(), fresh, stage.rounds,
-                 rescalings, stage.loss, stage.held_out, tolerance_);
     return stage;
   }
 
@@ -302,32 +298,25 @@ class Marcher {
     if (!ordinary_) fit.redraw();
     double mark = HUGE_VAL;
     stage.stalled = false;
-    int round = 1;
-    for (int marked_at = 0; fit.take_round(deadline - budget_.elapsed()); ++round) {
-      if (fit.held_out() < mark / (ordinary_ ? knob("ODEGAIN", 2) : 1.3))
+    for (int round = 1, marked_at = 0; fit.take_round(deadline - budget_.elapsed()); ++round) {
+      if (fit.held_out() < mark / (ordinary_ ? 2 : 1.3))
         std::tie(mark, marked_at) = std::pair(fit.held_out(), round);
-      stage.stalled = fit.resting() || round > marked_at + (ordinary_ ? knob("ODEWAIT", 6) : 8);
+      stage.stalled = fit.resting() || round > marked_at + (ordinary_ ? 6 : 8);
       if (stage.stalled) break;
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
-    if (knob("TRACE", 0) > 0)
-      fmt::print(stderr, "{:.2f}s improve {} rounds {} loss {:.1e} held {:.1e} n {} terms {:.1e}\n",
-                 budget_.elapsed(), index, round, stage.loss, stage.held_out,
-                 fit.model().points_of(0).count(),
-                 fmt::join(fit.held_out_model().term_losses(fit.best().parameters), " "));
   }
 
   // Each window moves the start of the next, so a pass has to reach the end. The worse a window
   // is, the more of the time it gets. True if none had any use for more.
-  bool take_pass(double share) {
-    const double spared = (1 - share) * seconds_left();
+  bool take_pass() {
     Vector needs(std::ssize(stages_));
     for (Index i = 0; const Stage& stage : stages_)
-      needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : knob("NEED", 0.1));
+      needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : 0.1);
     for (Index i = 0; i < needs.size(); ++i)
       improve(static_cast<std::size_t>(i),
-              (seconds_left() - spared) * needs[i] / needs.tail(needs.size() - i).sum());
+              seconds_left() * needs[i] / needs.tail(needs.size() - i).sum());
     return std::ranges::all_of(stages_, &Stage::stalled);
   }
 
@@ -343,9 +332,9 @@ class Marcher {
   }
 
   void refine() {
-    bool stalled = take_pass(ordinary_ ? 1 : knob("FIRST", 1));
-    while (seconds_left() > budget_.seconds() / 4 && !ordinary_ && (!stalled || widen()))
-      stalled = take_pass(1);
+    bool stalled = take_pass();
+    while (!ordinary_ && seconds_left() > budget_.seconds() / 4 && (!stalled || widen()))
+      stalled = take_pass();
     if (stalled) found_.end = SolveReport::End::no_gain;
   }
 
@@ -367,10 +356,6 @@ class Marcher {
       if (!estimates.emplace_back(estimate_error(*model, stage.parameters(), operations))
                .correction)
         break;
-      if (knob("TRACE", 0) > 1)
-        fmt::print(stderr, "{:.2f}s check {} error {:.1e} C {:.1e} bound {:.1e}\n",
-                   budget_.elapsed(), estimates.size() - 1, estimates.back().unknowns[0].error,
-                   estimates.back().stability, estimates.back().unknowns[0].bound);
     }
     found_.estimate = std::make_shared<ErrorEstimate>(joined(estimates));
   }

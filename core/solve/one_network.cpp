@@ -1,7 +1,6 @@
 // Solves a whole problem with one network, from several starts if need be.
 #include <fmt/format.h>
 
-#include <fmt/ranges.h>
 #include <bit>
 #include <numbers>
 
@@ -12,7 +11,6 @@
 #include "core/solve/fit.h"
 #include "core/solve/rescaling.h"
 #include "core/solve/search.h"
-#include "core/support/knob.h"
 #include "core/support/number_text.h"
 
 namespace pinnscope {
@@ -121,16 +119,13 @@ class OneNetwork {
       }
     }
     const Vector start = fit_.setup().start(0);
-    const ErrorEstimate estimate = estimate_error(model, start, knob("ENL", 1e10));
+    const ErrorEstimate estimate = estimate_error(model, start, 1e10);
     Experiment experiment = fit_.setup().experiment();
     experiment.problem.typical = ranges_of(model);
     experiment.points = posed_.experiment.points;
     bool enlarged = false;
     for (Index i = 0; const ErrorEstimate::Part& part : estimate.unknowns) {
       const double size = std::numbers::sqrt3 * part.variation;
-      if (knob("TRACE", 0) > 0)
-        fmt::print(stderr, "enlarge {} {} {} singular {}\n", part.name, part.mean, size,
-                   estimate.singular);
       if (!(size > 10 * problem.output_sizes[i++]) || given_.contains(part.name)) continue;
       experiment.problem.typical[part.name] = range_about(part.mean, size);
       enlarged = true;
@@ -149,15 +144,6 @@ class OneNetwork {
     for (std::int64_t round = 1; fit_.take_round(seconds_left()); ++round) {
       if (!std::isfinite(fit_.loss())) return true;
       const double held_out = fit_.held_out(), scale = fit_.setup().loss_scale();
-      if (knob("TRACE", 0) > 0 && round % static_cast<int>(knob("TRACE", 0)) == 0)
-        fmt::print(stderr,
-                   "{:.2f}s round {} loss {:.1e} held {:.1e} laws {:.1e} P {} n {} err {:.1e} "
-                   "sizes {} coef {}\n",
-                   budget_.elapsed(), round, fit_.loss(), held_out, loss_of_laws(),
-                   fit_.parameters().size(), fit_.model().points_of(0).count(),
-                   fit_.model().relative_error(fit_.parameters()),
-                   fmt::join(fit_.model().parts().problem.output_sizes, " "),
-                   fit_.model().inferred(fit_.parameters()));
       // Once the residual has six digits, twice the iterations have to halve it.
       const double worthwhile = held_out < 1e-12 * scale ? 4 : 1.5;
       if (held_out < mark / worthwhile) std::tie(mark, marked_at) = std::pair(held_out, round);

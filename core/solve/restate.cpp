@@ -11,7 +11,6 @@
 #include "core/model/region.h"
 #include "core/solve/abrupt.h"
 #include "core/solve/fluxes.h"
-#include "core/support/knob.h"
 #include "core/support/limits.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
@@ -24,6 +23,7 @@ using formula::Operation;
 constexpr std::size_t most_slabs = 12, most_interfaces = 6, most_spots = 4, most_waves = 4;
 // Of the domain: what is narrow is drawn out to about this size.
 constexpr double zoomed_share = 0.1;
+constexpr double least_periods = 1.99;
 constexpr double small_hole = 0.06;  // its radius over the domain's longest side
 
 CompiledProblem unscaled(Experiment experiment) {
@@ -212,7 +212,7 @@ class Restatement {
     for (Index axis = 0; axis < spot.widths.size(); ++axis) {
       if (std::isinf(spot.widths[axis])) continue;
       squares.push_back(from(axis, spot.centre[axis], spot.widths[axis]) + "^2");
-      ratio *= knob("SPOT", 0.5) * span(axis) / spot.widths[axis];
+      ratio *= span(axis) / 2 / spot.widths[axis];
       reach = std::max(reach, span(axis) / spot.widths[axis]);
     }
     const std::string bowl = fmt::format("(1 + {})", fmt::join(squares, " + "));
@@ -297,7 +297,7 @@ class Restatement {
         wave[axis] = algebra_.constant(algebra_.along(phase, {axis})).value_or(NAN);
         periods[axis] = wave[axis] * span(axis) / (2 * std::numbers::pi);
       }
-      bool fits = periods.norm() > knob("PERIODS", 1.99);
+      bool fits = periods.norm() > least_periods;
       for (int axis = 0; axis < problem_.space_axes; ++axis)
         fits = fits &&
                (!is_periodic(axis) || std::abs(periods[axis] - std::round(periods[axis])) < 1e-9);
@@ -350,11 +350,12 @@ class Restatement {
       const std::string angle = from(axis, range(axis).low, span(axis) / (2 * std::numbers::pi));
       inputs.insert(inputs.end(), {"cos" + angle, "sin" + angle});
       notices_.push_back(fmt::format("The network's inputs are periodic in {}.", range(axis).name));
-      if (!has_seam(axis) || knob("SEAM", 1) == 0) continue;
-      for (const double rounding : {knob("SEAM1", 1e-3), knob("SEAM2", 1e-5)})
+      if (!has_seam(axis)) continue;
+      // Diffusion rounds the kink off, to widths that are not known here.
+      for (const double rounding : {1e-3, 1e-5})
         inputs.push_back(fmt::format("sqrt(sin({}/2)^2 + {})", angle, rounding));
       for (const double end : {range(axis).low, range(axis).high})
-        focus_on({axis, end, span(axis) * knob("SEAMW", 0.005)});
+        focus_on({axis, end, span(axis) / 200});
     }
     for (const Vector& wave : waves) {
       Node phase = algebra_.number(0);
