@@ -383,7 +383,7 @@ std::variant<HeadStart, Found> march(const Posed& posed, Budget& budget, const F
       !experiment.problem.data.empty())
     return {};
   CompiledProblem problem = compile_problem(experiment);
-  if (carried_formulas(problem).empty() || knob("NOMARCH", 0) > 0) return {};
+  if (carried_formulas(problem).empty()) return {};
   return Marcher(posed, std::move(problem), budget, front).run();
 }
 
