@@ -1,4 +1,4 @@
-// Binds core/facade. The package around it turns its JSON into Python's data.
+// Binds core/facade, and nothing else. The package around it turns its JSON into Python's data.
 #include <nanobind/eigen/dense.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/filesystem.h>
@@ -12,7 +12,6 @@
 #include <atomic>
 
 #include "core/facade/facade.h"
-#include "core/files/files.h"
 
 namespace nb = nanobind;
 
@@ -197,8 +196,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): th
   facade::bind_model(module);
   facade::bind_job(module);
   module.def("top_eigenpair", &facade::top_eigenpair);
-  module.def("write_file", [](const std::filesystem::path& path, const std::string& text) {
-    write_file(path, text);
-  });
+  module.def("save_text", &facade::save_text);
   module.def("overrides_in", &facade::overrides_in);
 }

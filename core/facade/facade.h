@@ -92,6 +92,9 @@ struct Report {
 [[nodiscard]] std::pair<double, Vector> top_eigenpair(const LinearMap& map, Index size,
                                                       const Vector& guess);
 
+// Whole or not at all, as every file is written.
+void save_text(const std::filesystem::path& path, const std::string& text);
+
 // The keys below the table `set` of a TOML text.
 [[nodiscard]] Texts overrides_in(const std::string& toml);
 

@@ -126,6 +126,10 @@ Model Model::with_starts(const std::vector<std::pair<std::string, Vector>>& star
 
 std::string Model::to_toml() const { return pinnscope::to_toml(setup_.experiment()); }
 
+void save_text(const std::filesystem::path& path, const std::string& text) {
+  write_file(path, text);
+}
+
 void Model::save(const std::filesystem::path& path) const { write_file(path, to_toml()); }
 
 double Model::loss() const { return setup_.precise_objective().loss(parameters()); }

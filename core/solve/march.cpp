@@ -238,7 +238,9 @@ class Marcher {
       Stage stage = attempt(end_of(length), fresh);
       const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) &&
                          !(fresh && is_misled(stage));
-      if (sound && stage.held_out <= tolerance_) return stage;
+      // If one network comes close, it gets the rest from all the time that is left.
+      const bool whole = ordinary_ && stage.length() == time_.high - time_.low;
+      if (sound && stage.held_out <= (whole ? 1000 : 1) * tolerance_) return stage;
       if (sound && longer.held_out < (ordinary_ ? 1e4 * ordinary_tolerance : HUGE_VAL) &&
           stage.held_out > longer.held_out / 3) {
         tolerance_ = std::min((ordinary_ ? 10 : 2) * longer.held_out, loosest_tolerance);

@@ -199,7 +199,7 @@ class Monitor:
         self._require_rows()
         if self._problem is None:
             history = {name: [each if math.isfinite(each) else None for each in values] for name, values in self.history.items()}
-            _native.write_file(path, json.dumps({"monitor": self.summary(), "format": _LOG_FORMAT, "history": history}))
+            _native.save_text(path, json.dumps({"monitor": self.summary(), "format": _LOG_FORMAT, "history": history}))
             return
         training = dict(self._steps.training)
         if self._rows[-1]["step_size"] > 0:

@@ -60,6 +60,9 @@ def torch_run(name, size, steps):
         loss().backward()
         optimizer.step()
         for index, state in enumerate(optimizer.state.values() if step == 0 else []):
+            # The first step, with no divisor yet, was a leap.
+            weights[index].data = torch.tensor(1e-30 * np.split(START, 2)[index])
+            state.get("momentum_buffer", torch.zeros(1)).zero_()
             for key in {"exp_avg_sq", "square_avg"} & set(state):
                 state["step"].fill_(PRIMING)
                 state[key] += (1 + 3 * index) * (1 - HELD**PRIMING if key == "exp_avg_sq" else 1)
@@ -93,7 +96,7 @@ def optax_run(name, size, steps):
 @pytest.mark.parametrize("run, name", [(torch_run, name) for name in TORCH] + [(optax_run, name) for name in OPTAX])
 def test_a_real_run_is_stable_just_under_the_limit_and_not_just_over(run, name):
     limit = 0.1
-    for _ in range(4 if name == "adamw" else 1):  # its decay makes the limit depend on the step size
+    for _ in range(12 if name == "adamw" else 1):  # its decay makes the limit depend on the step size
         limit /= run(name, limit, 0)[0]
     assert run(name, 0.98 * limit, STEPS)[1] < 10
     assert run(name, 1.02 * limit, STEPS)[1] > 1000

@@ -216,10 +216,10 @@ class Numbers(PageTest):
         page.settle()
         return json.loads(page.saved_by(lambda: page.click("numbers")).read_text())
 
-    def assertClose(self, got, wanted, what):
+    def assertClose(self, got, wanted, what, share=1e-9):
         if wanted is None:
             return self.assertIsNone(got, what)
-        return self.assertLessEqual(abs(got - wanted), 1e-9 * abs(wanted) + 1e-25, what)
+        return self.assertLessEqual(abs(got - wanted), share * abs(wanted) + 1e-25, what)
 
     @only_chromium
     def test_the_limits_are_those_of_analyze(self):
@@ -228,10 +228,12 @@ class Numbers(PageTest):
             with self.subTest(name):
                 wanted = json.loads(program("pinnscope-cli", "analyze", name, "--json"))
                 got = self.numbers(f"#problem={name}&training.steps=0&training.polish=0")
+                # Its data are normal numbers, made in single precision, and a browser has no fused multiply-add.
+                share = 1e-7 if name == "diagonal-linear" else 1e-9
                 for key in ("loss", "sharpness"):
-                    self.assertClose(got[key], wanted[key], key)
+                    self.assertClose(got[key], wanted[key], key, share)
                 for key, limit in got["step_limit"].items():
-                    self.assertClose(limit, wanted["step_limit"][key], key)
+                    self.assertClose(limit, wanted["step_limit"][key], key, share)
 
     def test_a_stable_run_is_that_of_the_command_line(self):
         keys = ["training.steps=100", "training.seed=7", "training.step_ratio=0.02", "training.nudge=0.01"]
