@@ -99,7 +99,8 @@ def test_a_real_run_is_stable_just_under_the_limit_and_not_just_over(run, name):
     for _ in range(12 if name == "adamw" else 1):  # its decay makes the limit depend on the step size
         limit /= run(name, limit, 0)[0]
     assert run(name, 0.98 * limit, STEPS)[1] < 10
-    assert run(name, 1.02 * limit, STEPS)[1] > 1000
+    # In a longer run, AdamW's weights would grow until they raised its divisor.
+    assert run(name, 1.02 * limit, 150 if name == "adamw" else STEPS)[1] > 1000
 
 
 class Gated(torch.nn.Module):

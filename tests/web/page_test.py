@@ -82,6 +82,7 @@ class Desktop(PageTest):
 
         def press(name):
             page.find(name)
+            page.settle()  # or a control may change under the keys
             page.tab_to(name)
             page.keys(Keys.SPACE)
 
