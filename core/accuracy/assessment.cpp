@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "core/accuracy/correction.h"
 #include "core/accuracy/freedom.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
-#include "core/accuracy/correction.h"
 
 namespace pinnscope {
 namespace {
@@ -114,9 +114,11 @@ class Assessor {
     const bool noisy = !fields_.parts().experiment.problem.data.empty() &&
                        estimate_.stability * estimate_.residual < worst_.error / 10;
     if (worst_.error > trusted_error && noisy) {
-      result_.object(Trust::doubtful,
-                     fmt::format("The equation is met, but the scatter of the data about the fit leaves {} "
-                                 "uncertain by {}.", worst_.name, error_text(worst_.error)));
+      result_.object(
+          Trust::doubtful,
+          fmt::format("The equation is met, but the scatter of the data about the fit leaves {} "
+                      "uncertain by {}.",
+                      worst_.name, error_text(worst_.error)));
       return;
     }
     if (worst_.error > trusted_error) {

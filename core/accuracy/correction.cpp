@@ -30,7 +30,8 @@ ErrorEstimate::Part joined_part(const std::vector<ErrorEstimate>& windows, std::
     whole.freedom = std::max(whole.freedom, part.freedom);
     const double own = part.vanishes == whole.vanishes ? share : 0;
     whole.size = std::hypot(whole.size, own * part.size);
-    whole.variation = std::hypot(whole.variation, own * part.variation, share * (part.mean - whole.mean));
+    whole.variation =
+        std::hypot(whole.variation, own * part.variation, share * (part.mean - whole.mean));
   }
   whole.error /= whole.size;
   whole.bound /= whole.size;
@@ -42,7 +43,8 @@ ErrorEstimate::Part joined_part(const std::vector<ErrorEstimate>& windows, std::
 Vector correction_of(const Correction& correction, const std::string& formula,
                      const Matrix& points) {
   Vector changes = Vector::Constant(points.rows(), std::numeric_limits<double>::quiet_NaN());
-  for (std::size_t i = 0; const std::vector<Index>& rows : rows_by_piece(correction.pieces, points)) {
+  for (std::size_t i = 0;
+       const std::vector<Index>& rows : rows_by_piece(correction.pieces, points)) {
     const Correction::Stretch& piece = correction.pieces[i++];
     if (rows.empty()) continue;
     CompiledProblem problem = piece.fields->parts().problem;
@@ -64,7 +66,8 @@ bool ErrorEstimate::is_about(const Experiment& experiment, const Vector& paramet
   const auto same = [](const Correction::Stretch& piece, const TimeWindow& window) {
     return std::ranges::equal(piece.parameters, window.parameters);
   };
-  return own.problem.define == problem.define && std::ranges::equal(pieces, problem.windows, same) &&
+  return own.problem.define == problem.define &&
+         std::ranges::equal(pieces, problem.windows, same) &&
          std::ranges::equal(parameters, problem.trained_window()->parameters);
 }
 
@@ -73,9 +76,8 @@ ErrorEstimate joined(const std::vector<ErrorEstimate>& windows) {
     if (!window.correction) return window;
   }
   ErrorEstimate whole = std::ranges::max(windows, {}, &ErrorEstimate::residual);
-  const ErrorEstimate& freest = *std::ranges::max_element(windows, {}, [](const auto& window) {
-    return std::pair(window.singular, window.stability);
-  });
+  const ErrorEstimate& freest = *std::ranges::max_element(
+      windows, {}, [](const auto& window) { return std::pair(window.singular, window.stability); });
   whole.stability = freest.stability;
   whole.singular = freest.singular;
   whole.freest_place = freest.freest_place;

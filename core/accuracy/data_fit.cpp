@@ -31,8 +31,8 @@ std::vector<Measured> measured_in(const Fields& fields, const Vector& parameters
   std::vector<Measured> all;
   for (std::size_t term = 0; term < fields.terms().size(); ++term) {
     if (!fields.parts().problem.terms[term].is_data() || fields.terms()[term].weight == 0) continue;
-    const Matrix misses =
-        fields.residuals(parameters, term).reshaped(fields.residuals_per_point(term), Eigen::AutoSize);
+    const Matrix misses = fields.residuals(parameters, term)
+                              .reshaped(fields.residuals_per_point(term), Eigen::AutoSize);
     for (Index k = 0; k < misses.rows(); ++k) {
       const std::vector<Index> rows =
           indices_where(misses.cols(), [&](Index row) { return misses(k, row) != 0; });
@@ -46,13 +46,16 @@ std::vector<Measured> measured_in(const Fields& fields, const Vector& parameters
 class LinearFit {
  public:
   LinearFit(const Fields& fields, const Vector& parameters)
-      : fields_(fields), parameters_(parameters), size_(std::min(parameters.size(), most_parameters)) {
+      : fields_(fields),
+        parameters_(parameters),
+        size_(std::min(parameters.size(), most_parameters)) {
     Symmetric gram;
     gram.clear(size_);
     for (std::size_t term = 0; term < fields.terms().size(); ++term) {
       const Index count = fields.terms()[term].points;
       for (Index first = 0; first < count; first += 256) {
-        std::vector<std::uint32_t> points(static_cast<std::size_t>(std::min<Index>(256, count - first)));
+        std::vector<std::uint32_t> points(
+            static_cast<std::size_t>(std::min<Index>(256, count - first)));
         std::iota(points.begin(), points.end(), static_cast<std::uint32_t>(first));
         gram.add_gram(fields.jacobian(parameters, term, points).bottomRows(size_),
                       std::sqrt(share_of(fields.terms()[term])));
@@ -71,9 +74,11 @@ class LinearFit {
     double sum = 0;
     for (Index i = 0; i < taken; ++i) {
       const auto row = static_cast<std::uint32_t>(measured.rows.begin()[i * count / taken]);
-      const Vector slopes =
-          fields_.jacobian(parameters_, measured.term, {&row, 1}).col(measured.residual).tail(size_);
-      sum += slopes.dot(factor_.solve(slopes)) * static_cast<double>(count) / static_cast<double>(taken);
+      const Vector slopes = fields_.jacobian(parameters_, measured.term, {&row, 1})
+                                .col(measured.residual)
+                                .tail(size_);
+      sum += slopes.dot(factor_.solve(slopes)) * static_cast<double>(count) /
+             static_cast<double>(taken);
     }
     return sum * share_of(fields_.terms()[measured.term]);
   }
@@ -82,9 +87,11 @@ class LinearFit {
   [[nodiscard]] Vector influence_of(const Measured& measured, Index from_end) const {
     Vector direction = Vector::Zero(parameters_.size());
     direction.tail(size_) = factor_.solve(Vector::Unit(size_, size_ - from_end));
-    const Matrix slopes = fields_.residual_slopes(parameters_, measured.term, direction)
-                              .reshaped(fields_.residuals_per_point(measured.term), Eigen::AutoSize);
-    return share_of(fields_.terms()[measured.term]) * slopes(measured.residual, measured.rows).transpose();
+    const Matrix slopes =
+        fields_.residual_slopes(parameters_, measured.term, direction)
+            .reshaped(fields_.residuals_per_point(measured.term), Eigen::AutoSize);
+    return share_of(fields_.terms()[measured.term]) *
+           slopes(measured.residual, measured.rows).transpose();
   }
 
  private:
@@ -134,7 +141,8 @@ NamedValues standard_errors(const Fields& fields, const Vector& parameters) {
     for (Index i = 0; i < units.size(); ++i)
       variances[i] += noise * fit.influence_of(measured, units.size() - i).squaredNorm();
   }
-  for (Index i = 0; i < units.size(); ++i) errors.begin()[i].second = units[i] * std::sqrt(variances[i]);
+  for (Index i = 0; i < units.size(); ++i)
+    errors.begin()[i].second = units[i] * std::sqrt(variances[i]);
   return errors;
 }
 
@@ -143,18 +151,20 @@ std::optional<Warning> misfit_of(const Fields& fields, const Vector& parameters)
     const Index count = std::ssize(measured.rows);
     const double miss = measured.misses.norm() / std::sqrt(count);
     if (!(miss > least_misfit)) continue;
-    const std::vector<Index> kept = indices_where(
-        count, [&](Index i) { return i % (1 + count / most_neighbours) == 0; });
+    const std::vector<Index> kept =
+        indices_where(count, [&](Index i) { return i % (1 + count / most_neighbours) == 0; });
     Matrix points = fields.points_of(measured.term).subset(measured.rows).subset(kept).coordinates;
-    for (Index axis = 0; const auto& [name, low, high] : fields.domain()) points.col(axis++) /= high - low;
+    for (Index axis = 0; const auto& [name, low, high] : fields.domain())
+      points.col(axis++) /= high - low;
     if (!(pattern_in(points, measured.misses(kept)) > clear_pattern)) continue;
     const Residual& residual =
         fields.parts().problem.terms[measured.term].residuals.begin()[measured.residual];
-    return Warning{"misfit",
-                   fmt::format("The model does not fit the data. It misses \"{}\" by {} on average, and "
-                               "neighbouring measurements alike, which noise would not do. The equation or "
-                               "a condition may be wrong, and no standard error allows for that.",
-                               residual.name, number_text(miss / std::sqrt(residual.weight), 2))};
+    return Warning{
+        "misfit",
+        fmt::format("The model does not fit the data. It misses \"{}\" by {} on average, and "
+                    "neighbouring measurements alike, which noise would not do. The equation or "
+                    "a condition may be wrong, and no standard error allows for that.",
+                    residual.name, number_text(miss / std::sqrt(residual.weight), 2))};
   }
   return {};
 }

@@ -18,13 +18,13 @@ struct ErrorEstimate {
   // An unknown, or a coefficient that is inferred.
   struct Part {
     std::string name;
-    double size = 0;        // its root mean square once corrected; if it vanishes, its natural size
-    double variation = 0;   // likewise, about its mean
+    double size = 0;       // its root mean square once corrected; if it vanishes, its natural size
+    double variation = 0;  // likewise, about its mean
     double mean = 0;
-    double error = 0;       // over `size`
-    double bound = 0;       // the same, for what the estimate may have missed
-    double freedom = 0;     // its share of the change that the problem resists least, up to 1
-    bool vanishes = false;  // it cannot be told from 0
+    double error = 0;            // over `size`
+    double bound = 0;            // the same, for what the estimate may have missed
+    double freedom = 0;          // its share of the change that the problem resists least, up to 1
+    bool vanishes = false;       // it cannot be told from 0
     bool free_constant = false;  // which is left out of all of the above
   };
   // Where the residual is far larger than the points have seen.

@@ -304,15 +304,14 @@ std::vector<ExperimentKey> problem_keys() {
       plain_key(
           "problem.cartesian", &Problem::cartesian,
           "Takes laplace, div and grad as Cartesian, though a coordinate is named like an angle"),
-      named_key(
-          "typical", &Problem::typical, "An unknown's range or size, for automatic scaling",
-          read_range, range_literal),
-      problem_key("focus", "Boxes that share half of the scattered points", read_focus,
-                  [](const Problem& problem) { return list_literal(problem.focus, focus_literal, 1); }),
-      problem_key("windows", "The networks of a solution that was marched in time", read_windows,
-                  [](const Problem& problem) {
-                    return list_literal(problem.windows, window_literal, 1);
-                  }),
+      named_key("typical", &Problem::typical, "An unknown's range or size, for automatic scaling",
+                read_range, range_literal),
+      problem_key(
+          "focus", "Boxes that share half of the scattered points", read_focus,
+          [](const Problem& problem) { return list_literal(problem.focus, focus_literal, 1); }),
+      problem_key(
+          "windows", "The networks of a solution that was marched in time", read_windows,
+          [](const Problem& problem) { return list_literal(problem.windows, window_literal, 1); }),
       plain_key("problem.window", &Problem::window, "The window that is trained and analysed"),
       problem_key(
           "reference", "A table of the solution, to measure errors against",

@@ -10,10 +10,10 @@
 #include "core/experiment/layout.h"
 #include "core/experiment/method.h"
 #include "core/experiment/problem/compiled_problem.h"
+#include "core/experiment/problem/initial_values.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "core/experiment/problem/initial_values.h"
 
 namespace pinnscope {
 namespace {
@@ -194,8 +194,11 @@ class Validator {
     const Problem& problem = experiment_.problem;
     at_most("problem.focus", problem.focus.size(), limits::focus_boxes, "boxes");
     for (std::size_t i = 0; const auto& [low, high] : problem.focus) {
-      const auto rising = [](double from, double to) { return from < to && std::isfinite(to - from); };
-      const bool fine = low.size() == problem.domain.size() && std::ranges::equal(low, high, rising);
+      const auto rising = [](double from, double to) {
+        return from < to && std::isfinite(to - from);
+      };
+      const bool fine =
+          low.size() == problem.domain.size() && std::ranges::equal(low, high, rising);
       holds(fmt::format("problem.focus[{}]", i++),
             fine ? "" : "needs low and high, with a number for each coordinate and low below high");
     }
@@ -222,7 +225,8 @@ class Validator {
       if (sized_) check_parameters(key + ".parameters", parameters);
     }
     if (problem.window == 1 && problem.windows[0].from != time.low)
-      fail("problem.windows[0]", "has nothing to start from, so it must begin where the domain does");
+      fail("problem.windows[0]",
+           "has nothing to start from, so it must begin where the domain does");
   }
 
   void check_typical(const std::string& table, const Typical& typical,

@@ -50,7 +50,8 @@ std::string text_of(const Graph& graph, Node root,
                   : operation == Operation::number
                       ? Printed{fmt::format("{}", value), value < 0 ? Binding::sum : Binding::whole}
                       : printed(operation, texts[a], texts[b]);
-    if (texts[node].text.size() > limits::formula_characters) throw Error("is too long to write out");
+    if (texts[node].text.size() > limits::formula_characters)
+      throw Error("is too long to write out");
   }
   return texts[root].text;
 }

@@ -204,9 +204,11 @@ class Placer {
     PointSet set;
     const std::span<const BoundaryPart> faces = place_.parts;
     for (std::size_t i = 0; i < faces.size(); ++i) {
-      set.append(
-          grid_ ? grid_face(faces[i], faces.first(place_.periodic ? 0 : i))
-                : with_normal(focused(in_box(face_sequence(faces[i]).next(points_per_face()), &faces[i]), &faces[i]), faces[i]));
+      set.append(grid_ ? grid_face(faces[i], faces.first(place_.periodic ? 0 : i))
+                       : with_normal(focused(in_box(face_sequence(faces[i]).next(points_per_face()),
+                                                    &faces[i]),
+                                             &faces[i]),
+                                     faces[i]));
     }
     return set;
   }

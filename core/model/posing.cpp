@@ -275,9 +275,10 @@ class Checker {
         return warn("jump", residual.key,
                     fmt::format("has a coefficient that jumps from {0:.4g} to {1:.4g} at {2}. The "
                                 "equation holds on each side, but cannot feel the jump, "
-                                "so the flux across it will be wrong; write it with div(k*grad({3})) and use solve, "
- "or make the flux a second unknown, as in q = -k*{3}_x and q_x = 0",
-values[0], values[1], describe_point(problem_.domain, *ends, 1),
+                                "so the flux across it will be wrong; write it with "
+                                "div(k*grad({3})) and use solve, "
+                                "or make the flux a second unknown, as in q = -k*{3}_x and q_x = 0",
+                                values[0], values[1], describe_point(problem_.domain, *ends, 1),
                                 name_of(symbol.index)));
       }
     }

@@ -92,7 +92,9 @@ class Scaler {
     const Vector stated = sizes_, linear = guessed_sizes(true);
     sizes_ = stated;
     const Vector full = guessed_sizes(false);
-    if (!(full.array() <= 1e8 * (linear.array() > 0).select(linear, std::max(linear.maxCoeff(), 1.0)).array()).all())
+    if (!(full.array() <=
+          1e8 * (linear.array() > 0).select(linear, std::max(linear.maxCoeff(), 1.0)).array())
+             .all())
       sizes_ = linear;
     for (Index unknown = 0; unknown < count_; ++unknown) {
       if (!(sizes_[unknown] > 1e-9 * std::abs(offsets_[unknown])) ||
@@ -200,8 +202,7 @@ class Scaler {
         wanted.push_back(others.stableNorm() / flat_[i].slopes[unknown]);
       }
       const double most = std::ranges::max(wanted);
-      if (!(sizes_[unknown] < 1e-10 * most))
-        continue;  // less is only rounding
+      if (!(sizes_[unknown] < 1e-10 * most)) continue;  // less is only rounding
       std::erase_if(wanted, [&](double size) { return !(size >= 1e-10 * most); });
       sizes_[unknown] = std::sqrt(std::ranges::min(wanted)) * std::sqrt(most);
     }

@@ -19,8 +19,9 @@ Matrix values_by_piece(const std::vector<Piece>& pieces, const Piece* trained,
     const Piece* piece = pieces[i].fields ? &pieces[i] : trained;
     ++i;
     if (piece == nullptr || rows.empty()) continue;
-    values(rows, Eigen::indexing::all) = piece->fields->run(
-        piece->parameters, piece->fields->program_of(formulas), {points(rows, Eigen::indexing::all)});
+    values(rows, Eigen::indexing::all) =
+        piece->fields->run(piece->parameters, piece->fields->program_of(formulas),
+                           {points(rows, Eigen::indexing::all)});
   }
   return values;
 }

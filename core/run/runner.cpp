@@ -248,7 +248,8 @@ class Runner {
 
 RunReport run_experiment(const Setup& setup, const RunOptions& options) {
   for (const Warning& warning : setup.objective().posing_warnings()) {
-    if (warning.code == "jump" && setup.training().start.random() && !std::filesystem::exists(options.checkpoint))
+    if (warning.code == "jump" && setup.training().start.random() &&
+        !std::filesystem::exists(options.checkpoint))
       throw InputError(std::vector{Diagnostic{.message = warning.message, .code = warning.code}});
   }
   Attempts saving;

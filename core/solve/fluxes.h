@@ -6,7 +6,8 @@
 namespace pinnscope {
 
 // Throws formula::Error for one that cannot be written in an experiment.
-[[nodiscard]] std::string formula_text(const Problem& stated, const CompiledProblem& problem, Node node);
+[[nodiscard]] std::string formula_text(const Problem& stated, const CompiledProblem& problem,
+                                       Node node);
 
 // `stem`, with a number if the problem has that name already.
 [[nodiscard]] std::string unused_name(const Problem& problem, const std::string& stem);

@@ -1,10 +1,10 @@
 #include "core/solve/rescaling.h"
 
+#include <numeric>
 #include "core/model/layers.h"
 #include "core/model/points.h"
 #include "core/model/solution.h"
 #include "core/numerics/linear_algebra.h"
-#include <numeric>
 
 namespace pinnscope {
 namespace {
@@ -15,8 +15,8 @@ constexpr double least_variation = 1e-3;
 // A small range is believed only if it stands this far above the residual.
 constexpr double above_residual = 30;
 
-bool revise_ranges(const Fields& fields, const Vector& parameters, double loss, const Typical& given,
-                   Typical& ranges) {
+bool revise_ranges(const Fields& fields, const Vector& parameters, double loss,
+                   const Typical& given, Typical& ranges) {
   const CompiledProblem& problem = fields.parts().problem;
   const PointSet points = fields.points_of(0).thinned(500);
   const Matrix values = fields.run(parameters, fields.program_of(fields.unknowns()), points);
@@ -32,9 +32,11 @@ bool revise_ranges(const Fields& fields, const Vector& parameters, double loss, 
     const double reach = std::max((values.col(i).array() - middle).abs().maxCoeff(),
                                   least_variation * std::abs(middle));
     // Outside a march, a constant is most likely a flux, whose error counts against all of it.
-    const double least = fields.parts().pieces.empty() ? std::max(reach, std::abs(middle) / 10) : reach;
+    const double least =
+        fields.parts().pieces.empty() ? std::max(reach, std::abs(middle) / 10) : reach;
     const bool large = reach > far_off * size || std::abs(middle - offset) > far_off * size;
-    const bool small = least < size / far_off && least > above_residual * std::max(std::sqrt(loss), 1e-12) * size;
+    const bool small =
+        least < size / far_off && least > above_residual * std::max(std::sqrt(loss), 1e-12) * size;
     if (!large && !small) continue;
     ranges[name] = range_about(middle, small ? least : std::max(reach, size));
     changed = true;
@@ -67,7 +69,8 @@ Vector fit_coefficients(const Fields& fields, Vector& parameters) {
 }
 
 // A guess shrinks only while its term outweighs the others, so that a true 0 keeps a size.
-bool revise_guesses(const Fields& fields, Vector& parameters, std::map<std::string, double>& guesses) {
+bool revise_guesses(const Fields& fields, Vector& parameters,
+                    std::map<std::string, double>& guesses) {
   if (guesses.empty()) return false;
   const Vector worth = fit_coefficients(fields, parameters);
   bool changed = false;
@@ -88,7 +91,8 @@ void shift_inputs(const Fields& from, const Fields& to, const Layer& layer, Vect
   Matrix ends = to.points_of(0).coordinates.topRows(1).replicate(2, 1);
   ends.rightCols(1) << time.low, time.high;
   const CompiledProblem &before = from.parts().problem, &after = to.parts().problem;
-  const Matrix old = evaluate(before, before.inputs, {ends}), now = evaluate(after, after.inputs, {ends});
+  const Matrix old = evaluate(before, before.inputs, {ends}),
+               now = evaluate(after, after.inputs, {ends});
   for (Index input = 0; input < layer.inputs; ++input) {
     const double factor = (old(1, input) - old(0, input)) / (now(1, input) - now(0, input));
     if (!std::isfinite(factor)) continue;
@@ -131,7 +135,8 @@ std::optional<Experiment> rescaled(const Fields& fields, Vector& parameters, dou
   Experiment experiment = fields.parts().experiment;
   Problem& revised = experiment.problem;
   revised.infer = std::move(guesses);
-  (revised.windows.empty() ? revised.typical : revised.windows.begin()[revised.window - 1].typical) =
+  (revised.windows.empty() ? revised.typical
+                           : revised.windows.begin()[revised.window - 1].typical) =
       std::move(ranges);
   return experiment;
 }

@@ -18,7 +18,8 @@ namespace pinnscope {
                                                  double loss, const Typical& given);
 
 // The same function in a network whose layers are no narrower. New neurons feed nothing yet.
-[[nodiscard]] Vector widened(const Vector& parameters, const Experiment& from, const Experiment& to);
+[[nodiscard]] Vector widened(const Vector& parameters, const Experiment& from,
+                             const Experiment& to);
 
 // The same function and coefficients under other scales, in another window or a wider network.
 [[nodiscard]] Vector carried_over(const Vector& parameters, const Fields& from, const Fields& to);

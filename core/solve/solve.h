@@ -43,8 +43,8 @@ inline constexpr double usual_solving_seconds = 30;
 using Front = std::function<void(const Experiment&)>;
 
 // It chooses the scaling, the inputs, the method and the points, a network if the experiment names
-// none, and whether to march in time. Only the loss steers it, never `exact` or `reference`. Up to a
-// fifth of the time goes to checking the result. After a stop request it checks the best so far,
+// none, and whether to march in time. Only the loss steers it, never `exact` or `reference`. Up to
+// a fifth of the time goes to checking the result. After a stop request it checks the best so far,
 // briefly. Throws InputError.
 [[nodiscard]] SolveReport solve(const Experiment& experiment,
                                 double seconds = usual_solving_seconds,

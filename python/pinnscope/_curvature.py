@@ -75,7 +75,7 @@ class Eigensolver:
     def measure(self, curvature: Curvature, steps: Steps, sharpness: float | None = None) -> dict[str, float]:
         gains = steps.gains
         # A frozen weight adds nothing to the sharpness.
-        trained = np.ones(curvature.size) if gains is None or not gains.any() else 1.0 * (gains > 0)
+        trained: Array = np.ones(curvature.size) if gains is None or not gains.any() else (gains > 0).astype(np.float64)
         direction = np.zeros(curvature.size)
         if sharpness is None:
             sharpness, direction = self._top("plain", curvature, trained)
@@ -92,7 +92,7 @@ class Eigensolver:
                 ratio, direction = self._top("limit", curvature, gains, steps.decay)
         row = {"sharpness": sharpness, "preconditioned_sharpness": preconditioned, "limit_ratio": ratio}
         if curvature.term_product is not None and "" not in curvature.losses:
-            parts = {name: direction @ curvature.term_product(name, direction) for name in curvature.losses}
+            parts = {name: float(direction @ curvature.term_product(name, direction)) for name in curvature.losses}
             for name, loss in curvature.losses.items():
                 row[f"loss[{name}]"] = loss
                 row[f"share[{name}]"] = parts[name] / (sum(parts.values()) or np.nan)

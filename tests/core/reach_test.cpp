@@ -26,7 +26,8 @@ Experiment posed(const std::string& problem, const Overrides& overrides = {}) {
 }
 
 double value_at(const Setup& setup, const std::string& formula, double place) {
-  return Solution(*fields_of(setup.objective()), setup.centre()).values(formula, Matrix::Constant(1, 1, place))[0];
+  return Solution(*fields_of(setup.objective()), setup.centre())
+      .values(formula, Matrix::Constant(1, 1, place))[0];
 }
 
 const std::string swinging = R"toml(domain = { t = [0, 20] }
@@ -72,15 +73,19 @@ class ReachTest : public QObject {
     QVERIFY2(solution.assessment.trust == Trust::trusted, to_json(solution).c_str());
     QVERIFY(fronts > 0 && solution.experiment.problem.windows.size() > 2 && solution.reached == 20);
     VERIFY_NEAR(solution.relative_error, 0, 1e-5);
-    VERIFY_NEAR(std::log(solution.assessment.errors[0].second / solution.relative_error), 0, std::log(3));
+    VERIFY_NEAR(std::log(solution.assessment.errors[0].second / solution.relative_error), 0,
+                std::log(3));
 
     const Source saved{"saved.toml", to_toml(solution.experiment)};
     QVERIFY(parse_experiment(saved) == solution.experiment);
     const Setup second(parse_experiment(saved, Overrides{"problem.window=2"}));
-    QCOMPARE(fields_of(second.objective())->domain()[0].low, solution.experiment.problem.windows[0].until);
-    QVERIFY(second.at_minimizer() && solution.estimate->is_about(second.experiment(), second.centre()));
+    QCOMPARE(fields_of(second.objective())->domain()[0].low,
+             solution.experiment.problem.windows[0].until);
+    QVERIFY(second.at_minimizer() &&
+            solution.estimate->is_about(second.experiment(), second.centre()));
     QCOMPARE(second.objective().relative_error(second.centre()), solution.relative_error);
-    for (const double t : {0.0, 7.0, 20.0}) VERIFY_NEAR(value_at(second, "u_t", t), -std::sin(t), 1e-4);
+    for (const double t : {0.0, 7.0, 20.0})
+      VERIFY_NEAR(value_at(second, "u_t", t), -std::sin(t), 1e-4);
     QVERIFY(std::isnan(value_at(second, "u", 21)));
   }
 
@@ -88,18 +93,23 @@ class ReachTest : public QObject {
     const Setup setup(load_experiment("tests/samples/experiment-2-windows.toml"));
     QVERIFY(setup.experiment().problem.windows.size() > 1);
     for (const double t : {0.0, 2.5, 6.0}) VERIFY_NEAR(value_at(setup, "u", t), std::cos(t), 1e-4);
-    for (const auto& [change, words] : {std::pair("problem.window=99", "problem.window is 99"),
-                                        {"problem.windows.1.from=0.1", "begin where the window before"},
-                                        {"problem.windows.0.parameters=[1]", "has 1 values"},
-                                        {"problem.scale=none", "needs an initial-value problem"}}) {
-      VERIFY_CONTAINS(refusal([&] { static_cast<void>(with_overrides(setup.experiment(), Overrides{change})); }), words);
+    for (const auto& [change, words] :
+         {std::pair("problem.window=99", "problem.window is 99"),
+          {"problem.windows.1.from=0.1", "begin where the window before"},
+          {"problem.windows.0.parameters=[1]", "has 1 values"},
+          {"problem.scale=none", "needs an initial-value problem"}}) {
+      VERIFY_CONTAINS(refusal([&] {
+                        static_cast<void>(with_overrides(setup.experiment(), Overrides{change}));
+                      }),
+                      words);
     }
   }
 
   void a_march_that_is_stopped_claims_nothing_beyond() {
     const std::stop_source stop;
     const CancelScope scope(stop.get_token());
-    const SolveReport solution = solve(posed(swinging), ample, {}, [&](const Experiment&) { stop.request_stop(); });
+    const SolveReport solution =
+        solve(posed(swinging), ample, {}, [&](const Experiment&) { stop.request_stop(); });
     const CancelScope shield({});
     QVERIFY(solution.assessment.trust == Trust::failed && solution.reached < 20);
     QVERIFY(std::isnan(solution.relative_error));
@@ -113,28 +123,34 @@ class ReachTest : public QObject {
     QTest::addColumn<double>("error");
     QTest::newRow("growth from a seed") << R"toml(domain = { t = [0, 16] }
         equation = "u_t = u*(1 - u)"
-        exact = "1/(1 + 9999*exp(-t))")toml" << 1e-5;
+        exact = "1/(1 + 9999*exp(-t))")toml"
+                                        << 1e-5;
     QTest::newRow("a dose between the points") << R"toml(domain = { t = [0, 3] }
         equation = "u_t = -u + 1000*(step(t - 1) - step(t - 1.001))"
-        exact = "1000*(exp(min(max(t, 1), 1.001) - t) - exp(1 - t))")toml" << 1e-5;
+        exact = "1000*(exp(min(max(t, 1), 1.001) - t) - exp(1 - t))")toml"
+                                               << 1e-5;
     QTest::newRow("two materials") << QString::fromStdString(two_materials) << 1e-5;
     QTest::newRow("a boundary layer") << R"toml(domain = { x = [0, 1] }
         equation = "u_x + 1e-3*u_xx = 0"
         exact = "exp(-1000*x)")toml" << 1e-4;
     QTest::newRow("a point load") << R"toml(domain = { x = [0, 1] }
         equation = "-u_xx = exp(-((x - 0.3)/1e-4)^2)/(1e-4*sqrt(pi))"
-        exact = "min(0.7*x, 0.3*(1 - x))")toml" << 1e-3;
+        exact = "min(0.7*x, 0.3*(1 - x))")toml"
+                                  << 1e-3;
   }
   void it_reaches() {
     QFETCH(const QString, problem);
     QFETCH(const double, error);
     const SolveReport solution = solve(posed(problem.toStdString()), ample);
-    QVERIFY2(solution.assessment.trust == Trust::trusted && solution.relative_error < error, to_json(solution).c_str());
+    QVERIFY2(solution.assessment.trust == Trust::trusted && solution.relative_error < error,
+             to_json(solution).c_str());
   }
 
   void a_jump_is_never_trained_as_it_stands() {
-    VERIFY_CONTAINS(refusal([] { static_cast<void>(run_experiment(Setup(posed(two_materials)))); }), "use solve");
-    const SolveReport unclear = solve(posed(two_materials, {"problem.equation=(1 + 9*core)*u_xx = 0"}), ample);
+    VERIFY_CONTAINS(refusal([] { static_cast<void>(run_experiment(Setup(posed(two_materials)))); }),
+                    "use solve");
+    const SolveReport unclear =
+        solve(posed(two_materials, {"problem.equation=(1 + 9*core)*u_xx = 0"}), ample);
     QVERIFY(unclear.assessment.trust != Trust::trusted);
   }
 
@@ -148,9 +164,13 @@ class ReachTest : public QObject {
         shapes.back = { polygon = [[0.4, 0.5], [0, 1], [1, 0.5], [0, 0]] }
         shapes.blob = { inside = "y < x^2" })toml");
     CompiledProblem problem = compile_problem(experiment);
-    const PointSet points = place_points(problem, {}, {.layout = Layout::sobol, .interior = 20000}, {0, 0});
-    for (const auto& [name, area] : {std::pair("oval", 0.08 * std::numbers::pi), {"box", 0.15}, {"arrow", 0.3},
-                                     {"back", 0.3}, {"blob", 1.0 / 3}}) {
+    const PointSet points =
+        place_points(problem, {}, {.layout = Layout::sobol, .interior = 20000}, {0, 0});
+    for (const auto& [name, area] : {std::pair("oval", 0.08 * std::numbers::pi),
+                                     {"box", 0.15},
+                                     {"arrow", 0.3},
+                                     {"back", 0.3},
+                                     {"blob", 1.0 / 3}}) {
       const Vector inside = evaluate(problem, compile_formula(name, experiment, problem), points);
       QVERIFY((inside.array() * (1 - inside.array())).isZero(0));
       VERIFY_NEAR(inside.mean(), area, 3e-3);
@@ -160,9 +180,12 @@ class ReachTest : public QObject {
   void a_formula_that_is_written_out_reads_back() {
     const Experiment experiment = posed(swinging);
     CompiledProblem problem = compile_problem(experiment);
-    for (const char* text : {"-(t - 2)/(3*t)^2 - (1 - t)", "t^-1.5*-u_tt", "max(t, -2)/(t/u)", "2 - -atan2(u_t, 1e-30*t)"}) {
+    for (const char* text : {"-(t - 2)/(3*t)^2 - (1 - t)", "t^-1.5*-u_tt", "max(t, -2)/(t/u)",
+                             "2 - -atan2(u_t, 1e-30*t)"}) {
       const Node node = compile_formula(text, experiment, problem);
-      QVERIFY2(compile_formula(formula_text(experiment.problem, problem, node), experiment, problem) == node, text);
+      QVERIFY2(compile_formula(formula_text(experiment.problem, problem, node), experiment,
+                               problem) == node,
+               text);
     }
   }
 
@@ -176,7 +199,8 @@ class ReachTest : public QObject {
   // The reference is the least-squares fit of a·exp(−rate·t) itself.
   void a_fit_is_the_least_squares_one_whatever_the_guess() {
     const Experiment experiment = measured_decay(0.02, 0, decay);
-    const Matrix table = Matrix::Map(experiment.problem.data[0].table.values.data(), 2, 30).transpose();
+    const Matrix table =
+        Matrix::Map(experiment.problem.data[0].table.values.data(), 2, 30).transpose();
     Eigen::Vector2d best(1, 1);
     Matrix slopes(30, 2);
     Vector misses;
@@ -186,7 +210,9 @@ class ReachTest : public QObject {
       misses = table.col(1) - best[0] * slopes.col(0);
       best += solve_symmetric(slopes.transpose() * slopes, slopes.transpose() * misses);
     }
-    const double error = std::sqrt(misses.squaredNorm() / 28 * solve_symmetric(slopes.transpose() * slopes, Eigen::Vector2d(0, 1))[1]);
+    const double error =
+        std::sqrt(misses.squaredNorm() / 28 *
+                  solve_symmetric(slopes.transpose() * slopes, Eigen::Vector2d(0, 1))[1]);
     for (const char* guess : {"problem.infer.rate=1e-4", "problem.infer.rate=300"}) {
       const SolveReport solution = solve(with_overrides(experiment, Overrides{guess}), ample);
       VERIFY_NEAR(solution.inferred[0].second, best[1], 0.05 * error);
@@ -206,7 +232,8 @@ class ReachTest : public QObject {
       experiment.problem.data[0].table = measured_decay(0.02, seed, decay).problem.data[0].table;
       const auto model = make_pinn(experiment, Precision::f64);
       const Vector fitted = minimize(*model, start, 30).parameters;
-      const double distance = std::abs(model->inferred(fitted)[0].second - 1) / standard_errors(*model, fitted)[0].second;
+      const double distance = std::abs(model->inferred(fitted)[0].second - 1) /
+                              standard_errors(*model, fitted)[0].second;
       near += distance < 1 ? 1 : 0;
       fairly_near += distance < 2 ? 1 : 0;
       misfits += misfit_of(*model, fitted) ? 1 : 0;
@@ -217,7 +244,8 @@ class ReachTest : public QObject {
   }
 
   void a_wrong_model_is_a_misfit() {
-    const SolveReport solution = solve(measured_decay(0.002, 0, [](double t) { return 1 / (1 + 3 * t); }), ample);
+    const SolveReport solution =
+        solve(measured_decay(0.002, 0, [](double t) { return 1 / (1 + 3 * t); }), ample);
     QCOMPARE(std::ranges::count(solution.warnings, "misfit", &Warning::code), 1);
     QVERIFY(solution.assessment.trust == Trust::doubtful);
   }

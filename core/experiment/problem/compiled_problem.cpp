@@ -166,7 +166,7 @@ CompiledProblem compile_problem(const Experiment& experiment) {
                                      std::ranges::count(problem.domain, "t", &Coordinate::name)),
       .unknowns = problem.all_unknowns(),
       .coefficient_units = coefficient_units(problem),
- .focus = problem.focus};
+      .focus = problem.focus};
   if (problem.unknowns.empty() && compiled.unknowns[0] != "u") {
     compiled.notices.push_back(fmt::format(
         "There is no u, so {} {}.", listed(compiled.unknowns),

@@ -28,8 +28,7 @@ std::vector<Carried> carried_formulas(const CompiledProblem& problem) {
       return part.axis == time && (part.upper || term.place.periodic);
     });
     const bool at_start = touches_start(problem, term);
-    if (at_end || term.is_data() ||
-        (term.place.kind == Placing::Kind::listed && !at_start))
+    if (at_end || term.is_data() || (term.place.kind == Placing::Kind::listed && !at_start))
       return {};
     if (at_start && term.weight > 0) given += term.residuals.size();
   }

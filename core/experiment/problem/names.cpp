@@ -5,12 +5,12 @@
 #include <numbers>
 
 #include "core/experiment/problem/angles.h"
+#include "core/experiment/problem/stages.h"
 #include "core/experiment/problem/unknowns.h"
 #include "core/formula/lexer.h"
 #include "core/support/hints.h"
 #include "core/support/limits.h"
 #include "core/support/text.h"
-#include "core/experiment/problem/stages.h"
 
 namespace pinnscope {
 namespace {
@@ -114,8 +114,7 @@ formula::Scope Names::scope_with(const Local& local) {
             return local.contains(name) ? local.at(name) : resolve(name);
           },
           [this](Node node) {
-            return over_space("laplace",
-                              [&](int axis) { return along(along(node, axis), axis); });
+            return over_space("laplace", [&](int axis) { return along(along(node, axis), axis); });
           },
           [this](Node node, const std::string& subscript) { return derivative(node, subscript); },
           [this](const std::string& name, std::span<const Node> arguments) {
@@ -222,7 +221,8 @@ Node Names::resolve(const std::string& name) {
   if (name == "e") return algebra_.number(std::numbers::e);
   const auto shape = std::ranges::find(problem_.shapes, name, &RegionShape::name);
   if (shape != problem_.shapes.end() && (name != "f" || problem_.exact.empty()))
-    return shared("problem.shapes." + name, name, [&] { return indicator_of(*shape, *this, compiled_); });
+    return shared("problem.shapes." + name, name,
+                  [&] { return indicator_of(*shape, *this, compiled_); });
   if (name != "f")
     throw Error(fmt::format("uses {}, which is not defined{}", name, hint_for(name)), 0,
                 "undefined-name");

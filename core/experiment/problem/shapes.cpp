@@ -208,7 +208,8 @@ Node indicator_of(const RegionShape& shape, Names& names, CompiledProblem& compi
   if (!shape.polygon.empty()) {
     std::vector<Point> corners;
     corners.reserve(shape.polygon.size());
-    for (const Formulas& corner : shape.polygon) corners.emplace_back(entry(corner, 0), entry(corner, 1));
+    for (const Formulas& corner : shape.polygon)
+      corners.emplace_back(entry(corner, 0), entry(corner, 1));
     return polygon_indicator(corners, algebra);
   }
   const auto beyond = [&](const Formulas& point, int axis) {

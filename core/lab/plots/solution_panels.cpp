@@ -269,7 +269,8 @@ std::vector<Panel> map_panels(const Moment& moment, const Cut& cut, std::size_t 
 Panel phase_panel(const Moment& moment, const Fields& fields, const std::string& quantity) {
   const Formulas pair{fields.unknowns()[0],
                       quantity == fields.unknowns()[0] ? fields.unknowns()[1] : quantity};
-  const Matrix times = Vector::LinSpaced(601, fields.whole_domain()[0].low, fields.whole_domain()[0].high);
+  const Matrix times =
+      Vector::LinSpaced(601, fields.whole_domain()[0].low, fields.whole_domain()[0].high);
   Panel panel{.id = "phase",
               .title = moment.setup.training().members > 1 ? "Phase plane, one run" : "Phase plane",
               .x = {.label = pair[0]},
@@ -345,8 +346,10 @@ void show_front(const Setup& front, LabView view, const std::vector<std::size_t>
     if (panel.id == "solution") {
       const Cut cut(fields, view, axes);
       panel = {.id = panel.id, .title = title, .x = cut.axis(0), .y = {.label = cut.quantity()}};
-      panel.series.push_back({.label = "march" + cut.where(), .style = Style::of(Method::gauss_newton),
-                              .x = to_list(cut.nodes()), .y = to_list(cut.values(solution))});
+      panel.series.push_back({.label = "march" + cut.where(),
+                              .style = Style::of(Method::gauss_newton),
+                              .x = to_list(cut.nodes()),
+                              .y = to_list(cut.values(solution))});
     } else if (panel.id == "predicted") {
       const Cut cut(fields, view, axes.size() == 2 ? axes : std::vector{axes[0], 1 - axes[0]});
       panel = cut.map_panel(panel.id, title, to_list(cut.values(solution)));

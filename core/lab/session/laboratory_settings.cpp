@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lab/choices.h"
 #include "core/lab/edits.h"
 #include "core/lab/inspect.h"
 #include "core/lab/session/laboratory.h"
 #include "core/support/limits.h"
 #include "core/support/number_text.h"
-#include "core/lab/choices.h"
 
 namespace pinnscope {
 namespace {

@@ -84,11 +84,12 @@ void LongTasks::solve() {
   begin("Solving", [this, asked = lab_.experiment()](const Progress& progress) {
     Experiment fresh = asked;
     fresh.training.start = {};
-    SolveReport solution = pinnscope::solve(fresh, usual_solving_seconds, progress, [&](const Experiment& so_far) {
-      job_.tell([this, asked, front = std::make_shared<const Setup>(so_far)] {
-        show_front(lab_.experiment().same_model(asked) ? front : nullptr);
-      });
-    });
+    SolveReport solution =
+        pinnscope::solve(fresh, usual_solving_seconds, progress, [&](const Experiment& so_far) {
+          job_.tell([this, asked, front = std::make_shared<const Setup>(so_far)] {
+            show_front(lab_.experiment().same_model(asked) ? front : nullptr);
+          });
+        });
     const bool small = is_small(Setup(solution.experiment).objective());
     return [this, asked, solution = std::move(solution), small] {
       if (!lab_.experiment().same_model(asked)) return;
