@@ -79,6 +79,7 @@ def draw_log(history: Mapping[str, Array], summary: str) -> Figure:
         shares[0].plot(steps, history[f"share[{term}]"], ".-", label=_text(term))
         shares[0].set(title="each term's share of the sharpness", xlabel="step")
         shares[0].legend()
+        loss.legend()
     for axes, title in ((loss, "loss"), (sharpness, "sharpness")):
         positive = all(np.nanmin(line.get_ydata(), initial=1) > 0 for line in axes.lines)
         axes.set(title=title, xlabel="step", yscale="log" if positive else "linear")

@@ -6,6 +6,8 @@
 #include "core/lab/choices.h"
 #include "core/lab/drawing/step_scale.h"
 #include "core/lab/equation_text.h"
+#include "core/lab/lab_files.h"
+#include "core/lab/monitor_log.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/plots/plot_list.h"
 #include "core/lab/sentences.h"
@@ -334,6 +336,15 @@ class LabTest : public QObject {
         solution_panels(lab.scene().moment(), {.front = std::make_shared<Setup>(so_far)})[0];
     QVERIFY(front.title.starts_with("Solved up to t = "));
     QVERIFY(std::isfinite(front.series[0].y.front()) && std::isnan(front.series[0].y.back()));
+  }
+
+  void a_monitors_log_opens_as_a_figure() {
+    const Figure log = std::get<Figure>(open_named("tests/samples/monitor-1.json"));
+    QVERIFY(log.caption.starts_with("The run is at its edge"));
+    QCOMPARE(series_in(panel_in(log, "sharpness"), "preconditioned").x.back(), 1000);
+    QCOMPARE(panel_in(log, "term-sharpness").series.size(), 2U);
+    QVERIFY_THROWS_EXCEPTION(
+        InputError, static_cast<void>(monitor_figure(R"({"monitor": "", "history": {}})", "a")));
   }
 
   void a_typed_problem_has_a_limit_that_gd_obeys() {

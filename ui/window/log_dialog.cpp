@@ -1,7 +1,6 @@
 #include "ui/window/log_dialog.h"
 
 #include <QDialogButtonBox>
-#include <QLabel>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -16,8 +15,6 @@ QDialog* log_dialog(Figure log, const Theme& theme, QWidget* parent) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setObjectName("Monitor's log");
   dialog->setWindowTitle(to_qt(log.title));
-  QLabel* summary = plain_label();
-  summary->setText(to_qt(log.caption));
   auto* view = new FigureView;
   view->set_theme(theme);
   view->set_figure(std::move(log));
@@ -31,7 +28,6 @@ QDialog* log_dialog(Figure log, const Theme& theme, QWidget* parent) {
                      exporter->open();
                    });
   auto* layout = new QVBoxLayout(dialog);
-  layout->addWidget(summary);
   layout->addWidget(view, 1);
   layout->addWidget(buttons);
   return dialog;

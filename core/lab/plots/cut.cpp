@@ -60,7 +60,7 @@ Cut::Cut(const Fields& fields, const LabView& view, std::vector<std::size_t> axe
       estimate_(view.estimate),
       domain_(fields.whole_domain()),
       axes_(std::move(axes)),
-      side_(axes_.size() == 1               ? 201
+      side_(axes_.size() == 1               ? (fields.parts().pieces.empty() ? 201 : 1001)
             : fields.parts().problem.region ? 128
                                             : 64),
       quantity_(!view.quantity.empty() && quantity_fault(fields, view.quantity).empty()
