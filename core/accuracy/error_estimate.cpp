@@ -86,8 +86,9 @@ class Estimator {
         parameters_(parameters),
         effort_(fields, 1),
         count_(std::ssize(fields.unknowns())) {
-    for (double share = 1; effort_.cost(fields) > operations && share > 0.05; share *= 0.9)
-      effort_ = Effort(fields, share);
+    constexpr int most_cuts = 28;  // which leave a twentieth
+    for (int cuts = 1; effort_.cost(fields) > operations && cuts <= most_cuts; ++cuts)
+      effort_ = Effort(fields, std::pow(0.9, cuts));
   }
 
   ErrorEstimate run() {

@@ -99,7 +99,7 @@ LinearForm::LinearForm(const Fields& fields, const Vector& parameters,
   }
 }
 
-TrialSpace::TrialSpace(std::shared_ptr<const Fields> fields, const Vector& parameters,
+TrialSpace::TrialSpace(const std::shared_ptr<const Fields>& fields, const Vector& parameters,
                        Index tangents, Index neurons, const Matrix& centres, Index sample_count) {
   const CompiledProblem& problem = fields->parts().problem;
   const Matrix inputs = evaluate(problem, problem.inputs, {centres});

@@ -25,7 +25,7 @@ struct LinearForm {
 class TrialSpace {
  public:
   // The neurons bend near `centres`, and stay smooth over the gaps between `sample_count` points.
-  TrialSpace(std::shared_ptr<const Fields> fields, const Vector& parameters, Index tangents,
+  TrialSpace(const std::shared_ptr<const Fields>& fields, const Vector& parameters, Index tangents,
              Index neurons, const Matrix& centres, Index sample_count);
 
   [[nodiscard]] Index size() const;  // the first functions are the problem's coefficients

@@ -18,8 +18,8 @@ std::string to_base64(const std::string& bytes) {
 std::string from_base64(std::string_view text) try {
   using namespace boost::archive::iterators;
   std::string bytes(text.substr(0, text.find('=')).size() * 3 / 4, 0);
-  std::copy_n(transform_width<binary_from_base64<const char*>, 8, 6>(text.data()), bytes.size(),
-              bytes.begin());
+  std::copy_n(transform_width<binary_from_base64<std::string_view::iterator>, 8, 6>(text.begin()),
+              bytes.size(), bytes.begin());
   return bytes;
 } catch (const boost::archive::iterators::dataflow_exception&) {
   return {};

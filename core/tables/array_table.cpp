@@ -216,6 +216,7 @@ class ArrayReader {
 
   [[noreturn]] void refuse_shapes() const {
     std::vector<std::string> shapes;
+    shapes.reserve(slices_.size());
     for (std::size_t i = 0; i < slices_.size(); ++i)
       shapes.push_back(fmt::format("{} is ({})", label(i), fmt::join(slices_[i].shape, ", ")));
     const std::vector<std::string>& order = request_.layout.order;

@@ -49,6 +49,7 @@ class RandomWriter {
       text += one_of({"", "", "Run of 3 May" + end_, line({"Bench", "B2"}) + line({"Run", "7"}),
                       "# u against t" + end_});
       std::vector<std::string> names;
+      names.reserve(order.size());
       for (const std::size_t i : order)
         names.push_back(table.columns[i] + one_of({"", "", " [m]"}));
       text += one_of({"", "", "# ", "% "}) + line(framed(names, "id", "note"));
@@ -56,6 +57,7 @@ class RandomWriter {
     }
     for (std::size_t row = 0; row < table.rows(); ++row) {
       std::vector<std::string> cells;
+      cells.reserve(order.size());
       for (const std::size_t i : order) cells.push_back(cell(table.values[3 * row + i]));
       text +=
           line(framed(cells, one_of({"A", "7", "S 1"}), one_of({"", "ok", "a, b; c", "3", "\""})));

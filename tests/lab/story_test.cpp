@@ -38,7 +38,7 @@ std::string conflict_in(const Scene& scene) {
   }
   for (std::size_t index = 0; const Sentence& sentence : sentences(scene, moment.settings)) {
     const Tone lane = marks_of(scene, sentence.method).tone_at(step_size);
-    const std::string said = sentence.text() + " / " + sentence.story();
+    std::string said = sentence.text() + " / " + sentence.story();
     const Track& track = moment.members(index++).front();
     if (has(said, "nan") || has(said, "  ")) return said;
     if (!has_step_size(sentence.method)) continue;

@@ -81,7 +81,7 @@ std::string angle_fault(const Problem& problem, const CompiledProblem& compiled,
     } else {
       axial = true;
     }
-    const std::string inner = (weight.empty() ? "" : weight + "*") + factor;
+    const std::string inner = fmt::format("{}{}{}", weight, weight.empty() ? "" : "*", factor);
     terms.push_back((of_vector ? fmt::format("diff({}{}, {})", inner, components.back(), name)
                      : inner.empty()
                          ? fmt::format("diff({}, {}, 2)", u, name)

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
+#include <boost/range/adaptor/reversed.hpp>
 #include <optional>
 
 #include "core/lab/lessons/latex.h"
@@ -208,8 +209,8 @@ std::string plain_line(const std::string& text) {
     boost::replace_all(plain, tag, sign);
   for (const char* tag : {"</sub>", "</sup>", "<i>", "</i>", "<b>", "</b>", "\u2060"})
     boost::erase_all(plain, tag);
-  for (auto each = entities.rbegin(); each != entities.rend(); ++each)
-    boost::replace_all(plain, each->second, each->first);
+  for (const auto& [letter, entity] : boost::adaptors::reverse(entities))
+    boost::replace_all(plain, entity, letter);
   return plain;
 }
 
