@@ -1,6 +1,7 @@
 // The keys under [problem]: how each is read, and how it is written.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/experiment/key_kinds.h"
 #include "core/experiment/validate.h"

@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 #include "core/analysis/covariance.h"
 #include "core/support/parallel.h"
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/dynamics/method_kind.h"
 #include "core/support/number_text.h"

@@ -2,6 +2,7 @@
 #include "core/lab/step_marks.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 #include "core/lab/scene.h"
 #include "core/support/number_text.h"

@@ -2,6 +2,7 @@
 
 #include <boost/random/sobol.hpp>
 #include <set>
+#include <utility>
 
 #include "core/experiment/layout.h"
 #include "core/model/fields.h"

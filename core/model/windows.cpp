@@ -55,6 +55,7 @@ void add_pieces(PinnParts& parts) {
   bare.problem.windows.clear();
   bare.problem.reference = {};
   bare.minimizers.clear();
+  for (auto& [name, table] : bare.problem.fields) table = {};  // the compiled problem shares them
   for (const TimeWindow& window : parts.experiment.problem.windows) {
     parts.pieces.push_back(&window == parts.experiment.problem.trained_window()
                                ? Piece{window.from, window.until}

@@ -28,7 +28,7 @@ struct Stage {
   double loss = HUGE_VAL, held_out = HUGE_VAL, damping = 0;
   int rounds = 0;
   bool stalled = false;
-  std::shared_ptr<const Fields> model{};
+  std::shared_ptr<const Fields> model{};  // kept for the first and the last
 
   [[nodiscard]] double length() const { return window.until - window.from; }
   [[nodiscard]] Vector parameters() const {
@@ -271,6 +271,7 @@ class Marcher {
                                                                         : grown;
       if (ordinary_ && stage->held_out < tolerance_ / 10)
         tolerance_ = std::max(tolerance_ / 3, ordinary_tolerance);
+      if (stages_.size() > 1) stages_.back().model.reset();
       stages_.push_back(std::move(*stage));
       show_front();
       // At a pace that would leave the later passes no time, this one gets rougher.

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <numbers>
+#include <utility>
 
 #include "core/accuracy/data_fit.h"
 #include "core/analysis/minimize.h"

@@ -260,9 +260,8 @@ class EngineTest : public QObject {
   }
 
   void any_use_of_the_controls_ends_in_a_run_or_a_message() {
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): the same presses each time
-    std::mt19937 random(
-        3);  // NOLINT(bugprone-random-generator-seed): a failure has to be repeatable
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to be repeatable
+    std::mt19937 random(3);
     const std::vector<std::string> values{"true",  "false", "",    "0",   "2",   "-1",      "0.5",
                                           "1e400", "all",   "<b>", "low", "x y", "parabola"};
     Tab tab(short_run());

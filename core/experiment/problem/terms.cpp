@@ -1,6 +1,7 @@
 // Compiles the terms of the loss: the equations, the boundary blocks or their defaults, and data.
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <utility>
 
 #include "core/experiment/problem/stages.h"
 #include "core/support/text.h"

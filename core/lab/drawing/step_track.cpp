@@ -5,6 +5,7 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <utility>
 
 #include "core/support/number_text.h"
 #include "core/support/text.h"

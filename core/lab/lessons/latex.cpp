@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 #include <sstream>
+#include <utility>
 
 namespace pinnscope {
 namespace {

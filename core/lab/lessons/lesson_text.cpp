@@ -6,6 +6,7 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/range/adaptor/reversed.hpp>
 #include <optional>
+#include <utility>
 
 #include "core/lab/lessons/latex.h"
 #include "core/lab/lessons/unicode.h"

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/dynamics/method_kind.h"
 #include "core/lab/plots/plot_list.h"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/lab/inspect.h"
 #include "core/lab/plots/cut.h"

@@ -1,6 +1,7 @@
 // The lab's frame loop, which joins its document, its playback and its scene.
 #include "core/lab/session/laboratory.h"
 
+#include <utility>
 #include "core/lab/plots/lab_figure.h"
 #include "core/support/limits.h"
 

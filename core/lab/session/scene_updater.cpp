@@ -2,6 +2,7 @@
 #include "core/lab/session/scene_updater.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/lab/inspect.h"
 #include "core/lab/plots/lab_figure.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "core/lab/scene.h"
 #include "core/lab/session/background_job.h"
