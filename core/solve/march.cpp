@@ -28,7 +28,7 @@ struct Stage {
   double loss = HUGE_VAL, held_out = HUGE_VAL, damping = 0;
   int rounds = 0;
   bool stalled = false;
-  std::shared_ptr<const Fields> model{};  // kept for the first and the last
+  std::shared_ptr<const Fields> model{};  // kept only while it is needed
 
   [[nodiscard]] double length() const { return window.until - window.from; }
   [[nodiscard]] Vector parameters() const {
@@ -309,6 +309,7 @@ class Marcher {
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
+    if (index > 0) stage.model.reset();
   }
 
   // Each window moves the start of the next, so a pass has to reach the end. The worse a window
