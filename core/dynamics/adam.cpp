@@ -12,15 +12,11 @@ bool has_moments(const State& state) {
          memory[1].size() == state.parameters.size();
 }
 
-auto divisor(const Vector& second_moment, std::int64_t steps, const StepRule& rule) {
-  return adaptive_divisor(second_moment, steps, betas_of(Method::adam, rule).second, rule.epsilon);
-}
-
 Preconditioner preconditioner(const State& state, const StepRule& rule) {
   if (!has_moments(state)) return {};
-  return [root = Vector(divisor(state.memory[1], state.step, rule).sqrt())](const Vector& vector) {
-    return Vector(vector.cwiseQuotient(root));
-  };
+  const double beta2 = betas_of(Method::adam, rule).second;
+  return [root = Vector(adaptive_divisor(state.memory[1], state.step, beta2, rule.epsilon).sqrt())](
+             const Vector& vector) { return Vector(vector.cwiseQuotient(root)); };
 }
 
 class Adam final : public GradientStepper {
@@ -31,12 +27,18 @@ class Adam final : public GradientStepper {
   void update(State& state, const Vector& gradient, double step_size,
               const RandomStream& /*random*/) override {
     if (!has_moments(state)) state.memory.assign(2, Vector::Zero(gradient.size()));
-    const auto [beta1, beta2] = betas_of(Method::adam, rule());
-    Vector &first = state.memory[0], &second = state.memory[1];
-    first = beta1 * first + (1 - beta1) * gradient;
-    second = beta2 * second + (1 - beta2) * gradient.cwiseAbs2();
+    const double beta1 = betas_of(Method::adam, rule()).first,
+                 beta2 = betas_of(Method::adam, rule()).second;
     const double unbiased = step_size / (1 - std::pow(beta1, static_cast<double>(state.step + 1)));
-    state.parameters.array() -= unbiased * first.array() / divisor(second, state.step + 1, rule());
+    for_segments(gradient.size(), [&](Index begin, Index count) {
+      auto first = state.memory[0].segment(begin, count),
+           second = state.memory[1].segment(begin, count);
+      first = beta1 * first + (1 - beta1) * gradient.segment(begin, count);
+      second = beta2 * second + (1 - beta2) * gradient.segment(begin, count).cwiseAbs2();
+      state.parameters.segment(begin, count).array() -=
+          unbiased * first.array() /
+          adaptive_divisor(second, state.step + 1, beta2, rule().epsilon);
+    });
   }
 };
 
@@ -47,6 +49,7 @@ namespace methods {
 MethodKind adam() {
   return {.help = "Adam, which scales each weight's step by its recent gradients.",
           .stepper = stepper_of<Adam>,
+          .entrywise = true,
           .threshold = adaptive_threshold<Method::adam>,
           .preconditioner = preconditioner,
           .betas = {0.9, 0.999}};

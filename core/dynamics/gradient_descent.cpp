@@ -17,7 +17,11 @@ class Sgd final : public GradientStepper {
     }
     noise_.resize(gradient.size());
     random.fill_normal({Purpose::noise, state.step}, span_of(noise_));
-    state.parameters += injected_noise(rule(), step_size) * noise_ - step_size * gradient;
+    for_segments(gradient.size(), [&](Index first, Index count) {
+      state.parameters.segment(first, count) +=
+          injected_noise(rule(), step_size) * noise_.segment(first, count) -
+          step_size * gradient.segment(first, count);
+    });
   }
 
   Vector noise_;
@@ -32,9 +36,11 @@ class HeavyBall final : public GradientStepper {
               const RandomStream& /*random*/) override {
     if (state.memory.size() != 1 || state.memory[0].size() != gradient.size())
       state.memory.assign(1, Vector::Zero(gradient.size()));
-    Vector& velocity = state.memory[0];
-    velocity = rule().momentum * velocity + gradient;
-    state.parameters -= step_size * velocity;
+    for_segments(gradient.size(), [&](Index first, Index count) {
+      auto velocity = state.memory[0].segment(first, count);
+      velocity = rule().momentum * velocity + gradient.segment(first, count);
+      state.parameters.segment(first, count) -= step_size * velocity;
+    });
   }
 };
 
@@ -62,6 +68,7 @@ MethodKind sgd() {
   return {.help = "Stochastic gradient descent: every step uses a random batch of the points.",
           .stepper = stepper_of<Sgd>,
           .injects_noise = true,
+          .entrywise = true,
           .stability = Stability::sgd,
           .threshold = two};
 }
@@ -69,6 +76,7 @@ MethodKind sgd() {
 MethodKind momentum() {
   return {.help = "SGD with heavy-ball momentum μ, which moves GD's limit to 2(1 + μ)/λ.",
           .stepper = stepper_of<HeavyBall>,
+          .entrywise = true,
           .stability = Stability::heavy_ball,
           .threshold = [](const StepRule& rule) { return 2 * (1 + rule.momentum); }};
 }

@@ -31,6 +31,7 @@ struct MethodKind {
   double gradients_per_step = 1;  // or per substep of an SDE
   bool injects_noise = false;     // training.noise
   bool diagonal_only = false;     // of little use on a PDE
+  bool entrywise = false;         // a GradientStepper that updates each parameter on its own
   std::optional<Method> models;   // the method of which it is a model in continuous time
 
   bool checks_memory = false;  // State::memory has vectors of other sizes than θ; it drops misfits

@@ -37,8 +37,11 @@ double regularizer(const StepRule& rule, const Vector& parameters) {
 void add_regularizer_gradient(const StepRule& rule, const Vector& parameters, Vector& gradient) {
   if (rule.regularization == 0) return;
   const double power = rule.regularization_power;
-  gradient +=
-      2 * power * rule.regularization * std::pow(parameters.squaredNorm(), power - 1) * parameters;
+  const double pull =
+      2 * power * rule.regularization * std::pow(parameters.squaredNorm(), power - 1);
+  for_segments(gradient.size(), [&](Index first, Index count) {
+    gradient.segment(first, count) += pull * parameters.segment(first, count);
+  });
 }
 
 void finish_gradient(const StepRule& rule, const Vector& parameters, Vector& gradient) {
@@ -53,10 +56,11 @@ void check_size(const Objective& objective, const Vector& vector, const char* wh
                                           what, vector.size(), objective.parameter_count()));
 }
 
-BatchDrawer::BatchDrawer(const Objective& objective, const StepRule& rule)
+BatchDrawer::BatchDrawer(const Objective& objective, const StepRule& rule, std::size_t members)
     : terms_(objective.terms()), drawn_(terms_.size()), batch_(terms_.size()) {
   for (std::size_t i = 0; i < terms_.size(); ++i) {
-    drawn_[i].resize(static_cast<std::size_t>(StepSettings{.rule = rule}.batch_of(terms_[i])));
+    drawn_[i].resize(members *
+                     static_cast<std::size_t>(StepSettings{.rule = rule}.batch_of(terms_[i])));
     batch_[i].points = drawn_[i];
   }
 }
@@ -66,6 +70,15 @@ Batch BatchDrawer::draw(const RandomStream& random, std::int64_t step) {
     if (drawn_[i].empty()) continue;
     random.fill_indices({Purpose::batch, step, 0, static_cast<int>(i)},
                         static_cast<std::uint32_t>(terms_[i].points), drawn_[i]);
+  }
+  return batch_;
+}
+
+Batch BatchDrawer::draw(std::span<const RandomStream> members, std::int64_t step) {
+  for (std::size_t i = 0; i < drawn_.size(); ++i) {
+    if (drawn_[i].empty()) continue;
+    RandomStream::fill_indices(members, {Purpose::batch, step, 0, static_cast<int>(i)},
+                               static_cast<std::uint32_t>(terms_[i].points), drawn_[i]);
   }
   return batch_;
 }
@@ -80,12 +93,15 @@ double GradientStepper::advance(State& state, const RandomStream& random) {
   check_size(objective_, state.parameters);
   const double loss =
       objective_.gradient(state.parameters, batches_.draw(random, state.step), gradient_);
-  if (has_diverged(loss)) return loss;
+  if (!has_diverged(loss)) finish(state, random);
+  return loss;
+}
+
+void GradientStepper::finish(State& state, const RandomStream& random) {
   finish_gradient(settings_.rule, state.parameters, gradient_);
   update(state, gradient_, settings_.step_size_at(state.step), random);
   if (rounds_) objective_.round(state.parameters);
   ++state.step;
-  return loss;
 }
 
 double step_cost(Method method, const Objective& objective, const StepSettings& settings) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/dynamics/method_kind.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 
@@ -15,8 +16,9 @@ void finish_gradient(const StepRule& rule, const Vector& parameters, Vector& gra
 [[nodiscard]] double injected_noise(const StepRule& rule, double step_size);
 
 // What Adam divides a step by, after so many.
-[[nodiscard]] inline auto adaptive_divisor(const Vector& second_moment, std::int64_t steps,
-                                           double beta2, double epsilon) {
+template <class Moment>
+[[nodiscard]] auto adaptive_divisor(const Moment& second_moment, std::int64_t steps, double beta2,
+                                    double epsilon) {
   const double unbiasing = 1 / (1 - std::pow(beta2, static_cast<double>(steps)));
   return (unbiasing * second_moment.array()).sqrt() + epsilon;
 }
@@ -35,8 +37,10 @@ inline std::span<double> span_of(Vector& vector) {
 // The points that each term gives to a step.
 class BatchDrawer {
  public:
-  BatchDrawer(const Objective& objective, const StepRule& rule);
+  BatchDrawer(const Objective& objective, const StepRule& rule, std::size_t members = 1);
   [[nodiscard]] Batch draw(const RandomStream& random, std::int64_t step);  // until the next draw
+  [[nodiscard]] Batch draw(std::span<const RandomStream> members, std::int64_t step);
+  [[nodiscard]] Batch batch() const { return batch_; }
 
  private:
   std::span<const Term> terms_;
@@ -56,6 +60,10 @@ class GradientStepper : public Stepper {
   [[nodiscard]] const StepRule& rule() const { return settings_.rule; }
 
  private:
+  friend class LaneStepper;
+
+  void finish(State& state, const RandomStream& random);
+
   const Objective& objective_;
   StepSettings settings_;
   bool rounds_;

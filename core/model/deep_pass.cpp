@@ -17,11 +17,10 @@ template <class T>
 PackedLayout<T>::PackedLayout(const Experiment& experiment)
     : coefficient_count_(experiment.problem.infer.size()),
       activation_(static_cast<simd::Activation>(experiment.network.activation)) {
-  const std::size_t lanes = simd::row_kernels<T>().lanes;
   for (const Layer& layer : layers_of(experiment)) {
     const auto inputs = static_cast<std::size_t>(layer.inputs);
     const auto units = static_cast<std::size_t>(layer.units);
-    Part part{layer, inputs, units, simd::padded(inputs, lanes), simd::padded(units, lanes)};
+    Part part{layer, inputs, units, simd::padded(inputs, lanes_), simd::padded(units, lanes_)};
     part.weights = gradient_size_;
     part.biases = part.weights + units * part.input_stride;
     gradient_size_ = part.biases + part.unit_stride;
@@ -29,7 +28,7 @@ PackedLayout<T>::PackedLayout(const Experiment& experiment)
     parts_.push_back(part);
   }
   coefficients_ = gradient_size_;
-  packed_size_ = gradient_size_ += simd::padded(coefficient_count_, lanes);
+  packed_size_ = gradient_size_ += simd::padded(coefficient_count_, lanes_);
   for (Part& part : parts_) {
     part.transposed = packed_size_;
     packed_size_ += part.inputs * part.unit_stride;
@@ -39,7 +38,7 @@ PackedLayout<T>::PackedLayout(const Experiment& experiment)
 template <class T>
 std::size_t PackedLayout<T>::block_points(const TermProgram& term) const {
   // Processors with wider vectors have larger second-level caches.
-  const std::size_t cache_bytes = simd::row_kernels<float>().lanes * (std::size_t{24} << 10U);
+  const std::size_t cache_bytes = lanes_ * sizeof(T) * (std::size_t{6} << 10U);
   const std::size_t point_bytes = 2 * total_stride_ * term.channels() * sizeof(T);
   return std::clamp<std::size_t>(cache_bytes / point_bytes / 8 * 8, 16, simd::row_length);
 }
@@ -117,14 +116,19 @@ void DeepPass<T>::fill_input(const T* columns, simd::DualArray<T> input) const {
   }
 }
 
-// result = left · the matrix at the offset `weights`, with the product rule for tangents.
+// Takes `left` through a layer's matrix, with the product rule for tangents.
 template <class T>
-void DeepPass<T>::multiply(simd::DualArray<T> result, simd::DualArray<T> left,
-                           std::size_t left_stride, std::size_t inner, std::size_t weights,
-                           std::size_t stride) const {
-  const auto product = [&](T* c, const T* a, const T* b, bool accumulate) {
-    layout_->kernels().multiply(
-        {c, stride, a, left_stride, 1, b + weights, stride, rows(), inner, stride, accumulate});
+void DeepPass<T>::multiply(simd::DualArray<T> result, simd::DualArray<T> left, const Part& part,
+                           Way way) const {
+  const auto product = [&](T* c, const T* a, const T* packed, bool accumulate) {
+    const T *matrix = packed + part.weights, *transposed = packed + part.transposed;
+    if (way == Way::up) {
+      layout_->multiply({c, part.unit_stride, a, part.input_stride, 1, transposed, part.unit_stride,
+                         rows(), part.inputs, part.units, accumulate, matrix});
+    } else {
+      layout_->multiply({c, part.input_stride, a, part.unit_stride, 1, matrix, part.input_stride,
+                         rows(), part.units, part.inputs, accumulate, transposed});
+    }
   };
   product(result.value, left.value, weights_.value, false);
   if (result.tangent == nullptr) return;
@@ -152,8 +156,7 @@ void DeepPass<T>::forward(const PackedLayout<T>& layout, simd::DualArray<const T
   fill_input(columns, inputs_[0]);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Part& part = parts[i];
-    multiply(sums_[i], inputs_[i], part.input_stride, part.inputs, part.transposed,
-             part.unit_stride);
+    multiply(sums_[i], inputs_[i], part, Way::up);
     if (i + 1 == parts.size()) break;
     layout.kernels().activate(layer_block(i), {weights.value + part.biases,
                                                dual ? weights.tangent + part.biases : nullptr});
@@ -184,6 +187,10 @@ void DeepPass<T>::descend(Seeds seeds, const Visit& visit) {
   const bool dual = std::ranges::any_of(seeds, [](auto seed) { return seed.tangent != nullptr; });
   const std::size_t stride = parts.back().unit_stride;
   simd::DualArray<T> adjoints = adjoints_[parts.size() % 2].sized(rows() * stride, dual);
+  for (T* const array : {adjoints.value, adjoints.tangent}) {
+    // A product may read the padding too, once the outputs are more than a vector has lanes.
+    if (array != nullptr && stride > layout_->lanes()) std::fill_n(array, rows() * stride, T{0});
+  }
   const std::size_t channels = term_->channels();
   for (std::size_t variable = 0; variable < term_->first_coefficient(); ++variable) {
     const auto [value, tangent] = seeds[variable];
@@ -197,11 +204,31 @@ void DeepPass<T>::descend(Seeds seeds, const Visit& visit) {
     const Part& part = parts[i];
     visit(i, adjoints);
     const simd::DualArray<T> below = adjoints_[i % 2].sized(rows() * part.input_stride, dual);
-    multiply(below, adjoints, part.unit_stride, part.units, part.weights, part.input_stride);
+    multiply(below, adjoints, part, Way::down);
     layout_->kernels().activate_backward(layer_block(i - 1), below);
     adjoints = below;
   }
   visit(0, adjoints);
+}
+
+// Inputs that would fill half a vector at most are taken the other way round, with units in the
+// lanes.
+template <class T>
+void DeepPass<T>::add_outer(const Part& part, const T* adjoints, const T* inputs, T* gradient) {
+  const std::size_t lanes = layout_->lanes(), rest = part.inputs % lanes;
+  const std::size_t tail = 2 * rest <= lanes && part.units > lanes && rows() >= 32 ? rest : 0;
+  const std::size_t head = part.inputs - tail;
+  T* const to = gradient + part.weights;
+  layout_->multiply({to, part.input_stride, adjoints, 1, part.unit_stride, inputs,
+                     part.input_stride, part.units, rows(), head, true});
+  if (tail == 0) return;
+  T* const turned = simd::at_least(outer_, tail * part.unit_stride);
+  layout_->multiply({turned, part.unit_stride, inputs + head, 1, part.input_stride, adjoints,
+                     part.unit_stride, tail, rows(), part.units, false});
+  for (std::size_t unit = 0; unit < part.units; ++unit) {
+    for (std::size_t i = 0; i < tail; ++i)
+      to[unit * part.input_stride + head + i] += turned[i * part.unit_stride + unit];
+  }
 }
 
 template <class T>
@@ -213,17 +240,13 @@ void DeepPass<T>::backward(Seeds seeds, T* gradient) {
   }
   descend(seeds, [&](std::size_t layer, simd::DualArray<T> adjoints) {
     const Part& part = layout_->parts()[layer];
-    const auto multiply_add = layout_->kernels().multiply;
-    const auto add_outer = [&](const T* left, const T* right) {
-      multiply_add({gradient + part.weights, part.input_stride, left, 1, part.unit_stride, right,
-                    part.input_stride, part.units, rows(), part.input_stride, true});
-    };
     const T* wanted = adjoints.tangent == nullptr ? adjoints.value : adjoints.tangent;
-    add_outer(wanted, inputs_[layer].value);
-    if (adjoints.tangent != nullptr && layer > 0) add_outer(adjoints.value, inputs_[layer].tangent);
+    add_outer(part, wanted, inputs_[layer].value, gradient);
+    if (adjoints.tangent != nullptr && layer > 0)
+      add_outer(part, adjoints.value, inputs_[layer].tangent, gradient);
     const T one = 1;
-    multiply_add({gradient + part.biases, 0, &one, 0, 0, wanted,
-                  term_->channels() * part.unit_stride, 1, points_, part.unit_stride, true});
+    layout_->multiply({gradient + part.biases, 0, &one, 0, 0, wanted,
+                       term_->channels() * part.unit_stride, 1, points_, part.unit_stride, true});
   });
 }
 
@@ -242,9 +265,8 @@ void DeepPass<T>::point_gradients(Seeds seeds, double* gradients, std::size_t st
     for (std::size_t point = 0; point < points_; ++point) {
       const T* left = adjoints.value + point * channels * part.unit_stride;
       const T* right = inputs_[layer].value + point * channels * part.input_stride;
-      layout_->kernels().multiply({outer, part.input_stride, left, 1, part.unit_stride, right,
-                                   part.input_stride, part.units, channels, part.input_stride,
-                                   false});
+      layout_->multiply({outer, part.input_stride, left, 1, part.unit_stride, right,
+                         part.input_stride, part.units, channels, part.input_stride, false});
       double* to = gradients + point * stride + part.layer.first;
       for (std::size_t unit = 0; unit < part.units; ++unit)
         to = std::copy_n(outer + unit * part.input_stride, part.inputs, to);

@@ -29,6 +29,8 @@ class PackedLayout {
   [[nodiscard]] std::size_t packed_size() const { return packed_size_; }
   [[nodiscard]] simd::Activation activation() const { return activation_; }
   [[nodiscard]] const simd::LayerKernels<T>& kernels() const { return kernels_; }
+  void multiply(const simd::MatrixProduct<T>& product) const { multiply_(product); }
+  [[nodiscard]] std::size_t lanes() const { return lanes_; }
 
   // So many points keep a block's activations in the cache.
   [[nodiscard]] std::size_t block_points(const TermProgram& term) const;
@@ -44,6 +46,8 @@ class PackedLayout {
   std::size_t coefficients_ = 0, coefficient_count_;
   simd::Activation activation_;
   simd::LayerKernels<T> kernels_ = simd::layer_kernels<T>();
+  simd::Multiply<T> multiply_ = simd::multiply_kernel<T>();
+  std::size_t lanes_ = simd::row_kernels<T>().lanes;
 };
 
 // One thread's scratch space. With tangents in the weights, every quantity carries its derivative.
@@ -74,8 +78,10 @@ class DeepPass {
   [[nodiscard]] std::size_t rows() const { return points_ * term_->channels(); }
   [[nodiscard]] simd::LayerBlock<T> layer_block(std::size_t layer) const;
   void fill_input(const T* columns, simd::DualArray<T> input) const;
-  void multiply(simd::DualArray<T> result, simd::DualArray<T> left, std::size_t left_stride,
-                std::size_t inner, std::size_t weights, std::size_t stride) const;
+  enum class Way : std::uint8_t { up, down };
+  void multiply(simd::DualArray<T> result, simd::DualArray<T> left, const Part& part,
+                Way way) const;
+  void add_outer(const Part& part, const T* adjoints, const T* inputs, T* gradient);
   template <class Visit>
   void descend(Seeds seeds, const Visit& visit);
 

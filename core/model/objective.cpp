@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "core/numerics/random.h"
+#include "core/simd/kernels.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 
@@ -90,7 +92,11 @@ double Objective::full_cost() const {
 
 void Objective::round(Vector& parameters) const {
   if (!single_precision()) return;
-  for (double& value : parameters) value = static_cast<float>(value);
+  const auto round_to_single = simd::dense_kernels().round_to_single;
+  for_segments(static_cast<std::size_t>(parameters.size()),
+               [&](std::size_t first, std::size_t count) {
+                 round_to_single(parameters.data() + first, count);
+               });
 }
 
 }  // namespace pinnscope

@@ -46,6 +46,21 @@ class RandomStream;
 
 enum class Curvature : std::uint8_t { hessian, gauss_newton };
 
+// The gradients of several members at once, one in each lane of a vector, with the bits that each
+// would get alone. θ, the gradient and the drawn points interleave the members. It is for one
+// thread, and of no more use after Cancelled.
+class MemberLanes {
+ public:
+  MemberLanes() = default;
+  MemberLanes(const MemberLanes&) = delete;
+  MemberLanes& operator=(const MemberLanes&) = delete;
+  virtual ~MemberLanes() = default;
+
+  [[nodiscard]] virtual std::size_t members() const = 0;
+  virtual void gradient(const Vector& parameters, Batch batch, Vector& gradient,
+                        std::span<double> losses) = 0;
+};
+
 class Objective {
  public:
   Objective() = default;
@@ -59,6 +74,9 @@ class Objective {
   // Writes the batch's gradient and returns its loss, which the multipliers do not enter.
   // Its scratch space is kept from call to call.
   virtual double gradient(const Vector& parameters, Batch batch, Vector& gradient) const = 0;
+
+  // For batches as large as this one. Null where that would not be faster.
+  [[nodiscard]] virtual std::unique_ptr<MemberLanes> in_lanes(Batch /*like*/) const { return {}; }
 
   [[nodiscard]] virtual Vector residuals(const Vector& parameters, std::size_t term) const = 0;
 

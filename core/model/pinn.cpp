@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/model/deep_pass.h"
-#include "core/model/shallow_path.h"
+#include "core/model/shallow_lanes.h"
 
 namespace pinnscope {
 namespace {
@@ -48,7 +48,7 @@ class PinnModel final : public Fields {
       const TermBlocks<T>& blocks = blocks_of(terms_.size());
       terms_.push_back({term.name, term.weight, static_cast<Index>(blocks.count()),
                         term.place.kind != Placing::Kind::interior});
-      if (const auto shallow = shallow_form(blocks.program())) shallow_.push_back(*shallow);
+      if (const auto shallow = shallow_form(blocks)) shallow_.push_back(*shallow);
     }
     if (shallow_.size() < terms_.size()) shallow_.clear();
     for (const auto& part : layout_.parts()) {
@@ -114,6 +114,21 @@ class PinnModel final : public Fields {
       work.scratch.pass.backward(seeds_of(work, work.term.seeds), sum);
       return loss;
     });
+  }
+
+  [[nodiscard]] std::unique_ptr<MemberLanes> in_lanes(Batch like) const override {
+    // With more parameters the sums of the strands leave the first-level cache.
+    if (shallow_.empty() || kernels_.lanes == 1 || parameter_count() > 128 ||
+        !std::ranges::all_of(unweighting_, [](double factor) { return factor == 1; }))
+      return {};
+    auto lanes = std::make_unique<ShallowLanes<T>>(parameter_count());
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const std::size_t points = blocks_of(i).selected(like[i].points);
+      if (!ShallowLanes<T>::fits(blocks_of(i), points)) return {};
+      lanes->add_term(blocks_of(i), shallow_[i], points, scale_of(i, like[i]));
+    }
+    if (share_count(like, [&](const auto& /*blocks*/) { return shallow_cost_; }) > 1) return {};
+    return lanes;
   }
 
   [[nodiscard]] Vector curvature_product(const Vector& parameters, const Vector& direction,
@@ -217,8 +232,8 @@ class PinnModel final : public Fields {
   static Index residual_count(const TermBlocks<T>& blocks) {
     return static_cast<Index>(blocks.count() * blocks.program().residuals);
   }
-  [[nodiscard]] std::optional<ShallowTerm<T>> shallow_form(const TermProgram& program) const {
-    return ShallowTerm<T>::make(parts_->experiment.network, program);
+  [[nodiscard]] std::optional<ShallowTerm<T>> shallow_form(const TermBlocks<T>& blocks) const {
+    return ShallowTerm<T>::make(parts_->experiment.network, blocks);
   }
 
   [[nodiscard]] double deep_cost(const TermBlocks<T>& blocks) const {
@@ -284,11 +299,15 @@ class PinnModel final : public Fields {
   double weigh(const Block<T>& block, const T* values, const T* multipliers, T factor,
                std::size_t row) const {
     T* to = block.row(row);
-    if (block.size == block.count)
-      return kernels_.weigh(values, multipliers, factor, to, block.size);
-    std::copy_n(values, block.size, to);
-    block.fold(to);
-    return kernels_.weigh(to, multipliers, factor, to, block.size) / 2;
+    const bool pairs = block.size > block.count;
+    if (pairs) {
+      std::copy_n(values, block.size, to);
+      block.fold(to);
+    }
+    simd::Lanes<T> squares{};
+    kernels_.weigh(pairs ? to : values, multipliers, factor, to, block.size, squares.data());
+    const T total = std::accumulate(squares.data(), squares.data() + kernels_.lanes, T{0});
+    return pairs ? total / 2 : total;
   }
 
   // Leaves the seeds of the loss's gradient in their rows, and returns the block's loss.
@@ -298,8 +317,9 @@ class PinnModel final : public Fields {
     run_tape(term.values, block);
     T* multipliers = work.multipliers.empty() ? nullptr : block.row(term.spare_row());
     if (multipliers != nullptr) {
-      std::ranges::transform(work.multipliers.subspan(block.first, block.count), multipliers,
-                             [](double value) { return static_cast<T>(value); });
+      const auto count = static_cast<Index>(block.count);
+      Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(multipliers, count) =
+          Eigen::Map<const Vector>(&work.multipliers[block.first], count).cast<T>();
       std::copy_n(multipliers, block.size - block.count, multipliers + block.count);
     }
     double squares = 0;
@@ -423,21 +443,18 @@ class PinnModel final : public Fields {
     return std::accumulate(losses.begin(), losses.end(), 0.0);
   }
 
-  static const T* in_precision(const Vector& parameters, Scratch<T>& scratch) {
-    if constexpr (std::is_same_v<T, double>) {
-      return parameters.data();
-    } else {
-      T* copy = simd::at_least(scratch.weights, static_cast<std::size_t>(parameters.size()));
-      Eigen::Map<Eigen::VectorXf>(copy, parameters.size()) = parameters.cast<float>();
-      return copy;
-    }
+  [[nodiscard]] const T* spread(const Vector& parameters, const ShallowTerm<T>& shallow) const {
+    const auto size = static_cast<std::size_t>(parameters.size());
+    T* const vectors = simd::at_least(Scratch<T>::of_thread().weights, size * kernels_.lanes);
+    shallow.kernels().spread(parameters.data(), size, vectors);
+    return vectors;
   }
 
   double shallow_share(const T* parameters, Batch batch, Share share, Scratch<T>& scratch,
                        double* gradient) const {
     const auto size = static_cast<std::size_t>(parameter_count());
     T* activations = simd::at_least(scratch.activations, shallow_[0].activation_size());
-    T* sums = simd::at_least(scratch.sums, size * kernels_.lanes);
+    T* sums = simd::at_least(scratch.sums, (size + kernels_.lanes) * kernels_.lanes);
     // Collecting clears them, unless a stop request cut the last call short.
     if (!std::exchange(scratch.sums_clear, false)) std::ranges::fill(scratch.sums, T{0});
     double loss = 0;
@@ -460,7 +477,7 @@ class PinnModel final : public Fields {
 
   double shallow_gradient(const Vector& parameters, Batch batch, Vector& gradient) const {
     Scratch<T>& scratch = Scratch<T>::of_thread();
-    const T* weights = in_precision(parameters, scratch);
+    const T* weights = spread(parameters, shallow_[0]);
     const std::size_t shares =
         share_count(batch, [&](const auto& /*blocks*/) { return shallow_cost_; });
     if (shares == 1) return shallow_share(weights, batch, {}, scratch, gradient.data());
@@ -487,7 +504,7 @@ class PinnModel final : public Fields {
       return result;
     }
     const FlushDenormals flush;
-    const T* weights = in_precision(parameters, Scratch<T>::of_thread());
+    const T* weights = spread(parameters, *shallow);
     for_shares(
         share_count(shallow_cost_ * static_cast<double>(blocks.count()) / 2), [&](Share share) {
           Scratch<T>& scratch = Scratch<T>::of_thread();
@@ -518,7 +535,7 @@ class PinnModel final : public Fields {
 
   // A row per point, and a column per formula.
   [[nodiscard]] Matrix table_of(const Vector& parameters, const TermBlocks<T>& blocks) const {
-    const auto shallow = shallow_form(blocks.program());
+    const auto shallow = shallow_form(blocks);
     return residuals_of(parameters, blocks, shallow ? &*shallow : nullptr)
         .reshaped(static_cast<Index>(blocks.program().residuals),
                   static_cast<Index>(blocks.count()))

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/model/term_program.h"
-#include "core/simd/targets.h"
 #include "core/support/parallel.h"
 
 namespace pinnscope {
@@ -45,7 +43,7 @@ class TermBlocks {
       : program_(std::move(program)),
         stride_(static_cast<std::size_t>(columns.rows())),
         periodic_(periodic),
-        columns_(static_cast<std::size_t>(columns.size())) {
+        columns_(static_cast<std::size_t>(columns.size()) + kernels_.lanes) {
     std::ranges::transform(columns.reshaped(), columns_.begin(),
                            [](double value) { return static_cast<T>(value); });
   }
@@ -57,6 +55,12 @@ class TermBlocks {
   [[nodiscard]] std::size_t count() const { return periodic_ ? stride_ / 2 : stride_; }
   [[nodiscard]] std::size_t selected(std::span<const std::uint32_t> points) const {
     return points.empty() ? count() : points.size();
+  }
+  [[nodiscard]] T largest_in(std::size_t column) const {
+    T largest = 0;
+    for (const T value : std::span(columns_).subspan(column * stride_, stride_))
+      largest = std::max(largest, std::abs(value));
+    return largest;
   }
 
   // Loads the columns of up to `capacity` points into `scratch`, and calls visit(block).
@@ -81,35 +85,23 @@ class TermBlocks {
 
  private:
   void load(std::span<const std::uint32_t> points, const Block<T>& block) const {
-    const std::size_t count = block.count, size = block.size;
-    const std::size_t padded = (size + lanes_ - 1) & ~(lanes_ - 1);
-    const T* from = columns_.data();
-    T* to = block.rows;
-    for (std::size_t left = program_->column_count; left > 0; --left) {
-      gather(from, points, block.first, count, to);
-      if (periodic_) gather(from + stride_ / 2, points, block.first, count, to + count);
-      // The padding repeats a real point, so that it is finite wherever that one is.
-      for (std::size_t i = size; i < padded; ++i) to[i] = to[0];
-      from += stride_;
-      to += simd::row_length;
+    const T* from = columns_.data() + (points.empty() ? block.first : 0);
+    const std::uint32_t* chosen = points.empty() ? nullptr : &points[block.first];
+    if (!periodic_)
+      return kernels_.load(from, program_->column_count, stride_, chosen, block.count, block.rows);
+    std::array<std::uint32_t, simd::row_length> both{};
+    for (std::size_t i = 0; i < block.count; ++i) {
+      both[i] = chosen == nullptr ? static_cast<std::uint32_t>(i) : chosen[i];
+      both[block.count + i] = both[i] + static_cast<std::uint32_t>(count());
     }
-  }
-
-  static void gather(const T* from, std::span<const std::uint32_t> points, std::size_t first,
-                     std::size_t count, T* to) {
-    if (points.empty()) {
-      std::memcpy(to, from + first, count * sizeof(T));
-    } else {
-      PINNSCOPE_UNROLL
-      for (std::size_t i = 0; i < count; ++i) to[i] = from[points[first + i]];
-    }
+    kernels_.load(from, program_->column_count, stride_, both.data(), block.size, block.rows);
   }
 
   std::shared_ptr<const TermProgram> program_;
   std::size_t stride_;
   bool periodic_;
-  std::size_t lanes_ = simd::row_kernels<T>().lanes;
-  std::vector<T> columns_;
+  simd::RowKernels<T> kernels_ = simd::row_kernels<T>();
+  std::vector<T> columns_;  // and room to read one vector past them
 };
 
 }  // namespace pinnscope

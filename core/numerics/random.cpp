@@ -14,21 +14,29 @@
 #include <array>
 
 #include "core/simd/kernels.h"
+#include "core/simd/targets.h"
+#include "core/support/parallel.h"
 
 namespace pinnscope {
 namespace {
 
-// Seven rounds are the fewest with which Philox passes the BigCrush tests.
-using Philox = r123::Philox4x64_R<7>;
+using Philox = r123::Philox4x64_R<simd::philox_rounds>;
 constexpr std::size_t words_per_block = 8;
 
-[[gnu::always_inline]] inline Philox::ctr_type block(std::uint64_t seed, std::uint64_t member,
-                                                     const Draw& draw, std::uint64_t index) {
-  const std::uint64_t kind =
-      static_cast<std::uint64_t>(draw.part) << 8U | static_cast<std::uint64_t>(draw.purpose);
-  return Philox()({{index, static_cast<std::uint64_t>(draw.step),
-                    static_cast<std::uint64_t>(draw.substep), kind}},
-                  {{seed, member}});
+std::array<std::uint64_t, 4> counter_of(const Draw& draw) {
+  return {0, static_cast<std::uint64_t>(draw.step), static_cast<std::uint64_t>(draw.substep),
+          static_cast<std::uint64_t>(draw.part) << 8U | static_cast<std::uint64_t>(draw.purpose)};
+}
+
+// Calls take(i, bits) for `count` blocks from `first` on. Its arguments are copies, so
+// that no store can alias them and the compiler works out the round keys once.
+template <class Take>
+[[gnu::always_inline]] inline void for_blocks(const Philox::key_type key, const Draw& draw,
+                                              std::size_t first, std::size_t count,
+                                              const Take& take) {
+  const auto [ignored, step, substep, kind] = counter_of(draw);
+  for (std::size_t i = 0; i < count; ++i)
+    take(i, Philox()({{first + i, step, substep, kind}}, key));
 }
 
 }  // namespace
@@ -38,45 +46,60 @@ RandomStream::RandomStream(std::int64_t seed, std::int64_t member)
 
 void RandomStream::fill_normal(Draw draw, std::span<double> normals) const {
   constexpr std::size_t piece = 8 * simd::normal_group;
-  std::array<std::uint32_t, piece> words;  // NOLINT: filled before it is read
-  for (std::size_t first = 0; first < normals.size(); first += piece) {
-    const std::size_t count = std::min(piece, normals.size() - first);
-    for (std::size_t i = 0; i < simd::padded(count, simd::normal_group); i += words_per_block) {
-      const auto bits = block(seed_, member_, draw, (first + i) / words_per_block);
-      for (std::size_t k = 0; k < bits.size(); ++k) {
-        words[i + 2 * k] = static_cast<std::uint32_t>(bits[k]);
-        words[i + 2 * k + 1] = static_cast<std::uint32_t>(bits[k] >> 32U);
+  for_segments(normals.size(), [&](std::size_t begin, std::size_t size) {
+    std::array<std::uint32_t, piece> words;  // NOLINT: filled before it is read
+    const auto keep = [&](std::size_t i, const Philox::ctr_type& bits) {
+      PINNSCOPE_UNROLL
+      for (std::size_t k = 0; k < 4; ++k) {
+        words[i * words_per_block + 2 * k] = static_cast<std::uint32_t>(bits[k]);
+        words[i * words_per_block + 2 * k + 1] = static_cast<std::uint32_t>(bits[k] >> 32U);
       }
+    };
+    for (std::size_t first = begin; first < begin + size; first += piece) {
+      const std::size_t count = std::min(piece, begin + size - first);
+      for_blocks({{seed_, member_}}, draw, first / words_per_block,
+                 simd::padded(count, simd::normal_group) / words_per_block, keep);
+      simd::normals_from_bits(words.data(), normals.subspan(first, count));
     }
-    simd::normals_from_bits(words.data(), normals.subspan(first, count));
-  }
+  });
 }
 
 void RandomStream::fill_uniform(Draw draw, std::span<double> uniforms) const {
-  for (std::size_t first = 0; first < uniforms.size(); first += 4) {
-    const auto bits = block(seed_, member_, draw, first / 4);
-    for (std::size_t k = 0; k < 4 && first + k < uniforms.size(); ++k) {
-      uniforms[first + k] = (static_cast<double>(bits[k] >> 12U) + 0.5) * 0x1p-52;
-    }
-  }
+  for_blocks({{seed_, member_}}, draw, 0, (uniforms.size() + 3) / 4,
+             [&](std::size_t i, const Philox::ctr_type& bits) {
+               for (std::size_t k = 0; k < 4 && 4 * i + k < uniforms.size(); ++k)
+                 uniforms[4 * i + k] = (static_cast<double>(bits[k] >> 12U) + 0.5) * 0x1p-52;
+             });
 }
 
 void RandomStream::fill_indices(Draw draw, std::uint32_t count,
                                 std::span<std::uint32_t> indices) const {
-  const auto scaled = [count](std::uint64_t word) {
-    return static_cast<std::uint32_t>((word & 0xFFFFFFFFU) * count >> 32U);
-  };
-  for (std::size_t first = 0; first < indices.size(); first += words_per_block) {
-    const auto bits = block(seed_, member_, draw, first / words_per_block);
-    const std::array<std::uint32_t, words_per_block> drawn{
-        scaled(bits[0]), scaled(bits[0] >> 32U), scaled(bits[1]), scaled(bits[1] >> 32U),
-        scaled(bits[2]), scaled(bits[2] >> 32U), scaled(bits[3]), scaled(bits[3] >> 32U)};
-    if (first + words_per_block <= indices.size()) {
-      std::ranges::copy(drawn, &indices[first]);
-    } else {
-      std::copy_n(drawn.begin(), indices.size() - first, &indices[first]);
+  const auto write = [count](const Philox::ctr_type& bits, std::uint32_t* to) {
+    PINNSCOPE_UNROLL
+    for (std::size_t k = 0; k < 4; ++k) {
+      to[2 * k] = static_cast<std::uint32_t>((bits[k] & 0xFFFFFFFFU) * count >> 32U);
+      to[2 * k + 1] = static_cast<std::uint32_t>((bits[k] >> 32U) * count >> 32U);
     }
-  }
+  };
+  const std::size_t whole = indices.size() / words_per_block,
+                    rest = indices.size() % words_per_block;
+  for_blocks({{seed_, member_}}, draw, 0, whole, [&](std::size_t i, const Philox::ctr_type& bits) {
+    write(bits, &indices[i * words_per_block]);
+  });
+  if (rest == 0) return;
+  for_blocks({{seed_, member_}}, draw, whole, 1, [&](std::size_t, const Philox::ctr_type& bits) {
+    std::array<std::uint32_t, words_per_block> last{};
+    write(bits, last.data());
+    std::copy_n(last.begin(), rest, indices.last(rest).begin());
+  });
+}
+
+void RandomStream::fill_indices(std::span<const RandomStream> members, Draw draw,
+                                std::uint32_t count, std::span<std::uint32_t> indices) {
+  std::array<std::uint64_t, simd::alignment / sizeof(float)> keys{};
+  std::ranges::transform(members, keys.begin(), &RandomStream::member_);
+  simd::indices_in_lanes(
+      {counter_of(draw), members[0].seed_, std::span(keys).first(members.size())}, count, indices);
 }
 
 }  // namespace pinnscope

@@ -32,6 +32,9 @@ class RandomStream {
   void fill_normal(Draw draw, std::span<double> normals) const;    // to single precision
   void fill_uniform(Draw draw, std::span<double> uniforms) const;  // in (0, 1)
   void fill_indices(Draw draw, std::uint32_t count, std::span<std::uint32_t> indices) const;
+  // The same for several members of one seed, interleaved. They fill the lanes of a MemberLanes.
+  static void fill_indices(std::span<const RandomStream> members, Draw draw, std::uint32_t count,
+                           std::span<std::uint32_t> indices);
 
  private:
   std::uint64_t seed_;

@@ -41,7 +41,7 @@ Eigen::Map<const Matrix, 0, Eigen::OuterStride<>> Symmetric::lower() const {
 template <class Rows>
 void Symmetric::add_products(const Rows& rows, Index first) {
   const Index size = stride_ - first;
-  const auto multiply = simd::layer_kernels<double>().multiply;
+  const auto multiply = simd::multiply_kernel<double>();
   double* const panels =
       simd::at_least(panels_, static_cast<std::size_t>(size * std::min(slab, rows.cols())));
   for (Index column = 0; column < rows.cols(); column += slab) {
@@ -124,9 +124,9 @@ Matrix quick_product(const Eigen::Ref<const Matrix>& left, const Eigen::Ref<cons
   Eigen::Map<Matrix> both(room, static_cast<Index>(stride), left.cols() + right.cols());
   both.topLeftCorner(left.rows(), left.cols()) = left;
   both.bottomLeftCorner(both.rows() - left.rows(), left.cols()).setZero();
-  simd::layer_kernels<double>().multiply({&both(0, left.cols()), stride, right.data(),
-                                          size(right.outerStride()), 1, room, stride,
-                                          size(right.cols()), size(left.cols()), stride, false});
+  simd::multiply_kernel<double>()({&both(0, left.cols()), stride, right.data(),
+                                   size(right.outerStride()), 1, room, stride, size(right.cols()),
+                                   size(left.cols()), stride, false});
   return both.topRightCorner(left.rows(), right.cols());
 }
 

@@ -191,9 +191,10 @@ class Runner {
       }
       const std::int64_t until =
           std::min(training_.steps, simulation.step() + slice_steps(simulation));
-      simulation.advance_to(until, [&](std::size_t index, Track& track) {
-        if (record_) record_until(until, track, rows_[index]);
-      });
+      const auto recording = [&](std::size_t index, Track& track) {
+        record_until(until, track, rows_[index]);
+      };
+      simulation.advance_to(until, record_ ? Simulation::Advance(recording) : nullptr);
       if (Clock::now() - saved < options_.checkpoint_interval) continue;
       save(simulation);
       saved = Clock::now();

@@ -17,6 +17,10 @@ namespace pinnscope::simd {
 inline constexpr std::size_t row_length = 128;
 inline constexpr std::size_t alignment = 64;
 
+// Room for the widest vector.
+template <class T>
+struct alignas(alignment) Lanes : std::array<T, alignment / sizeof(T)> {};
+
 constexpr std::size_t padded(std::size_t count, std::size_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
@@ -41,8 +45,9 @@ using Buffer = std::vector<T, AlignedAllocator<T>>;
 
 // Scratch space only grows, so that a step allocates nothing.
 template <class T>
-T* at_least(Buffer<T>& buffer, std::size_t size) {
-  if (buffer.size() < size) buffer.resize(size);
+inline T* at_least(Buffer<T>& buffer, std::size_t size) {
+  if (buffer.size() < size) [[unlikely]]
+    buffer.resize(size);
   return buffer.data();
 }
 
@@ -50,9 +55,16 @@ T* at_least(Buffer<T>& buffer, std::size_t size) {
 template <class T>
 struct RowKernels {
   std::size_t lanes;
+  // Copies `count` entries of each column to a row: the first ones, or those at `points`. The
+  // padding repeats a real point, so that it is finite wherever that one is. It reads whole
+  // vectors.
+  void (*load)(const T* columns, std::size_t column_count, std::size_t stride,
+               const std::uint32_t* points, std::size_t count, T* rows);
   void (*run_tape)(std::span<const formula::Instruction> tape, T* rows, std::size_t count);
-  // Writes scale·multiplier·r, and 0 in the padding. Returns Σr². `multipliers` may be null.
-  T (*weigh)(const T* residuals, const T* multipliers, T scale, T* weighed, std::size_t count);
+  // Writes scale·multiplier·r, and 0 in the padding. `multipliers` may be null. It adds each lane's
+  // Σr² to the vector `squares`.
+  void (*weigh)(const T* residuals, const T* multipliers, T scale, T* weighed, std::size_t count,
+                T* squares);
 };
 
 // ---- One hidden layer of tanh, with every derivative of u in closed form ----
@@ -63,31 +75,30 @@ template <class T>
 struct ShallowShape {
   std::size_t dimensions = 1, width = 1;
   bool output_bias = false;
-  bool value = false, first = false, second = false;  // the outputs; `first` needs all three
+  bool value = false, first = false, second = false;  // the outputs
   std::size_t first_axis = 0;
   // The second-order output is Σ form[a][b]·∂ₐ∂ᵦu; symmetric.
   std::array<std::array<T, most_shallow_dimensions>, most_shallow_dimensions> form{};
+  std::array<T, most_shallow_dimensions> reach{};         // the largest size of each coordinate
+  std::array<std::size_t, 3> output_rows{}, seed_rows{};  // by order of derivative
 };
 
-template <class T>
-struct ShallowBlock {
-  const T* parameters;
-  const T* coordinates;  // a row each
-  T* activations;        // width × row_length, from forward to backward
-  std::size_t count;
-};
+// The rows that forward leaves to backward, for each neuron.
+inline constexpr std::size_t kept_rows = 3;
 
+// `parameters` and `sums` have a vector for each parameter, so that lanes may belong to different
+// members. The first of `rows` are the coordinates, and `kept` has kept_rows for each neuron.
 template <class T>
 struct ShallowKernels {
-  using Forward = void (*)(const ShallowShape<T>&, const ShallowBlock<T>&,
-                           std::array<T*, 3> outputs);
-  // Adds to `sums`, which has one vector for each parameter.
-  using Backward = void (*)(const ShallowShape<T>&, const ShallowBlock<T>&,
-                            std::array<const T*, 3> seeds, T* sums);
-  Forward forward;
-  Backward backward;
-  // Adds up each vector of `sums`, and clears it.
-  void (*collect)(T* sums, double* gradient, std::size_t parameters);
+  // Gives every lane the same parameters.
+  void (*spread)(const double* own, std::size_t count, T* parameters);
+  void (*forward)(const ShallowShape<T>&, const T* parameters, T* rows, std::size_t count, T* kept);
+  void (*backward)(const ShallowShape<T>&, const T* parameters, const T* rows, std::size_t count,
+                   const T* kept, T* sums);  // adds to them
+  // Adds up each vector of `sums`, and clears it. Their number is padded to the lanes.
+  void (*collect)(T* sums, double* gradient, std::size_t count);
+  // Adds up as many arrays of sums as there are lanes, in the same order, and clears them.
+  void (*collect_arrays)(T* sums, double* gradients, std::size_t count);
 };
 
 // ---- Any network: a matrix has a row for each point and channel, and a column for each unit ----
@@ -121,7 +132,14 @@ struct MatrixProduct {
   std::size_t b_stride;
   std::size_t rows, inner, columns;
   bool accumulate;
+  // With it, columns that do not fill a vector cost only their share. Its rows and those of A then
+  // have one stride, and are aligned whole vectors: its own padding is 0, and A's is finite if a
+  // row is longer than one vector.
+  const T* b_transposed = nullptr;
 };
+
+template <class T>
+using Multiply = void (*)(const MatrixProduct<T>&);
 
 // An array with its derivative along a direction in θ, which is null unless that is wanted.
 template <class T>
@@ -141,7 +159,6 @@ struct LayerBlock {
 
 template <class T>
 struct LayerKernels {
-  void (*multiply)(const MatrixProduct<T>&);
   void (*activate)(const LayerBlock<T>&, DualArray<const T> bias);
   // Turns the adjoints of the output into those of the input, in place.
   void (*activate_backward)(const LayerBlock<T>&, DualArray<T> adjoints);
@@ -153,6 +170,8 @@ template <class T>
 [[nodiscard]] ShallowKernels<T> shallow_kernels(const ShallowShape<T>& shape);
 template <class T>
 [[nodiscard]] LayerKernels<T> layer_kernels();
+template <class T>
+[[nodiscard]] Multiply<T> multiply_kernel();
 
 // Over arrays of any length and alignment.
 struct DenseKernels {
@@ -160,11 +179,23 @@ struct DenseKernels {
   // row ← f₀·row + f₁·(the first `count` of `pair`) + f₂·(the next `count`). Returns row·vector.
   double (*update_and_dot)(double* row, std::array<double, 3> f, const double* pair,
                            const double* vector, std::size_t count);
+  void (*round_to_single)(double* values, std::size_t count);
 };
 [[nodiscard]] DenseKernels dense_kernels();
 
 // Box–Muller in single precision. Reads one word per normal, in whole groups.
 inline constexpr std::size_t normal_group = 32;
 void normals_from_bits(const std::uint32_t* words, std::span<double> normals);
+
+// Philox4x64 for several keys at once, which differ in their second word.
+inline constexpr std::size_t philox_rounds = 7;  // the fewest with which it passes BigCrush
+struct PhiloxBlocks {
+  std::array<std::uint64_t, 4> counter;  // of the first block; its first word counts them
+  std::uint64_t seed;
+  std::span<const std::uint64_t> members;  // whole vectors
+};
+// Scales each block's eight words to indices below `count`, and interleaves those of the members.
+void indices_in_lanes(const PhiloxBlocks& blocks, std::uint32_t count,
+                      std::span<std::uint32_t> indices);
 
 }  // namespace pinnscope::simd

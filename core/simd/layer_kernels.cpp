@@ -1,6 +1,5 @@
-// The layers of any network: matrix products, and activations with their derivative channels.
-// The activations are written once, over plain vectors or dual numbers. On dual numbers the
-// backward pass gives an exact Hessian product.
+// The activations of any network, with their derivative channels. They are written once, over
+// plain vectors or dual numbers. On dual numbers the backward pass gives an exact Hessian product.
 #include <algorithm>
 
 #include "core/simd/kernels.h"
@@ -19,69 +18,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace pinnscope::simd::HWY_NAMESPACE {
 namespace {
-
-// A tile of `rows` × `vectors` of C stays in registers while A and B stream past it.
-template <class T, std::size_t rows, std::size_t vectors>
-HWY_INLINE void multiply_tile(const MatrixProduct<T>& product, std::size_t row,
-                              std::size_t column) {
-  const Tag<T> tag;
-  const std::size_t a_row = product.a_row_stride, a_inner = product.a_inner_stride;
-  const std::size_t b_stride = product.b_stride, c_stride = product.c_stride;
-  const T* HWY_RESTRICT a = product.a + row * a_row;
-  const T* HWY_RESTRICT b = product.b + column;
-  T* HWY_RESTRICT c = product.c + row * c_stride + column;
-  Vec<T> sums[rows * vectors];
-  PINNSCOPE_UNROLL
-  for (std::size_t i = 0; i < rows * vectors; ++i) sums[i] = hn::Zero(tag);
-  for (std::size_t k = product.inner; k > 0; --k, a += a_inner, b += b_stride) {
-    Vec<T> from_b[vectors];
-    PINNSCOPE_UNROLL
-    for (std::size_t v = 0; v < vectors; ++v) from_b[v] = load(b + v * lanes<T>);
-    PINNSCOPE_UNROLL
-    for (std::size_t r = 0; r < rows; ++r) {
-      const Vec<T> from_a = hn::Set(tag, a[r * a_row]);
-      PINNSCOPE_UNROLL
-      for (std::size_t v = 0; v < vectors; ++v) {
-        sums[r * vectors + v] = hn::MulAdd(from_a, from_b[v], sums[r * vectors + v]);
-      }
-    }
-  }
-  const bool accumulate = product.accumulate;
-  PINNSCOPE_UNROLL
-  for (std::size_t i = 0; i < rows * vectors; ++i) {
-    T* to = c + i / vectors * c_stride + i % vectors * lanes<T>;
-    store(accumulate ? sums[i] + load(to) : sums[i], to);
-  }
-}
-
-template <class T, std::size_t rows, std::size_t vectors>
-HWY_NOINLINE void multiply_panel(const MatrixProduct<T>& product, std::size_t row,
-                                 std::size_t column) {
-  for (; row + rows <= product.rows; row += rows)
-    multiply_tile<T, rows, vectors>(product, row, column);
-  if constexpr (rows > 1) {
-    if (row < product.rows) multiply_panel<T, (rows > 4 ? 4 : 1), vectors>(product, row, column);
-  }
-}
-
-// A tile's sums take three quarters of the registers, which leaves the rest for its operands.
-template <class T>
-void multiply(const MatrixProduct<T>& product) {
-  constexpr std::size_t sums = registers * 3 / 4, widest = registers > 16 ? 4 : 3;
-  std::size_t column = 0;
-  for (std::size_t left = padded(product.columns, lanes<T>) / lanes<T>; left > 0;) {
-    // A panel of one vector is the slowest, so do not leave one over.
-    const std::size_t vectors = left == widest + 1 ? widest - 1 : std::min(left, widest);
-    if constexpr (widest == 4) {
-      if (vectors == 4) multiply_panel<T, sums / 4, 4>(product, 0, column);
-    }
-    if (vectors == 3) multiply_panel<T, sums / 3, 3>(product, 0, column);
-    if (vectors == 2) multiply_panel<T, 6, 2>(product, 0, column);
-    if (vectors == 1) multiply_panel<T, 8, 1>(product, 0, column);
-    left -= vectors;
-    column += vectors * lanes<T>;
-  }
-}
 
 template <class T>
 struct Plain {
@@ -450,10 +386,10 @@ void activate_backward(const LayerBlock<T>& block, DualArray<T> adjoints) {
 }
 
 void layers_f32(LayerKernels<float>* table) {
-  *table = {multiply<float>, activate<float>, activate_backward<float>};
+  *table = {activate<float>, activate_backward<float>};
 }
 void layers_f64(LayerKernels<double>* table) {
-  *table = {multiply<double>, activate<double>, activate_backward<double>};
+  *table = {activate<double>, activate_backward<double>};
 }
 
 }  // namespace

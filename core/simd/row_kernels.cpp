@@ -1,4 +1,4 @@
-// Kernels over rows: formula tapes, the seeds of a backward pass, and normal numbers.
+// Kernels over rows: their points, formula tapes and the seeds of a backward pass.
 #include "core/simd/kernels.h"
 #include "core/simd/targets.h"
 
@@ -8,13 +8,36 @@
 #define HWY_TARGET_INCLUDE "core/simd/row_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-#include <hwy/contrib/math/math-inl.h>
-#include "core/simd/tanh-inl.h"
+#include "core/simd/vectors-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace pinnscope::simd::HWY_NAMESPACE {
 namespace {
+
+template <class T>
+void load_rows(const T* HWY_RESTRICT column, std::size_t column_count, std::size_t stride,
+               const std::uint32_t* HWY_RESTRICT points, std::size_t count, T* HWY_RESTRICT row) {
+  const Tag<T> tag;
+  const std::size_t whole = count / lanes<T> * lanes<T>;
+  for (; column_count > 0; --column_count, column += stride, row += row_length) {
+    if (points == nullptr) {
+      for (std::size_t i = 0; i < whole; i += lanes<T>) store(hn::LoadU(tag, column + i), row + i);
+      if (whole == count) continue;
+      store(hn::IfThenElse(hn::FirstN(tag, count - whole), hn::LoadU(tag, column + whole),
+                           hn::Set(tag, *column)),
+            row + whole);
+      continue;
+    }
+    for (std::size_t i = 0; i < whole; i += lanes<T>) {
+      PINNSCOPE_UNROLL
+      for (std::size_t k = 0; k < lanes<T>; ++k) row[i + k] = column[points[i + k]];
+    }
+    if (whole == count) continue;
+    store(hn::Set(tag, column[*points]), row + whole);
+    for (std::size_t i = whole; i < count; ++i) row[i] = column[points[i]];
+  }
+}
 
 template <class T>
 void run_tape(std::span<const formula::Instruction> tape, T* rows, std::size_t count) {
@@ -51,23 +74,26 @@ void run_tape(std::span<const formula::Instruction> tape, T* rows, std::size_t c
 }
 
 template <class T>
-T weigh(const T* residuals, const T* multipliers, T scale, T* weighed, std::size_t count) {
+void weigh(const T* residuals, const T* multipliers, T scale, T* weighed, std::size_t count,
+           T* total) {
   const Tag<T> tag;
   const Vec<T> factor = hn::Set(tag, scale);
   Vec<T> squares = hn::Zero(tag);
-  for (std::size_t i = 0; i < count; i += lanes<T>) {
-    Vec<T> r = load(residuals + i);
-    Vec<T> result = factor * r;
-    if (multipliers != nullptr) result = result * load(multipliers + i);
-    if (i + lanes<T> > count) {
-      const auto real = hn::FirstN(tag, count - i);
-      r = hn::IfThenElseZero(real, r);
-      result = hn::IfThenElseZero(real, result);
-    }
+  const std::size_t whole = count / lanes<T> * lanes<T>;
+  for (std::size_t i = 0; i < whole; i += lanes<T>) {
+    const Vec<T> r = load_once(residuals + i);
     squares = hn::MulAdd(r, r, squares);
-    store(result, weighed + i);
+    store(multipliers == nullptr ? factor * r : factor * r * load(multipliers + i), weighed + i);
   }
-  return hn::GetLane(hn::SumOfLanes(tag, squares));
+  if (whole < count) {
+    const auto real = hn::FirstN(tag, count - whole);
+    const Vec<T> r = hn::IfThenElseZero(real, load(residuals + whole));
+    squares = hn::MulAdd(r, r, squares);
+    store(hn::IfThenElseZero(
+              real, multipliers == nullptr ? factor * r : factor * r * load(multipliers + whole)),
+          weighed + whole);
+  }
+  store(load(total) + squares, total);
 }
 
 double dot(const double* a, const double* b, std::size_t count) {
@@ -106,41 +132,23 @@ double update_and_dot(double* row, std::array<double, 3> f, const double* pair,
   return sum;
 }
 
-void dense(DenseKernels* table) { *table = {dot, update_and_dot}; }
-
-void box_muller(const std::uint32_t* words, double* normals, std::size_t count) {
-  constexpr std::size_t half = normal_group / 2;
-  const Tag<float> tag;
-  const hn::RebindToUnsigned<Tag<float>> natural;
-  const hn::RebindToSigned<Tag<float>> whole;
+void round_to_single(double* values, std::size_t count) {
+  const Tag<double> tag;
   const hn::Rebind<float, Tag<double>> narrow;
-  for (std::size_t first = 0; first < count; first += normal_group) {
-    alignas(alignment) float group[normal_group];
-    for (std::size_t i = 0; i < half; i += lanes<float>) {
-      const auto size_bits = hn::ShiftRight<1>(hn::LoadU(natural, words + first + i));
-      const auto turn_bits = hn::LoadU(natural, words + first + half + i);
-      const Vec<float> uniform = hn::MulAdd(hn::ConvertTo(tag, hn::BitCast(whole, size_bits)),
-                                            splat<float>(0x1p-31), splat<float>(0x1p-32));
-      const Vec<float> radius = hn::Sqrt(hn::Abs(splat<float>(2) * hn::Log(tag, uniform)));
-      const Vec<float> angle = hn::ConvertTo(tag, hn::BitCast(whole, turn_bits)) *
-                               splat<float>(std::numbers::pi * 0x1p-31);
-      store(radius * hn::Cos(tag, angle), group + i);
-      store(radius * hn::Sin(tag, angle), group + half + i);
-    }
-    if (first + normal_group > count) {
-      for (std::size_t i = first; i < count; ++i) normals[i] = group[i - first];
-      break;
-    }
-    for (std::size_t i = 0; i < normal_group; i += lanes<double>) {
-      hn::StoreU(hn::PromoteTo(Tag<double>(), hn::Load(narrow, group + i)), Tag<double>(),
-                 normals + first + i);
-    }
-  }
+  std::size_t i = 0;
+  for (; i + lanes<double> <= count; i += lanes<double>)
+    hn::StoreU(hn::PromoteTo(tag, hn::DemoteTo(narrow, hn::LoadU(tag, values + i))), tag,
+               values + i);
+  for (; i < count; ++i) values[i] = static_cast<float>(values[i]);
 }
 
-void rows_f32(RowKernels<float>* table) { *table = {lanes<float>, run_tape<float>, weigh<float>}; }
+void dense(DenseKernels* table) { *table = {dot, update_and_dot, round_to_single}; }
+
+void rows_f32(RowKernels<float>* table) {
+  *table = {lanes<float>, load_rows<float>, run_tape<float>, weigh<float>};
+}
 void rows_f64(RowKernels<double>* table) {
-  *table = {lanes<double>, run_tape<double>, weigh<double>};
+  *table = {lanes<double>, load_rows<double>, run_tape<double>, weigh<double>};
 }
 
 }  // namespace
@@ -152,7 +160,6 @@ namespace pinnscope::simd {
 
 HWY_EXPORT(rows_f32);
 HWY_EXPORT(rows_f64);
-HWY_EXPORT(box_muller);
 HWY_EXPORT(dense);
 
 DenseKernels dense_kernels() {
@@ -173,10 +180,6 @@ RowKernels<double> row_kernels() {
   RowKernels<double> table{};
   HWY_DYNAMIC_DISPATCH(rows_f64)(&table);
   return table;
-}
-
-void normals_from_bits(const std::uint32_t* words, std::span<double> normals) {
-  HWY_DYNAMIC_DISPATCH(box_muller)(words, normals.data(), normals.size());
 }
 
 }  // namespace pinnscope::simd

@@ -21,182 +21,308 @@ struct Shallow {
   static constexpr std::size_t step = lanes<T>;
   using V = Vec<T>;
 
-  struct Neuron {
-    T a, w[dimensions];
-    T curvature;                    // −2·wᵀFw
-    T curvature_slope[dimensions];  // its gradient in w
-  };
+  // Each neuron keeps t if there is a value, and s and t·s if there is a second order.
+  static constexpr std::size_t t_row = 0, s_row = value ? row_length : 0,
+                               ts_row = s_row + row_length,
+                               kept_size = second ? ts_row + row_length : row_length;
+  static constexpr bool single = value != second;  // one output
 
-  static HWY_INLINE Neuron neuron(const ShallowShape<T>& shape, const T* parameters,
-                                  std::size_t j) {
-    Neuron result{};
-    result.a = parameters[shape.width * (dimensions + 1) + j];
-    PINNSCOPE_UNROLL
-    for (std::size_t i = 0; i < dimensions; ++i) result.w[i] = parameters[j * dimensions + i];
-    if constexpr (second) {
-      PINNSCOPE_UNROLL
-      for (std::size_t i = 0; i < dimensions; ++i) {
-        T row = shape.form[i][0] * result.w[0];
-        PINNSCOPE_UNROLL
-        for (std::size_t k = 1; k < dimensions; ++k) row += shape.form[i][k] * result.w[k];
-        result.curvature_slope[i] = -4 * row;
-        result.curvature += -2 * row * result.w[i];
-      }
-    }
-    return result;
-  }
+  struct Neuron {
+    V a, b, w_first, w[dimensions];
+    V curvature;                    // −2·wᵀFw
+    V curvature_slope[dimensions];  // half of its gradient in w
+  };
 
   static HWY_INLINE V all(T number) { return hn::Set(Tag<T>(), number); }
   static HWY_INLINE void add_to(T* sum, V a, V b) { store(hn::MulAdd(a, b, load(sum)), sum); }
 
-  static HWY_INLINE V input_of(const T* parameters, std::size_t width, std::size_t j, const T* x) {
-    V z = all(parameters[width * dimensions + j]);
+  static HWY_INLINE Neuron neuron(const ShallowShape<T>& shape, const T* parameters,
+                                  std::size_t j) {
+    Neuron n;
+    n.a = load(parameters + (shape.width * (dimensions + 1) + j) * step);
+    n.b = load(parameters + (shape.width * dimensions + j) * step);
+    n.w_first = load(parameters + (j * dimensions + shape.first_axis) * step);
+    PINNSCOPE_UNROLL
+    for (std::size_t i = 0; i < dimensions; ++i)
+      n.w[i] = load(parameters + (j * dimensions + i) * step);
     PINNSCOPE_UNROLL
     for (std::size_t i = 0; i < dimensions; ++i) {
-      z = hn::MulAdd(all(parameters[j * dimensions + i]), load(x + i * row_length), z);
+      V& slope = n.curvature_slope[i] = all(-2 * shape.form[i][0]) * n.w[0];
+      PINNSCOPE_UNROLL
+      for (std::size_t k = 1; k < dimensions; ++k)
+        slope = hn::MulAdd(all(-2 * shape.form[i][k]), n.w[k], slope);
+      n.curvature = i == 0 ? slope * n.w[i] : hn::MulAdd(slope, n.w[i], n.curvature);
     }
-    return z;
+    return n;
   }
 
-  // Takes `neurons` at a time at `vectors` of points, so that the tanh of several vectors overlap,
-  // and the sums hide behind their divisions.
-  template <std::size_t neurons, std::size_t vectors>
-  static HWY_INLINE void add_neurons(const ShallowShape<T>& shape, const T* HWY_RESTRICT parameters,
-                                     std::size_t first_neuron, const T* HWY_RESTRICT x,
-                                     T* HWY_RESTRICT activations, V (&sums)[3][vectors]) {
-    V t[neurons * vectors];
+  // An idle neuron stays near 0 at every point. It may be idle for only some of the members.
+  enum class Idle : std::uint8_t { never, always, where_marked };
+  using Marks = hn::Mask<Tag<T>>;
+
+  template <Idle idle, std::size_t vectors>
+  static HWY_INLINE void activate_at(const Neuron& n, Marks marks, const T* HWY_RESTRICT x,
+                                     T* HWY_RESTRICT to) {
+    V t[vectors], small[vectors];
     PINNSCOPE_UNROLL
-    for (std::size_t i = 0; i < neurons * vectors; ++i) {
-      t[i] = input_of(parameters, shape.width, first_neuron + i / vectors, x + i % vectors * step);
+    for (std::size_t v = 0; v < vectors; ++v) {
+      t[v] = n.b;
+      PINNSCOPE_UNROLL
+      for (std::size_t i = 0; i < dimensions; ++i)
+        t[v] = hn::MulAdd(n.w[i], load(x + i * row_length + v * step), t[v]);
+      small[v] = t[v];
     }
-    tanh_in_place<T>(t);
+    if constexpr (idle != Idle::never) tanh_near_zero<T>(small);
+    if constexpr (idle != Idle::always) tanh_in_place<T>(t);
     PINNSCOPE_UNROLL
-    for (std::size_t i = 0; i < neurons * vectors; ++i) {
-      const std::size_t j = first_neuron + i / vectors, v = i % vectors;
-      const Neuron n = neuron(shape, parameters, j);
-      const V s = hn::NegMulAdd(t[i], t[i], all(1));
-      store(t[i], activations + j * row_length + v * step);
-      if constexpr (value) sums[0][v] = hn::MulAdd(all(n.a), t[i], sums[0][v]);
-      if constexpr (first) {
-        const T slope = n.a * parameters[j * dimensions + shape.first_axis];
-        sums[1][v] = hn::MulAdd(all(slope), s, sums[1][v]);
+    for (std::size_t v = 0; v < vectors; ++v, to += step) {
+      if constexpr (idle == Idle::always) t[v] = small[v];
+      if constexpr (idle == Idle::where_marked) t[v] = hn::IfThenElse(marks, small[v], t[v]);
+      if constexpr (value) store(t[v], to + t_row);
+      if constexpr (second) {
+        const V s = hn::NegMulAdd(t[v], t[v], all(1));
+        store(s, to + s_row);
+        store(t[v] * s, to + ts_row);
       }
-      if constexpr (second) sums[2][v] = hn::MulAdd(all(n.a * n.curvature), t[i] * s, sums[2][v]);
     }
   }
 
-  template <std::size_t neurons, std::size_t vectors>
-  static HWY_INLINE void forward_at(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
-                                    const std::array<T*, 3>& outputs, std::size_t p) {
-    const std::size_t width = shape.width;
-    const T* x = block.coordinates + p;
+  template <Idle idle>
+  static HWY_INLINE void activate(const Neuron& n, Marks marks, const T* x, std::size_t size,
+                                  T* to) {
+    std::size_t p = 0;
+    for (; idle != Idle::where_marked && p + 4 * step <= size; p += 4 * step)
+      activate_at<idle, 4>(n, marks, x + p, to + p);
+    for (; p < size; p += step) activate_at<idle, 1>(n, marks, x + p, to + p);
+  }
+
+  // Adds up the neurons at `vectors` of points.
+  template <std::size_t vectors>
+  static HWY_INLINE void add_neurons(const ShallowShape<T>& shape, const T* parameters,
+                                     const T* from, T* rows) {
     V sums[3][vectors];
     PINNSCOPE_UNROLL
     for (std::size_t v = 0; v < vectors; ++v) {
-      sums[0][v] = all(shape.output_bias ? block.parameters[width * (dimensions + 2)] : T{0});
+      sums[0][v] =
+          shape.output_bias ? load(parameters + shape.width * (dimensions + 2) * step) : all(0);
       sums[1][v] = sums[2][v] = all(0);
     }
-    std::size_t j = 0;
-    for (; j + neurons <= width; j += neurons) {
-      add_neurons<neurons>(shape, block.parameters, j, x, block.activations + p, sums);
+    for (std::size_t j = 0; j < shape.width; ++j, from += kept_size) {
+      const Neuron n = neuron(shape, parameters, j);
+      const V slope = n.a * n.w_first, bent = n.a * n.curvature;
+      PINNSCOPE_UNROLL
+      for (std::size_t v = 0, at = 0; v < vectors; ++v, at += step) {
+        if constexpr (value) sums[0][v] = hn::MulAdd(n.a, load(from + t_row + at), sums[0][v]);
+        if constexpr (first) sums[1][v] = hn::MulAdd(slope, load(from + s_row + at), sums[1][v]);
+        if constexpr (second) sums[2][v] = hn::MulAdd(bent, load(from + ts_row + at), sums[2][v]);
+      }
     }
-    for (; neurons > 1 && j < width; ++j) {
-      add_neurons<1>(shape, block.parameters, j, x, block.activations + p, sums);
+    const std::array to = shape.output_rows;
+    PINNSCOPE_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v, rows += step) {
+      if constexpr (value) store(sums[0][v], rows + to[0] * row_length);
+      if constexpr (first) store(sums[1][v], rows + to[1] * row_length);
+      if constexpr (second) store(sums[2][v], rows + to[2] * row_length);
+    }
+  }
+
+  static HWY_INLINE void forward_over(const ShallowShape<T>& given, const T* parameters, T* rows,
+                                      std::size_t size, T* kept) {
+    const ShallowShape<T> shape = given;  // a copy, which the stores cannot alias
+    for (std::size_t j = 0; j < shape.width; ++j) {
+      const Neuron n = neuron(shape, parameters, j);
+      V largest = hn::Abs(n.b);
+      PINNSCOPE_UNROLL
+      for (std::size_t i = 0; i < dimensions; ++i)
+        largest = hn::MulAdd(hn::Abs(n.w[i]), all(shape.reach[i]), largest);
+      const Marks idle = hn::Lt(largest, splat<T>(near_zero));
+      T* const to = kept + j * kept_size;
+      if (hn::AllTrue(Tag<T>(), idle)) {
+        activate<Idle::always>(n, idle, rows, size, to);
+      } else if (hn::AllFalse(Tag<T>(), idle)) {
+        activate<Idle::never>(n, idle, rows, size, to);
+      } else {
+        activate<Idle::where_marked>(n, idle, rows, size, to);
+      }
+    }
+    std::size_t p = 0;
+    for (; single && p + 8 * step <= size; p += 8 * step)
+      add_neurons<8>(given, parameters, kept + p, rows + p);
+    for (; p + 4 * step <= size; p += 4 * step)
+      add_neurons<4>(given, parameters, kept + p, rows + p);
+    for (; p < size; p += step) add_neurons<1>(given, parameters, kept + p, rows + p);
+  }
+
+  // Seeds times t, s and t·s, and the adjoint of z, alone and times each coordinate.
+  struct Moments {
+    V t, s, ts, z, zx[dimensions];
+  };
+
+  template <std::size_t neurons>
+  static HWY_INLINE void backward_from(const ShallowShape<T>& shape, const T* parameters,
+                                       const T* kept, std::size_t size,
+                                       const std::array<const T*, 3>& seeds, const T* seeded_x,
+                                       std::size_t first_neuron, T* HWY_RESTRICT sums) {
+    const std::size_t width = shape.width;
+    const V zero = all(0), one = all(1);
+    Neuron ns[neurons];
+    Moments on[neurons];
+    PINNSCOPE_UNROLL
+    for (std::size_t k = 0; k < neurons; ++k) {
+      ns[k] = neuron(shape, parameters, first_neuron + k);
+      on[k].t = on[k].s = on[k].ts = on[k].z = zero;
+      PINNSCOPE_UNROLL
+      for (std::size_t i = 0; i < dimensions; ++i) on[k].zx[i] = zero;
+    }
+    for (std::size_t p = 0; p < size; p += step) {
+      const V of_value = value ? load_once(seeds[0] + p) : zero,
+              of_second = second ? load_once(seeds[2] + p) : zero;
+      V x[dimensions];
+      PINNSCOPE_UNROLL
+      for (std::size_t i = 0; i < dimensions; ++i) x[i] = load_once(seeded_x + i * row_length + p);
+      PINNSCOPE_UNROLL
+      for (std::size_t k = 0; k < neurons; ++k) {
+        const T* from = kept + (first_neuron + k) * kept_size + p;
+        const V t = value ? load_once(from + t_row) : zero;
+        const V s = second ? load_once(from + s_row) : hn::NegMulAdd(t, t, one);
+        Moments& m = on[k];
+        if constexpr (value) m.t = hn::MulAdd(of_value, t, m.t);
+        if constexpr (second) m.ts = hn::MulAdd(of_second, load(from + ts_row), m.ts);
+        V adjoint;
+        if constexpr (value && second) {
+          const V curvature = ns[k].curvature;
+          adjoint = s * hn::MulAdd(of_second, hn::MulSub(all(3) * curvature, s, all(2) * curvature),
+                                   of_value);
+          if constexpr (first) {
+            m.s = hn::MulAdd(load(seeds[1] + p), s, m.s);
+            adjoint = hn::NegMulAdd(load(seeds[1] + p) * load(from + ts_row),
+                                    all(2) * ns[k].w_first, adjoint);
+          }
+          m.z = m.z + adjoint;
+        } else {
+          adjoint = value ? s : s * hn::MulSub(all(3), s, all(2));  // (t·s)′ = s·(3s − 2)
+          m.z = hn::MulAdd(adjoint, value ? of_value : of_second, m.z);
+        }
+        PINNSCOPE_UNROLL
+        for (std::size_t i = 0; i < dimensions; ++i) m.zx[i] = hn::MulAdd(adjoint, x[i], m.zx[i]);
+      }
     }
     PINNSCOPE_UNROLL
-    for (std::size_t v = 0; v < vectors; ++v) {
-      if constexpr (value) store(sums[0][v], outputs[0] + p + v * step);
-      if constexpr (first) store(sums[1][v], outputs[1] + p + v * step);
-      if constexpr (second) store(sums[2][v], outputs[2] + p + v * step);
-    }
-  }
-
-  static void forward(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
-                      std::array<T*, 3> outputs) {
-    const std::size_t size = padded(block.count, step);
-    std::size_t p = 0;
-    for (; p + 4 * step <= size; p += 4 * step) forward_at<1, 4>(shape, block, outputs, p);
-    for (; p < size; p += step) forward_at<4, 1>(shape, block, outputs, p);
-  }
-
-  static void backward(const ShallowShape<T>& shape, const ShallowBlock<T>& block,
-                       std::array<const T*, 3> seeds, T* HWY_RESTRICT sums) {
-    const std::size_t size = padded(block.count, step), width = shape.width;
-    const T* HWY_RESTRICT x = block.coordinates;
-    const V zero = all(0), one = all(1);
-    for (std::size_t j = 0; j < width; ++j) {
-      const Neuron n = neuron(shape, block.parameters, j);
-      const V a = all(n.a), curvature = all(n.curvature), thrice = all(3 * n.curvature),
-              twice = all(2 * n.curvature);
-      const V w_first = all(block.parameters[j * dimensions + shape.first_axis]);
-      const V w_first2 = w_first + w_first;
-      const T* HWY_RESTRICT activations = block.activations + j * row_length;
-      // Seeds times t, s and t·s, and the adjoint of z over a, alone and times each coordinate.
-      V on_t = zero, on_s = zero, on_ts = zero, on_z = zero, on_zx[dimensions];
-      PINNSCOPE_UNROLL
-      for (std::size_t i = 0; i < dimensions; ++i) on_zx[i] = zero;
-      for (std::size_t p = 0; p < size; p += step) {
-        const V t = load(activations + p);
-        const V s = hn::NegMulAdd(t, t, one);
-        V adjoint;
-        if constexpr (second) {
-          const V seeded = load(seeds[2] + p) * s;
-          on_ts = hn::MulAdd(seeded, t, on_ts);
-          adjoint = seeded * hn::MulSub(thrice, s, twice);  // (t·s)′ = s·(3s − 2)
-        }
-        if constexpr (value) {
-          const V seed = load(seeds[0] + p);
-          on_t = hn::MulAdd(seed, t, on_t);
-          if constexpr (second) {
-            adjoint = hn::MulAdd(seed, s, adjoint);
-          } else {
-            adjoint = seed * s;
-          }
-        }
-        if constexpr (first) {
-          const V seeded = load(seeds[1] + p) * s;
-          on_s = on_s + seeded;
-          adjoint = hn::NegMulAdd(seeded * t, w_first2, adjoint);
-        }
-        on_z = on_z + adjoint;
-        PINNSCOPE_UNROLL
-        for (std::size_t i = 0; i < dimensions; ++i) {
-          on_zx[i] = hn::MulAdd(adjoint, load(x + i * row_length + p), on_zx[i]);
-        }
-      }
+    for (std::size_t k = 0; k < neurons; ++k) {
+      const std::size_t j = first_neuron + k;
+      const Neuron& n = ns[k];
+      const Moments& m = on[k];
+      const V factor = value ? n.a : n.a * n.curvature;
       PINNSCOPE_UNROLL
       for (std::size_t i = 0; i < dimensions; ++i) {
-        if constexpr (second) on_zx[i] = hn::MulAdd(all(n.curvature_slope[i]), on_ts, on_zx[i]);
-        add_to(sums + (j * dimensions + i) * step, a, on_zx[i]);
+        T* sum = sums + (j * dimensions + i) * step;
+        if constexpr (second) add_to(sum, (n.a + n.a) * n.curvature_slope[i], m.ts);
+        add_to(sum, factor, m.zx[i]);
       }
-      add_to(sums + (width * dimensions + j) * step, a, on_z);
-      if constexpr (second) on_t = hn::MulAdd(curvature, on_ts, on_t);
+      add_to(sums + (width * dimensions + j) * step, factor, m.z);
+      T* sum = sums + (width * (dimensions + 1) + j) * step;
+      if constexpr (value) store(load(sum) + m.t, sum);
+      if constexpr (second) add_to(sum, n.curvature, m.ts);
       if constexpr (first) {
-        add_to(sums + (j * dimensions + shape.first_axis) * step, a, on_s);
-        on_t = hn::MulAdd(w_first, on_s, on_t);
+        add_to(sum, n.w_first, m.s);
+        add_to(sums + (j * dimensions + shape.first_axis) * step, factor, m.s);
       }
-      add_to(sums + (width * (dimensions + 1) + j) * step, one, on_t);
     }
+  }
+
+  static HWY_INLINE void backward_over(const ShallowShape<T>& given, const T* parameters,
+                                       const T* rows, std::size_t size, const T* kept, T* sums) {
+    const ShallowShape<T> shape = given;
+    // The kernel for a first derivative has all three outputs, whether they are wanted or not.
+    alignas(alignment) static constexpr std::array<T, row_length> zeros{};
+    const std::array seeds{
+        !first || shape.value ? rows + shape.seed_rows[0] * row_length : zeros.data(),
+        rows + shape.seed_rows[1] * row_length,
+        !first || shape.second ? rows + shape.seed_rows[2] * row_length : zeros.data()};
+    // With one output, the seeds go into the coordinates once, and not for each neuron.
+    alignas(alignment) T products[dimensions * row_length];
+    for (std::size_t i = 0; single && i < dimensions * row_length; i += row_length) {
+      for (std::size_t p = 0; p < size; p += step)
+        store(load(rows + i + p) * load(seeds[value ? 0 : 2] + p), products + i + p);
+    }
+    const T* seeded_x = single ? products : rows;
+    std::size_t j = 0;
+    for (; !first && j + 2 <= shape.width; j += 2)
+      backward_from<2>(shape, parameters, kept, size, seeds, seeded_x, j, sums);
+    for (; j < shape.width; ++j)
+      backward_from<1>(shape, parameters, kept, size, seeds, seeded_x, j, sums);
     if (value && shape.output_bias) {
-      T* sum = sums + width * (dimensions + 2) * step;
-      for (std::size_t p = 0; p < size; p += step) add_to(sum, one, load(seeds[0] + p));
+      T* sum = sums + shape.width * (dimensions + 2) * step;
+      for (std::size_t p = 0; p < size; p += step) store(load(sum) + load(seeds[0] + p), sum);
     }
+  }
+
+  // The two ends of an interval get code of their own, in which the loops over points are gone.
+  static constexpr bool has_ends = dimensions == 1 && !second;
+
+  static void forward(const ShallowShape<T>& shape, const T* parameters, T* rows, std::size_t count,
+                      T* kept) {
+    if (has_ends && count <= step) return forward_over(shape, parameters, rows, step, kept);
+    forward_over(shape, parameters, rows, padded(count, step), kept);
+  }
+
+  static void backward(const ShallowShape<T>& shape, const T* parameters, const T* rows,
+                       std::size_t count, const T* kept, T* sums) {
+    if (has_ends && count <= step) return backward_over(shape, parameters, rows, step, kept, sums);
+    backward_over(shape, parameters, rows, padded(count, step), kept, sums);
   }
 };
 
 template <class T>
-void collect(T* HWY_RESTRICT sums, double* HWY_RESTRICT gradient, std::size_t parameters) {
-  const Tag<T> tag;
-  for (std::size_t i = 0; i < parameters; ++i, sums += lanes<T>) {
-    gradient[i] = hn::GetLane(hn::SumOfLanes(tag, load(sums)));
-    store(hn::Zero(tag), sums);
+void spread(const double* own, std::size_t count, T* parameters) {
+  for (std::size_t i = 0; i < count; ++i) store(splat<T>(own[i]), parameters + i * lanes<T>);
+}
+
+// Takes a vector from each of as many places as there are lanes, and leaves 0 there.
+template <class T>
+HWY_INLINE void take(T* sums, std::size_t stride, Vec<T> (&taken)[lanes<T>]) {
+  PINNSCOPE_UNROLL
+  for (std::size_t k = 0; k < lanes<T>; ++k, sums += stride) {
+    taken[k] = load_once(sums);
+    store(hn::Zero(Tag<T>()), sums);
+  }
+}
+
+template <class T>
+HWY_INLINE void store_doubles(Vec<T> values, std::size_t count, double* to) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (count >= lanes<T>) return hn::StoreU(values, Tag<T>(), to);
+  }
+  alignas(alignment) T each[lanes<T>];
+  store(values, each);
+  PINNSCOPE_UNROLL
+  for (std::size_t k = 0; k < lanes<T>; ++k) {
+    if (k < count) to[k] = each[k];
+  }
+}
+
+template <class T>
+void collect(T* sums, double* gradient, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += lanes<T>) {
+    Vec<T> taken[lanes<T>];
+    take(sums + i * lanes<T>, lanes<T>, taken);
+    store_doubles<T>(totals_of<T, lanes<T>>(taken), count - i, gradient + i);
+  }
+}
+
+template <class T>
+void collect_arrays(T* sums, double* gradients, std::size_t count) {
+  for (std::size_t i = 0; i < count * lanes<T>; i += lanes<T>) {
+    Vec<T> taken[lanes<T>];
+    take(sums + i, count * lanes<T>, taken);
+    store_doubles<T>(sum_of<T, lanes<T>>(taken), lanes<T>, gradients + i);
   }
 }
 
 template <class T, std::size_t dimensions, bool value, bool first, bool second>
 ShallowKernels<T> table_of() {
   using Kernel = Shallow<T, dimensions, value, first, second>;
-  return {Kernel::forward, Kernel::backward, collect<T>};
+  return {spread<T>, Kernel::forward, Kernel::backward, collect<T>, collect_arrays<T>};
 }
 
 template <class T, std::size_t dimensions>

@@ -1,4 +1,5 @@
-// tanh with one division. Included once per instruction set, after hwy/highway.h.
+// tanh with one division, or with none near 0. Included once per instruction set, after
+// hwy/highway.h.
 #if defined(PINNSCOPE_TANH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef PINNSCOPE_TANH_INL
 #undef PINNSCOPE_TANH_INL
@@ -8,35 +9,13 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <numbers>
 
-#include "core/simd/targets.h"
+#include "core/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace pinnscope::simd::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-template <class T>
-using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
-template <class T>
-using Vec = hn::Vec<Tag<T>>;
-template <class T>
-inline constexpr std::size_t lanes = hn::MaxLanes(Tag<T>());
-inline constexpr std::size_t registers = lanes<double> == 8 ? 32 : 16;
-
-template <class T>
-HWY_INLINE Vec<T> splat(double value) {
-  return hn::Set(Tag<T>(), static_cast<T>(value));
-}
-template <class T>
-HWY_INLINE Vec<T> load(const T* from) {
-  return hn::Load(Tag<T>(), from);
-}
-template <class T>
-HWY_INLINE void store(Vec<T> value, T* to) {
-  hn::Store(value, Tag<T>(), to);
-}
 
 // Limits x to [−bound, bound] and keeps a NaN, as x86 does for the second operand.
 template <class V>
@@ -94,6 +73,35 @@ HWY_INLINE void tanh_in_place(Vec<T> (&x)[count]) {
     const Vec<T> sum = even[i] + odd[i];
     x[i] = hn::MulAdd(m, sum, odd[i]) / hn::MulAdd(m, sum, even[i]);
   }
+}
+
+// Up to this size of x a minimax polynomial will do. Its own error is 3e-17 in f64.
+inline constexpr double near_zero = 0.125;
+
+template <class T, std::size_t count>
+HWY_INLINE void tanh_near_zero(Vec<T> (&x)[count]) {
+  constexpr auto coefficients = [] {
+    if constexpr (sizeof(T) == 8) {
+      return std::array{-0.00869973630642996, 0.021866698347222678, -0.05396823231180489,
+                        0.1333333332599231, -0.3333333333332525};
+    } else {
+      return std::array{-0.05252036112666959, 0.13330403469265936, -0.3333331643002827};
+    }
+  }();
+  Vec<T> square[count], sum[count];
+  PINNSCOPE_UNROLL
+  for (std::size_t i = 0; i < count; ++i) {
+    square[i] = x[i] * x[i];
+    sum[i] = splat<T>(coefficients[0]);
+  }
+  PINNSCOPE_UNROLL
+  for (std::size_t k = 1; k < coefficients.size(); ++k) {
+    PINNSCOPE_UNROLL
+    for (std::size_t i = 0; i < count; ++i)
+      sum[i] = hn::MulAdd(sum[i], square[i], splat<T>(coefficients[k]));
+  }
+  PINNSCOPE_UNROLL
+  for (std::size_t i = 0; i < count; ++i) x[i] = hn::MulAdd(x[i] * square[i], sum[i], x[i]);
 }
 
 // `size` is a multiple of the lanes.

@@ -5,7 +5,7 @@
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
 #ifdef __GNUC__
-#define PINNSCOPE_UNROLL _Pragma("GCC unroll 16")
+#define PINNSCOPE_UNROLL _Pragma("GCC unroll 32")
 #else
 #define PINNSCOPE_UNROLL
 #endif

@@ -1,6 +1,7 @@
 // One pool of threads for the whole process, and a way to stop what runs on it.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <exception>
@@ -16,6 +17,21 @@ void set_thread_count(int count);
 // Calls task(0) … task(count − 1) in any order, with denormals flushed, and rethrows the first
 // exception. While the pool is busy, as in a nested call, the calling thread does the work alone.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+// Calls task(first, count) for segments that cover `size` entries, one for each thread if that
+// pays. They begin at multiples of 256. The result of an entry must not depend on its segment.
+template <class Index, class Task>
+void for_segments(Index size, const Task& task) {
+  constexpr Index shortest = 4096, multiple = 256;
+  if (size < 2 * shortest) return task(Index{0}, size);
+  const Index count = std::min(static_cast<Index>(thread_count()), size / shortest);
+  const auto border = [&](std::size_t index) {
+    const auto i = static_cast<Index>(index);
+    return i == count ? size : size / count * i / multiple * multiple;
+  };
+  const auto indexed = [&](std::size_t i) { task(border(i), border(i + 1) - border(i)); };
+  parallel_for(static_cast<std::size_t>(count), std::cref(indexed));
+}
 
 struct Cancelled : std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "cancelled"; }

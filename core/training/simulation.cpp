@@ -4,6 +4,7 @@
 #include "core/dynamics/descend.h"
 #include "core/dynamics/stepper_parts.h"
 #include "core/support/parallel.h"
+#include "core/training/lockstep.h"
 #include "core/training/trainer.h"
 
 namespace pinnscope {
@@ -16,6 +17,18 @@ std::size_t changes_up_to(const Setup& setup, std::int64_t step) {
 }
 
 }  // namespace
+
+void Track::begin_advance() {
+  least_lately = std::numeric_limits<double>::infinity();
+  peak_lately = 0;
+}
+
+void Track::record(double loss) {
+  losses.add(loss);
+  stretch.add(loss);
+  least_lately = std::min(least_lately, loss);
+  peak_lately = std::max(peak_lately, loss);
+}
 
 Track start_track(const Setup& setup, Method method, int member) {
   return {.method = method, .member = member, .state = {setup.start(member)}};
@@ -42,8 +55,7 @@ std::shared_ptr<const Objective> descended(const Objective& objective, const Tra
 void advance_track(const Setup& setup, Track& track, std::int64_t step) {
   if (track.diverged || track.state.step >= step) return;
   const FlushDenormals flush;
-  track.least_lately = std::numeric_limits<double>::infinity();
-  track.peak_lately = 0;
+  track.begin_advance();
   if (step - track.state.step < 100) return Trainer(setup, track).advance_to(step);
   // On a copy, since neighbouring tracks share cache lines and other threads are stepping them.
   Track own = track;
@@ -137,6 +149,7 @@ StepSettings Simulation::settings() const { return setup_.settings(changes_up_to
 void Simulation::advance_to(std::int64_t step, const Advance& advance) {
   const std::int64_t last = setup_.training().steps;
   step = std::min(step, last);
+  if (!advance) advance_in_lanes(setup_, tracks_, step);
   parallel_for(tracks_.size(), [&](std::size_t index) {
     if (advance) advance(index, tracks_[index]);
     advance_track(setup_, tracks_[index], step);

@@ -31,6 +31,9 @@ struct Track {
   Stretch stretch;  // what the outcome is judged on
 
   OwnLoss own{};
+
+  void begin_advance();
+  void record(double loss);  // of a step that it has taken
 };
 
 [[nodiscard]] Track start_track(const Setup& setup, Method method, int member);

@@ -84,10 +84,7 @@ bool Trainer::advance() {
   const double loss = stepper_->advance(track_.state, random_);
   track_.diverged = has_diverged(loss);
   if (track_.diverged) return false;
-  track_.losses.add(loss);
-  track_.stretch.add(loss);
-  track_.least_lately = std::min(track_.least_lately, loss);
-  track_.peak_lately = std::max(track_.peak_lately, loss);
+  track_.record(loss);
   if (balancing_ && track_.state.step % setup_.training().balance_every == 0) balance();
   return true;
 }

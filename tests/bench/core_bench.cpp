@@ -1,10 +1,10 @@
-// One core's arithmetic limits, and the time that it takes for a step of each workload.
+// One core's arithmetic limits, and the steps that all cores take in a second on each workload.
+// A first argument of 256 or 128 holds the kernels to vectors of so many bits, on x86.
 #include <benchmark/benchmark.h>
 
 #include "core/experiment/experiment_file.h"
 #include "core/simd/targets.h"
-#include "core/support/parallel.h"
-#include "core/training/setup.h"
+#include "core/training/simulation.h"
 
 // foreach_target.h includes this file again for each instruction set.
 // clang-format off
@@ -12,9 +12,7 @@
 #define HWY_TARGET_INCLUDE "tests/bench/core_bench.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-#include <fmt/format.h>
-#include <chrono>
-#include "core/simd/tanh-inl.h"
+#include "core/simd/vectors-inl.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -61,54 +59,61 @@ namespace {
 
 HWY_EXPORT(register_limits);
 
-void register_step(const char* name, const char* experiment, Method method,
-                   const std::vector<std::string>& overrides) {
-  benchmark::RegisterBenchmark(name, [=](benchmark::State& timing) {
+using Overrides = std::vector<std::string>;
+
+// An item is one step of one member.
+void register_steps(const std::string& name, const char* experiment, const std::string& method,
+                    std::int64_t steps, Overrides overrides) {
+  overrides.insert(overrides.end(), {"training.methods=" + method, "training.steps=1000000000"});
+  benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& timing) {
     const Setup setup(load_experiment(experiment, overrides));
-    const auto stepper = make_stepper(method, setup.objective(), setup.settings());
-    const RandomStream random = setup.random(0);
-    const FlushDenormals flush;
-    State state{setup.start(0)};
-    while (timing.KeepRunning()) benchmark::DoNotOptimize(stepper->advance(state, random));
-  })->Unit(benchmark::kMicrosecond);
+    Simulation simulation(setup);
+    while (timing.KeepRunning()) simulation.advance_to(simulation.step() + steps);
+    if (std::ranges::any_of(simulation.tracks(), &Track::diverged))
+      timing.SkipWithError("it diverged");
+    timing.SetItemsProcessed(simulation.step() * setup.training().members);
+  })->UseRealTime();
 }
 
-// For compare.py: microseconds per product, on every core.
-int time_hessian_products() {
-  const Setup setup(
-      load_experiment("heat", std::vector<std::string>{"network.hidden=[50, 50, 50]"}));
+void hessian_products(benchmark::State& timing) {
+  const Setup setup(load_experiment("heat", Overrides{"network.hidden=[50, 50, 50]"}));
   Vector direction = setup.centre();
-  std::chrono::duration<double, std::micro> least = std::chrono::hours(1);
-  for (int round = 0; round < 3; ++round) {
-    const auto begin = std::chrono::steady_clock::now();
-    for (int i = 0; i < 100; ++i)
-      direction = setup.objective()
-                      .curvature_product(setup.centre(), direction, Curvature::hessian, {})
-                      .normalized();
-    least = std::min<decltype(least)>(least, (std::chrono::steady_clock::now() - begin) / 100);
-  }
-  fmt::print("{}\n", least.count());
-  return 0;
+  while (timing.KeepRunning())
+    direction = setup.objective()
+                    .curvature_product(setup.centre(), direction, Curvature::hessian, {})
+                    .normalized();
+  timing.SetItemsProcessed(timing.iterations());
 }
 
 void register_all() {
   HWY_DYNAMIC_DISPATCH(register_limits)();
-  const std::vector<std::string> shallow{"training.nudged=all", "training.nudge=0.01",
-                                         "training.step_size=0.01"};
-  register_step("sgd-1d", "poisson-1d", Method::sgd, shallow);
-  register_step("gd-1d", "poisson-1d", Method::gd, shallow);
-  register_step("sgd-2d", "helmholtz-2d", Method::sgd, shallow);
-  register_step("gd-2d", "helmholtz-2d", Method::gd, shallow);
-  register_step("deep", "deep-helmholtz", Method::sgd, {"training.step_size=0.001"});
+  // At a minimizer nine of the ten neurons are idle, and from a random start hardly any.
+  const Overrides nudged{"training.members=50", "training.nudged=all", "training.nudge=0.01",
+                         "training.step_size=0.01"};
+  const Overrides random{"training.members=50", "training.start=random",
+                         "training.step_size=0.001"};
+  for (const auto& [suffix, start] :
+       {std::pair<std::string, Overrides>{"", nudged}, {"-random", random}}) {
+    register_steps("sgd-1d" + suffix, "poisson-1d", "sgd", 3000, start);
+    register_steps("gd-1d" + suffix, "poisson-1d", "gd", 200, start);
+    register_steps("sgd-2d" + suffix, "helmholtz-2d", "sgd", 1000, start);
+    register_steps("gd-2d" + suffix, "helmholtz-2d", "gd", 200, start);
+  }
+  register_steps("sde-1d", "poisson-1d", "sde", 300, {"training.nudge=0.01"});
+  register_steps("deep", "deep-helmholtz", "sgd", 100, {"training.step_size=0.001"});
+  register_steps("kovasznay", "kovasznay", "adam", 1000, {});
+  register_steps("beam", "beam", "adam", 1000, {});
+  benchmark::RegisterBenchmark("hessian", hessian_products)->UseRealTime();
 }
 
 }  // namespace
 }  // namespace pinnscope::simd
 
 int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "hessian")
-    return pinnscope::simd::time_hessian_products();
-  pinnscope::set_thread_count(1);
+  const std::string_view bits = argc > 1 ? argv[1] : "";
+  // The better an instruction set, the lower its bit.
+  if (bits == "256" || bits == "128")
+    hwy::DisableTargets((bits == "256" ? HWY_AVX2 : HWY_SSE4) - 1);
   pinnscope::simd::register_all();
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

@@ -1,0 +1,113 @@
+// A small batch leaves lanes empty and is over before its overhead is paid. Several members at once
+// fill the lanes and share that.
+//
+// Alone, a member's lane l sums over the points l, l + lanes, and so on, and the lanes are added up
+// last. Here those points form strand l, which has sums of its own. So the order of every addition
+// is the same, and a result does not depend on the number of members.
+#pragma once
+
+#include <cstring>
+
+#include "core/model/objective.h"
+#include "core/model/shallow_path.h"
+
+namespace pinnscope {
+
+template <class T>
+class ShallowLanes final : public MemberLanes {
+ public:
+  explicit ShallowLanes(std::size_t parameter_count)
+      : parameter_count_(parameter_count),
+        parameters_(parameter_count * lanes_),
+        sums_(parameters_.size() * lanes_) {}
+
+  // Whether a member alone would take so many points of the term in one plain block.
+  static bool fits(const TermBlocks<T>& blocks, std::size_t points) {
+    return points <= simd::row_length && !blocks.periodic() && blocks.program().residuals == 1;
+  }
+
+  // They have to outlive it.
+  void add_term(const TermBlocks<T>& blocks, const ShallowTerm<T>& shallow, std::size_t points,
+                double scale) {
+    const std::size_t length = simd::padded(points, lanes_);
+    Part part{&blocks, &shallow, points, length, scale};
+    // A strand that is one short repeats the first point.
+    for (std::size_t strand = 0; strand < std::min(points, lanes_); ++strand) {
+      for (std::size_t point = strand; point < length; point += lanes_)
+        part.order.push_back(point < points ? static_cast<std::uint32_t>(point) : 0);
+    }
+    for (const std::uint32_t point : part.order) part.slots.insert(part.slots.end(), lanes_, point);
+    simd::at_least(kept_, shallow.activation_size());
+    parts_.push_back(std::move(part));
+  }
+
+  [[nodiscard]] std::size_t members() const override { return lanes_; }
+
+  void gradient(const Vector& parameters, Batch batch, Vector& gradient,
+                std::span<double> losses) override {
+    Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>, Eigen::Aligned16>(
+        parameters_.data(), parameters.size()) = parameters.cast<T>();
+    std::ranges::fill(losses, 0);
+    for (std::size_t i = 0; Part& part : parts_) {
+      arrange(batch[i++].points, part);
+      const simd::Lanes<T> squares = add_gradient(part);
+      for (std::size_t member = 0; member < lanes_; ++member)
+        losses[member] += part.scale * squares[member];
+    }
+    gradient.resize(parameters.size());
+    parts_[0].shallow->kernels().collect_arrays(sums_.data(), gradient.data(), parameter_count_);
+  }
+
+ private:
+  struct Part {
+    const TermBlocks<T>* blocks;
+    const ShallowTerm<T>* shallow;
+    std::size_t points, strand_length;  // the latter in slots, one for each point and member
+    double scale;
+    std::vector<std::uint32_t> order{};  // of a batch's places, strand by strand
+    std::vector<std::uint32_t> slots{};  // the point in each
+  };
+
+  void arrange(std::span<const std::uint32_t> drawn, Part& part) const {
+    if (drawn.empty()) return;
+    for (std::uint32_t* to = part.slots.data(); const std::uint32_t place : part.order) {
+      const std::uint32_t* from = &drawn[place * lanes_];
+      if (lanes_ % 4 != 0) std::copy_n(from, lanes_, to);
+      for (std::size_t i = 0; i + 4 <= lanes_; i += 4) std::memcpy(to + i, from + i, 16);
+      to += lanes_;
+    }
+  }
+
+  // Returns each member's Σr².
+  simd::Lanes<T> add_gradient(const Part& part) {
+    const TermProgram& term = part.blocks->program();
+    const std::size_t length = part.strand_length;
+    simd::Lanes<T> squares{};
+    std::size_t first = 0;
+    const auto slots_of = [&](std::size_t strand) {
+      return length - (strand + length - lanes_ < part.points ? 0 : lanes_);
+    };
+    part.blocks->for_each(
+        part.slots, {}, simd::row_length / length * length, rows_, [&](const Block<T>& block) {
+          part.shallow->forward(parameters_.data(), block, kept_.data());
+          kernels_.run_tape(term.values.instructions, block.rows, block.size);
+          for (std::size_t at = 0, strand = first; at < block.size; at += length, ++strand)
+            kernels_.weigh(block.output(term.values, 0) + at, nullptr,
+                           static_cast<T>(2 * part.scale), block.row(term.adjoint_row(0)) + at,
+                           slots_of(strand), squares.data());
+          kernels_.run_tape(term.seeds.instructions, block.rows, block.size);
+          for (std::size_t at = 0; at < block.size; at += length, ++first)
+            part.shallow->backward(parameters_.data(),
+                                   {block.rows + at, 0, slots_of(first), slots_of(first)},
+                                   kept_.data() + at, &sums_[first * parameters_.size()]);
+        });
+    return squares;
+  }
+
+  simd::RowKernels<T> kernels_ = simd::row_kernels<T>();
+  std::size_t lanes_ = kernels_.lanes, parameter_count_;
+  std::vector<Part> parts_;
+  simd::Buffer<T> parameters_, sums_, rows_, kept_;
+};
+
+}  // namespace pinnscope
