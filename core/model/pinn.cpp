@@ -117,17 +117,19 @@ class PinnModel final : public Fields {
   }
 
   [[nodiscard]] std::unique_ptr<MemberLanes> in_lanes(Batch like) const override {
-    // With more parameters the sums of the strands leave the first-level cache.
-    if (shallow_.empty() || kernels_.lanes == 1 || parameter_count() > 128 ||
-        !std::ranges::all_of(unweighting_, [](double factor) { return factor == 1; }))
-      return {};
+    // With more parameters the sums leave the first-level cache, and more work pays its overhead.
+    constexpr Index most_parameters = 128;
+    constexpr double most_cost = 2e5;
+    if (shallow_.empty() || kernels_.lanes == 1 || parameter_count() > most_parameters) return {};
     auto lanes = std::make_unique<ShallowLanes<T>>(parameter_count());
+    double cost = 0;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const std::size_t points = blocks_of(i).selected(like[i].points);
-      if (!ShallowLanes<T>::fits(blocks_of(i), points)) return {};
+      cost += shallow_cost_ * static_cast<double>(points);
+      if (cost > most_cost || unweighting_[i] != 1 || !ShallowLanes<T>::fits(blocks_of(i), points))
+        return {};
       lanes->add_term(blocks_of(i), shallow_[i], points, scale_of(i, like[i]));
     }
-    if (share_count(like, [&](const auto& /*blocks*/) { return shallow_cost_; }) > 1) return {};
     return lanes;
   }
 
@@ -317,9 +319,7 @@ class PinnModel final : public Fields {
     run_tape(term.values, block);
     T* multipliers = work.multipliers.empty() ? nullptr : block.row(term.spare_row());
     if (multipliers != nullptr) {
-      const auto count = static_cast<Index>(block.count);
-      Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(multipliers, count) =
-          Eigen::Map<const Vector>(&work.multipliers[block.first], count).cast<T>();
+      std::copy_n(&work.multipliers[block.first], block.count, multipliers);
       std::copy_n(multipliers, block.size - block.count, multipliers + block.count);
     }
     double squares = 0;

@@ -337,6 +337,10 @@ PointSet place_points(const CompiledProblem& problem, const Placing& place, cons
   return {table.topRows(problem.axes()).transpose()};
 }
 
+PointSet scattered_points(const CompiledProblem& problem, std::int64_t count) {
+  return place_points(problem, {}, {.layout = Layout::sobol, .interior = count}, {0, 0});
+}
+
 PointSet points_on(const CompiledProblem& problem, const BoundaryPart& part, std::int64_t count) {
   const Placing place{Placing::Kind::boundary, {part}};
   const Points points{.layout = Layout::sobol, .boundary = 2 * count * problem.axes()};

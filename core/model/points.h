@@ -11,6 +11,9 @@ namespace pinnscope {
                                     const Points& points, const RandomStream& random,
                                     std::int64_t step = 0);
 
+// So many Sobol points inside the region.
+[[nodiscard]] PointSet scattered_points(const CompiledProblem& problem, std::int64_t count);
+
 // Some `count` points spread over one part of the boundary; none if it bounds the region nowhere.
 [[nodiscard]] PointSet points_on(const CompiledProblem& problem, const BoundaryPart& part,
                                  std::int64_t count);

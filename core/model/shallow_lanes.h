@@ -10,6 +10,7 @@
 
 #include "core/model/objective.h"
 #include "core/model/shallow_path.h"
+#include "core/simd/targets.h"
 
 namespace pinnscope {
 
@@ -31,12 +32,14 @@ class ShallowLanes final : public MemberLanes {
                 double scale) {
     const std::size_t length = simd::padded(points, lanes_);
     Part part{&blocks, &shallow, points, length, scale};
-    // A strand that is one short repeats the first point.
     for (std::size_t strand = 0; strand < std::min(points, lanes_); ++strand) {
-      for (std::size_t point = strand; point < length; point += lanes_)
-        part.order.push_back(point < points ? static_cast<std::uint32_t>(point) : 0);
+      for (std::size_t at = strand; at < length; at += lanes_) {
+        const std::size_t place = at < points ? at : 0;  // a strand may be one short
+        part.slots.insert(part.slots.end(), lanes_, static_cast<std::uint32_t>(place));
+        for (std::size_t member = 0; member < lanes_; member += 2)
+          part.sources.push_back(place * lanes_ + member);
+      }
     }
-    for (const std::uint32_t point : part.order) part.slots.insert(part.slots.end(), lanes_, point);
     simd::at_least(kept_, shallow.activation_size());
     parts_.push_back(std::move(part));
   }
@@ -64,17 +67,17 @@ class ShallowLanes final : public MemberLanes {
     const ShallowTerm<T>* shallow;
     std::size_t points, strand_length;  // the latter in slots, one for each point and member
     double scale;
-    std::vector<std::uint32_t> order{};  // of a batch's places, strand by strand
-    std::vector<std::uint32_t> slots{};  // the point in each
+    std::vector<std::uint32_t> slots{};  // the point in each, strand by strand
+    std::vector<std::size_t> sources{};  // where a batch has those of each two slots
   };
 
-  void arrange(std::span<const std::uint32_t> drawn, Part& part) const {
+  static void arrange(std::span<const std::uint32_t> drawn, Part& part) {
     if (drawn.empty()) return;
-    for (std::uint32_t* to = part.slots.data(); const std::uint32_t place : part.order) {
-      const std::uint32_t* from = &drawn[place * lanes_];
-      if (lanes_ % 4 != 0) std::copy_n(from, lanes_, to);
-      for (std::size_t i = 0; i + 4 <= lanes_; i += 4) std::memcpy(to + i, from + i, 16);
-      to += lanes_;
+    std::uint32_t* to = part.slots.data();
+    PINNSCOPE_UNROLL
+    for (const std::size_t source : part.sources) {
+      std::memcpy(to, &drawn[source], 2 * sizeof *to);
+      to += 2;
     }
   }
 

@@ -21,10 +21,10 @@ namespace pinnscope {
 namespace {
 
 using Philox = r123::Philox4x64_R<simd::philox_rounds>;
-constexpr std::size_t words_per_block = 8;
+using simd::words_per_block;
 
-std::array<std::uint64_t, 4> counter_of(const Draw& draw) {
-  return {0, static_cast<std::uint64_t>(draw.step), static_cast<std::uint64_t>(draw.substep),
+std::array<std::uint64_t, 4> counter_of(const Draw& draw, std::uint64_t index = 0) {
+  return {index, static_cast<std::uint64_t>(draw.step), static_cast<std::uint64_t>(draw.substep),
           static_cast<std::uint64_t>(draw.part) << 8U | static_cast<std::uint64_t>(draw.purpose)};
 }
 
@@ -45,22 +45,10 @@ RandomStream::RandomStream(std::int64_t seed, std::int64_t member)
     : seed_(static_cast<std::uint64_t>(seed)), member_(static_cast<std::uint32_t>(member)) {}
 
 void RandomStream::fill_normal(Draw draw, std::span<double> normals) const {
-  constexpr std::size_t piece = 8 * simd::normal_group;
-  for_segments(normals.size(), [&](std::size_t begin, std::size_t size) {
-    std::array<std::uint32_t, piece> words;  // NOLINT: filled before it is read
-    const auto keep = [&](std::size_t i, const Philox::ctr_type& bits) {
-      PINNSCOPE_UNROLL
-      for (std::size_t k = 0; k < 4; ++k) {
-        words[i * words_per_block + 2 * k] = static_cast<std::uint32_t>(bits[k]);
-        words[i * words_per_block + 2 * k + 1] = static_cast<std::uint32_t>(bits[k] >> 32U);
-      }
-    };
-    for (std::size_t first = begin; first < begin + size; first += piece) {
-      const std::size_t count = std::min(piece, begin + size - first);
-      for_blocks({{seed_, member_}}, draw, first / words_per_block,
-                 simd::padded(count, simd::normal_group) / words_per_block, keep);
-      simd::normals_from_bits(words.data(), normals.subspan(first, count));
-    }
+  const std::array<std::uint64_t, 1> member{member_};
+  for_segments(normals.size(), [&](std::size_t first, std::size_t count) {
+    simd::normals_of({counter_of(draw, first / words_per_block), seed_, member},
+                     normals.subspan(first, count));
   });
 }
 

@@ -183,18 +183,21 @@ struct DenseKernels {
 };
 [[nodiscard]] DenseKernels dense_kernels();
 
-// Box–Muller in single precision. Reads one word per normal, in whole groups.
-inline constexpr std::size_t normal_group = 32;
-void normals_from_bits(const std::uint32_t* words, std::span<double> normals);
+// ---- Random numbers from consecutive blocks of Philox4x64, whose key is a seed and a member ----
 
-// Philox4x64 for several keys at once, which differ in their second word.
 inline constexpr std::size_t philox_rounds = 7;  // the fewest with which it passes BigCrush
+inline constexpr std::size_t words_per_block = 8;
+
 struct PhiloxBlocks {
-  std::array<std::uint64_t, 4> counter;  // of the first block; its first word counts them
+  std::array<std::uint64_t, 4> counter;  // of the first block; its first entry counts them
   std::uint64_t seed;
-  std::span<const std::uint64_t> members;  // whole vectors
+  std::span<const std::uint64_t> members;
 };
-// Scales each block's eight words to indices below `count`, and interleaves those of the members.
+
+// Of one member, by Box–Muller in single precision. Each takes a word.
+void normals_of(const PhiloxBlocks& blocks, std::span<double> normals);
+// Scales each word to an index below `count`, and interleaves those of the members, who fill whole
+// vectors.
 void indices_in_lanes(const PhiloxBlocks& blocks, std::uint32_t count,
                       std::span<std::uint32_t> indices);
 

@@ -200,7 +200,7 @@ struct Shallow {
           }
           m.z = m.z + adjoint;
         } else {
-          adjoint = value ? s : s * hn::MulSub(all(3), s, all(2));  // (t·s)′ = s·(3s − 2)
+          adjoint = value ? s : s * (s - splat<T>(2.0 / 3));  // a third of (t·s)′
           m.z = hn::MulAdd(adjoint, value ? of_value : of_second, m.z);
         }
         PINNSCOPE_UNROLL
@@ -212,7 +212,7 @@ struct Shallow {
       const std::size_t j = first_neuron + k;
       const Neuron& n = ns[k];
       const Moments& m = on[k];
-      const V factor = value ? n.a : n.a * n.curvature;
+      const V factor = value ? n.a : all(3) * n.a * n.curvature;
       PINNSCOPE_UNROLL
       for (std::size_t i = 0; i < dimensions; ++i) {
         T* sum = sums + (j * dimensions + i) * step;

@@ -29,15 +29,12 @@ bool is_algebraic(Operation operation) {
          operation == Operation::sqrt || operation == Operation::log;
 }
 
-Matrix scattered_points(const CompiledProblem& problem, Index count) {
-  return place_points(problem, {}, {.layout = Layout::sobol, .interior = count}, {0, 0})
-      .coordinates;
-}
-
 class Scanner {
  public:
   explicit Scanner(CompiledProblem& problem)
-      : problem_(problem), algebra_(problem.algebra), points_(scattered_points(problem, 512)) {}
+      : problem_(problem),
+        algebra_(problem.algebra),
+        points_(scattered_points(problem, 512).coordinates) {}
 
   Abrupt run(const std::vector<Node>& formulas) {
     std::vector<Switch> switches = switches_of(algebra_, formulas);

@@ -114,7 +114,7 @@ class Restater {
 
 bool stays_off_zero(CompiledProblem& problem, Node node) {
   if (problem.algebra.is_trained(node)) return false;
-  PointSet points = place_points(problem, {}, {.layout = Layout::sobol, .interior = 256}, {0, 0});
+  PointSet points = scattered_points(problem, 256);
   for (const BoundaryPart& part : problem.parts()) {
     if (part.is_face()) points.append({points_on(problem, part, 8).coordinates});
   }

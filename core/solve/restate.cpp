@@ -144,8 +144,7 @@ class Restatement {
   void cross_interfaces(const Abrupt& abrupt) {
     const Abrupt in_fluxes = abrupt_in(problem_, fluxes_of(problem_));
     const std::size_t before = problem_.unknowns.size();
-    const Matrix points =
-        place_points(problem_, {}, {.layout = Layout::sobol, .interior = 2000}, {0, 0}).coordinates;
+    const Matrix points = scattered_points(problem_, 2000).coordinates;
     const auto is_smooth = [&](Node jump) {
       return std::ranges::none_of(algebra_.reachable({&jump, 1}), [&](Node node) {
         const Operation operation = algebra_[node].operation;

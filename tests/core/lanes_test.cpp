@@ -3,6 +3,9 @@
 #include <fmt/ranges.h>
 #include <hwy/targets.h>
 
+#include <numbers>
+#include <set>
+
 #include "core/dynamics/lane_stepper.h"
 #include "core/experiment/experiment_file.h"
 #include "core/model/solution.h"
@@ -98,20 +101,33 @@ class LanesTest : public QObject {
     }
   }
 
-  void a_member_that_diverges_leaves_the_others_in_their_lanes_as_they_were() {
+  void members_in_lanes_diverge_each_at_its_own_step() {
     set_thread_count(1);
-    const Setup calm = ensemble("poisson-1d", {"training.batch=2"});
-    std::vector<Track> tracks = Simulation(calm).tracks();
-    tracks[1].state.parameters.tail(10).setConstant(1e4);
-    tracks[10].state.parameters[3] = NAN;
-    Simulation simulation(calm, tracks);
+    const Setup setup = ensemble("poisson-1d", {"training.step_size=20", "training.nudge=1"});
+    Simulation simulation(setup);
     simulation.advance_to(90);
-    advance_track(calm, tracks[1], 90);
-    QVERIFY(tracks[1].diverged && tracks[1].state.step > 1);
-    QVERIFY(simulation.tracks()[1].diverged && simulation.tracks()[10].diverged);
-    QVERIFY(simulation.tracks()[1].state.parameters == tracks[1].state.parameters);
-    for (const Track& track : simulation.tracks())
-      QVERIFY(track.member == 1 || track.member == 10 || same_as_alone(calm, track, 90));
+    std::set<std::int64_t> steps;
+    for (const Track& track : simulation.tracks()) {
+      QVERIFY(track.diverged && same_as_alone(setup, track, 90));
+      steps.insert(track.state.step);
+    }
+    QVERIFY(steps.size() > 1 && *steps.begin() > 1);
+  }
+
+  void a_nan_shows_in_its_own_lane_only() {
+    const Setup setup = ensemble("poisson-1d", {});
+    const std::vector<Selection> batch{{}, {}};
+    const auto model =
+        make_pinn(load_experiment("poisson-1d", Overrides{"points.grid=[40]"}), Precision::f64);
+    const auto lanes = model->in_lanes(batch);
+    if (!lanes) QSKIP("this instruction set has no lanes");
+    Matrix all = setup.start(0).transpose().replicate(static_cast<Index>(lanes->members()), 1);
+    all(1, 3) = NAN;
+    std::vector<double> losses(lanes->members());
+    Vector gradient;
+    lanes->gradient(all.reshaped(), batch, gradient, losses);
+    QVERIFY(std::isnan(losses[1]));
+    VERIFY_NEAR(losses[0] / model->loss(setup.start(0)), 1, 1e-13);
   }
 
   void members_that_are_stopped_in_their_lanes_are_whole() {
@@ -142,6 +158,25 @@ class LanesTest : public QObject {
         for (std::size_t i = 0; i < alone.size(); ++i)
           QCOMPARE(together[i * members.size() + member], alone[i]);
       }
+    }
+  }
+
+  // fill_indices gives the library's words, less their last bit.
+  void normals_are_box_muller_of_the_librarys_words_data() { add_targets(); }
+  void normals_are_box_muller_of_the_librarys_words() {
+    use_target();
+    set_thread_count(2);
+    const RandomStream random(12, 34);
+    const Draw draw{Purpose::diffusion, 56, 7, 8};
+    std::vector<double> drawn(9001);
+    std::vector<std::uint32_t> words(9024);
+    random.fill_normal(draw, drawn);
+    random.fill_indices(draw, 1U << 31U, words);
+    for (std::size_t i = 0; i < drawn.size(); ++i) {
+      const std::size_t own = i / 32 * 32 + i % 16;
+      const double radius = std::sqrt(-2 * std::log((words[own] + 0.5) * 0x1p-31));
+      const double angle = words[own + 16] * 0x1p-30 * std::numbers::pi;
+      VERIFY_NEAR(drawn[i], radius * (i % 32 < 16 ? std::cos(angle) : std::sin(angle)), 1e-5);
     }
   }
 
