@@ -35,9 +35,7 @@ std::optional<std::string> collapse_of(const Setup& setup, const Vector& paramet
   const bool solving = loss < 0.1 * scale * problem.shared_weight() / heaviest;
   if (solving && !zero_solves) return {};
 
-  Matrix points =
-      place_points(pinn->parts().problem, {}, {.layout = Layout::sobol, .interior = 997}, {0, 0})
-          .coordinates;
+  Matrix points = scattered_points(pinn->parts().problem, 997).coordinates;
   const std::vector<std::string>& names = pinn->unknowns();
   const Matrix values = Solution(*pinn, parameters).unknowns(points),
                first = Solution(*pinn, setup.centre()).unknowns(points);

@@ -18,7 +18,7 @@ struct Scratch {
   simd::Buffer<T> weights, tangents, gradients;
   simd::Buffer<double> shallow_gradients;
   // Of the share that this thread is working on.
-  simd::Buffer<T> rows, activations, sums;
+  simd::Buffer<T> rows, kept, sums;
   bool sums_clear = true;
   DeepPass<T> pass;
   std::vector<simd::DualArray<const T>> seeds;
@@ -126,7 +126,8 @@ class PinnModel final : public Fields {
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       const std::size_t points = blocks_of(i).selected(like[i].points);
       cost += shallow_cost_ * static_cast<double>(points);
-      if (cost > most_cost || unweighting_[i] != 1 || !ShallowLanes<T>::fits(blocks_of(i), points))
+      if (cost > most_cost || unweighting_[i] != 1 ||
+          !ShallowLanes<T>::fits(blocks_of(i), shallow_[i], points))
         return {};
       lanes->add_term(blocks_of(i), shallow_[i], points, scale_of(i, like[i]));
     }
@@ -453,7 +454,6 @@ class PinnModel final : public Fields {
   double shallow_share(const T* parameters, Batch batch, Share share, Scratch<T>& scratch,
                        double* gradient) const {
     const auto size = static_cast<std::size_t>(parameter_count());
-    T* activations = simd::at_least(scratch.activations, shallow_[0].activation_size());
     T* sums = simd::at_least(scratch.sums, (size + kernels_.lanes) * kernels_.lanes);
     // Collecting clears them, unless a stop request cut the last call short.
     if (!std::exchange(scratch.sums_clear, false)) std::ranges::fill(scratch.sums, T{0});
@@ -462,12 +462,14 @@ class PinnModel final : public Fields {
       const Selection& selection = selection_of(batch, i);
       if (selection.skipped) continue;
       const double scale = scale_of(i, selection);
+      T* const kept = shallow_[i].room_in(scratch.kept);
       blocks_of(i).for_each(
-          selection.points, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
-            shallow_[i].forward(parameters, block, activations);
+          selection.points, share, shallow_[i].block_points(), scratch.rows,
+          [&](const Block<T>& block) {
+            shallow_[i].forward(parameters, block, kept);
             loss += unweighting_[i] *
                     seed({blocks_of(i).program(), block, scratch, selection.multipliers, scale});
-            shallow_[i].backward(parameters, block, activations, sums);
+            shallow_[i].backward(parameters, block, 0, block.size, kept, sums);
           });
     }
     shallow_[0].kernels().collect(sums, gradient, size);
@@ -505,15 +507,16 @@ class PinnModel final : public Fields {
     }
     const FlushDenormals flush;
     const T* weights = spread(parameters, *shallow);
-    for_shares(
-        share_count(shallow_cost_ * static_cast<double>(blocks.count()) / 2), [&](Share share) {
-          Scratch<T>& scratch = Scratch<T>::of_thread();
-          T* activations = simd::at_least(scratch.activations, shallow->activation_size());
-          blocks.for_each({}, share, simd::row_length, scratch.rows, [&](const Block<T>& block) {
-            shallow->forward(weights, block, activations);
-            copy_outputs(term, term.values, block, result);
-          });
-        });
+    for_shares(share_count(shallow_cost_ * static_cast<double>(blocks.count()) / 2),
+               [&](Share share) {
+                 Scratch<T>& scratch = Scratch<T>::of_thread();
+                 T* const kept = shallow->room_in(scratch.kept);
+                 blocks.for_each({}, share, shallow->block_points(), scratch.rows,
+                                 [&](const Block<T>& block) {
+                                   shallow->forward(weights, block, kept);
+                                   copy_outputs(term, term.values, block, result);
+                                 });
+               });
     return result;
   }
 

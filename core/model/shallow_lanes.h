@@ -23,8 +23,9 @@ class ShallowLanes final : public MemberLanes {
         sums_(parameters_.size() * lanes_) {}
 
   // Whether a member alone would take so many points of the term in one plain block.
-  static bool fits(const TermBlocks<T>& blocks, std::size_t points) {
-    return points <= simd::row_length && !blocks.periodic() && blocks.program().residuals == 1;
+  static bool fits(const TermBlocks<T>& blocks, const ShallowTerm<T>& shallow, std::size_t points) {
+    return points <= shallow.block_points() && !blocks.periodic() &&
+           blocks.program().residuals == 1;
   }
 
   // They have to outlive it.
@@ -40,7 +41,6 @@ class ShallowLanes final : public MemberLanes {
           part.sources.push_back(place * lanes_ + member);
       }
     }
-    simd::at_least(kept_, shallow.activation_size());
     parts_.push_back(std::move(part));
   }
 
@@ -85,14 +85,16 @@ class ShallowLanes final : public MemberLanes {
   simd::Lanes<T> add_gradient(const Part& part) {
     const TermProgram& term = part.blocks->program();
     const std::size_t length = part.strand_length;
+    T* const kept = part.shallow->room_in(kept_);
     simd::Lanes<T> squares{};
     std::size_t first = 0;
     const auto slots_of = [&](std::size_t strand) {
       return length - (strand + length - lanes_ < part.points ? 0 : lanes_);
     };
     part.blocks->for_each(
-        part.slots, {}, simd::row_length / length * length, rows_, [&](const Block<T>& block) {
-          part.shallow->forward(parameters_.data(), block, kept_.data());
+        part.slots, {}, part.shallow->block_points() / length * length, rows_,
+        [&](const Block<T>& block) {
+          part.shallow->forward(parameters_.data(), block, kept);
           kernels_.run_tape(term.values.instructions, block.rows, block.size);
           for (std::size_t at = 0, strand = first; at < block.size; at += length, ++strand)
             kernels_.weigh(block.output(term.values, 0) + at, nullptr,
@@ -100,9 +102,8 @@ class ShallowLanes final : public MemberLanes {
                            slots_of(strand), squares.data());
           kernels_.run_tape(term.seeds.instructions, block.rows, block.size);
           for (std::size_t at = 0; at < block.size; at += length, ++first)
-            part.shallow->backward(parameters_.data(),
-                                   {block.rows + at, 0, slots_of(first), slots_of(first)},
-                                   kept_.data() + at, &sums_[first * parameters_.size()]);
+            part.shallow->backward(parameters_.data(), block, at, slots_of(first), kept,
+                                   &sums_[first * parameters_.size()]);
         });
     return squares;
   }

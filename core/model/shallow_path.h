@@ -25,6 +25,8 @@ class ShallowTerm {
       return {};
     }
     shape.width = static_cast<std::size_t>(network.hidden[0]);
+    // What a wide layer keeps of a whole row would fall out of the cache.
+    if (shape.width > 64) shape.block_points = simd::row_length / 4;
     shape.output_bias = network.output_bias;
     for (std::size_t i = 0; i < shape.dimensions; ++i) shape.reach[i] = blocks.largest_in(i);
     shape.output_rows.fill(term.spare_row());
@@ -47,18 +49,21 @@ class ShallowTerm {
     return result;
   }
 
-  [[nodiscard]] std::size_t activation_size() const {
-    return shape_.width * simd::kept_rows * simd::row_length;
+  [[nodiscard]] std::size_t block_points() const { return shape_.block_points; }
+  [[nodiscard]] T* room_in(simd::Buffer<T>& kept) const {
+    return simd::at_least(kept, shape_.width * kernels_.kept_each * block_points());
   }
   [[nodiscard]] const simd::ShallowKernels<T>& kernels() const { return kernels_; }
 
-  void forward(const T* parameters, const Block<T>& block, T* activations) const {
-    kernels_.forward(shape_, parameters, block.rows, block.size, activations);
+  void forward(const T* parameters, const Block<T>& block, T* kept) const {
+    kernels_.forward(shape_, parameters, block.rows, block.size, kept);
   }
 
-  // After the term's tape of seeds has run.
-  void backward(const T* parameters, const Block<T>& block, T* activations, T* sums) const {
-    kernels_.backward(shape_, parameters, block.rows, block.size, activations, sums);
+  // After the term's tape of seeds has run, for `count` of the block's points from `first` on.
+  void backward(const T* parameters, const Block<T>& block, std::size_t first, std::size_t count,
+                const T* kept, T* sums) const {
+    kernels_.backward(shape_, parameters, block.rows + first, count,
+                      kept + kernels_.kept_each * first, sums);
   }
 
  private:

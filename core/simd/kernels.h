@@ -79,17 +79,17 @@ struct ShallowShape {
   std::size_t first_axis = 0;
   // The second-order output is Σ form[a][b]·∂ₐ∂ᵦu; symmetric.
   std::array<std::array<T, most_shallow_dimensions>, most_shallow_dimensions> form{};
-  std::array<T, most_shallow_dimensions> reach{};         // the largest size of each coordinate
+  std::array<T, most_shallow_dimensions> reach{};  // the largest size of each coordinate
+  std::size_t block_points = row_length;
   std::array<std::size_t, 3> output_rows{}, seed_rows{};  // by order of derivative
 };
 
-// The rows that forward leaves to backward, for each neuron.
-inline constexpr std::size_t kept_rows = 3;
-
 // `parameters` and `sums` have a vector for each parameter, so that lanes may belong to different
-// members. The first of `rows` are the coordinates, and `kept` has kept_rows for each neuron.
+// members. The first of `rows` are the coordinates, and forward leaves `kept` to backward.
 template <class T>
 struct ShallowKernels {
+  std::size_t
+      kept_each;  // numbers for each neuron and point; a neuron's are in the order of the points
   // Gives every lane the same parameters.
   void (*spread)(const double* own, std::size_t count, T* parameters);
   void (*forward)(const ShallowShape<T>&, const T* parameters, T* rows, std::size_t count, T* kept);

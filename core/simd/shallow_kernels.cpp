@@ -21,10 +21,9 @@ struct Shallow {
   static constexpr std::size_t step = lanes<T>;
   using V = Vec<T>;
 
-  // Each neuron keeps t if there is a value, and s and t·s if there is a second order.
-  static constexpr std::size_t t_row = 0, s_row = value ? row_length : 0,
-                               ts_row = s_row + row_length,
-                               kept_size = second ? ts_row + row_length : row_length;
+  // A neuron keeps a vector of t if there is a value, and of s and t·s if there is a second order.
+  static constexpr std::size_t kept_each = (value ? 1 : 0) + (second ? 2 : 0);
+  static constexpr std::size_t t_at = 0, s_at = value ? step : 0, ts_at = s_at + step;
   static constexpr bool single = value != second;  // one output
 
   struct Neuron {
@@ -75,14 +74,14 @@ struct Shallow {
     if constexpr (idle != Idle::never) tanh_near_zero<T>(small);
     if constexpr (idle != Idle::always) tanh_in_place<T>(t);
     PINNSCOPE_UNROLL
-    for (std::size_t v = 0; v < vectors; ++v, to += step) {
+    for (std::size_t v = 0; v < vectors; ++v, to += kept_each * step) {
       if constexpr (idle == Idle::always) t[v] = small[v];
       if constexpr (idle == Idle::where_marked) t[v] = hn::IfThenElse(marks, small[v], t[v]);
-      if constexpr (value) store(t[v], to + t_row);
+      if constexpr (value) store(t[v], to + t_at);
       if constexpr (second) {
         const V s = hn::NegMulAdd(t[v], t[v], all(1));
-        store(s, to + s_row);
-        store(t[v] * s, to + ts_row);
+        store(s, to + s_at);
+        store(t[v] * s, to + ts_at);
       }
     }
   }
@@ -92,8 +91,8 @@ struct Shallow {
                                   T* to) {
     std::size_t p = 0;
     for (; idle != Idle::where_marked && p + 4 * step <= size; p += 4 * step)
-      activate_at<idle, 4>(n, marks, x + p, to + p);
-    for (; p < size; p += step) activate_at<idle, 1>(n, marks, x + p, to + p);
+      activate_at<idle, 4>(n, marks, x + p, to + kept_each * p);
+    for (; p < size; p += step) activate_at<idle, 1>(n, marks, x + p, to + kept_each * p);
   }
 
   // Adds up the neurons at `vectors` of points.
@@ -107,14 +106,14 @@ struct Shallow {
           shape.output_bias ? load(parameters + shape.width * (dimensions + 2) * step) : all(0);
       sums[1][v] = sums[2][v] = all(0);
     }
-    for (std::size_t j = 0; j < shape.width; ++j, from += kept_size) {
+    for (std::size_t j = 0; j < shape.width; ++j, from += kept_each * shape.block_points) {
       const Neuron n = neuron(shape, parameters, j);
       const V slope = n.a * n.w_first, bent = n.a * n.curvature;
       PINNSCOPE_UNROLL
-      for (std::size_t v = 0, at = 0; v < vectors; ++v, at += step) {
-        if constexpr (value) sums[0][v] = hn::MulAdd(n.a, load(from + t_row + at), sums[0][v]);
-        if constexpr (first) sums[1][v] = hn::MulAdd(slope, load(from + s_row + at), sums[1][v]);
-        if constexpr (second) sums[2][v] = hn::MulAdd(bent, load(from + ts_row + at), sums[2][v]);
+      for (std::size_t v = 0, at = 0; v < vectors; ++v, at += kept_each * step) {
+        if constexpr (value) sums[0][v] = hn::MulAdd(n.a, load(from + t_at + at), sums[0][v]);
+        if constexpr (first) sums[1][v] = hn::MulAdd(slope, load(from + s_at + at), sums[1][v]);
+        if constexpr (second) sums[2][v] = hn::MulAdd(bent, load(from + ts_at + at), sums[2][v]);
       }
     }
     const std::array to = shape.output_rows;
@@ -136,7 +135,7 @@ struct Shallow {
       for (std::size_t i = 0; i < dimensions; ++i)
         largest = hn::MulAdd(hn::Abs(n.w[i]), all(shape.reach[i]), largest);
       const Marks idle = hn::Lt(largest, splat<T>(near_zero));
-      T* const to = kept + j * kept_size;
+      T* const to = kept + kept_each * j * shape.block_points;
       if (hn::AllTrue(Tag<T>(), idle)) {
         activate<Idle::always>(n, idle, rows, size, to);
       } else if (hn::AllFalse(Tag<T>(), idle)) {
@@ -147,10 +146,10 @@ struct Shallow {
     }
     std::size_t p = 0;
     for (; single && p + 8 * step <= size; p += 8 * step)
-      add_neurons<8>(given, parameters, kept + p, rows + p);
+      add_neurons<8>(given, parameters, kept + kept_each * p, rows + p);
     for (; p + 4 * step <= size; p += 4 * step)
-      add_neurons<4>(given, parameters, kept + p, rows + p);
-    for (; p < size; p += step) add_neurons<1>(given, parameters, kept + p, rows + p);
+      add_neurons<4>(given, parameters, kept + kept_each * p, rows + p);
+    for (; p < size; p += step) add_neurons<1>(given, parameters, kept + kept_each * p, rows + p);
   }
 
   // Seeds times t, s and t·s, and the adjoint of z, alone and times each coordinate.
@@ -182,12 +181,12 @@ struct Shallow {
       for (std::size_t i = 0; i < dimensions; ++i) x[i] = load_once(seeded_x + i * row_length + p);
       PINNSCOPE_UNROLL
       for (std::size_t k = 0; k < neurons; ++k) {
-        const T* from = kept + (first_neuron + k) * kept_size + p;
-        const V t = value ? load_once(from + t_row) : zero;
-        const V s = second ? load_once(from + s_row) : hn::NegMulAdd(t, t, one);
+        const T* from = kept + kept_each * ((first_neuron + k) * shape.block_points + p);
+        const V t = value ? load_once(from + t_at) : zero;
+        const V s = second ? load_once(from + s_at) : hn::NegMulAdd(t, t, one);
         Moments& m = on[k];
         if constexpr (value) m.t = hn::MulAdd(of_value, t, m.t);
-        if constexpr (second) m.ts = hn::MulAdd(of_second, load(from + ts_row), m.ts);
+        if constexpr (second) m.ts = hn::MulAdd(of_second, load(from + ts_at), m.ts);
         V adjoint;
         if constexpr (value && second) {
           const V curvature = ns[k].curvature;
@@ -195,8 +194,8 @@ struct Shallow {
                                    of_value);
           if constexpr (first) {
             m.s = hn::MulAdd(load(seeds[1] + p), s, m.s);
-            adjoint = hn::NegMulAdd(load(seeds[1] + p) * load(from + ts_row),
-                                    all(2) * ns[k].w_first, adjoint);
+            adjoint = hn::NegMulAdd(load(seeds[1] + p) * load(from + ts_at), all(2) * ns[k].w_first,
+                                    adjoint);
           }
           m.z = m.z + adjoint;
         } else {
@@ -322,7 +321,8 @@ void collect_arrays(T* sums, double* gradients, std::size_t count) {
 template <class T, std::size_t dimensions, bool value, bool first, bool second>
 ShallowKernels<T> table_of() {
   using Kernel = Shallow<T, dimensions, value, first, second>;
-  return {spread<T>, Kernel::forward, Kernel::backward, collect<T>, collect_arrays<T>};
+  return {Kernel::kept_each, spread<T>,  Kernel::forward,
+          Kernel::backward,  collect<T>, collect_arrays<T>};
 }
 
 template <class T, std::size_t dimensions>

@@ -72,7 +72,10 @@ void add_groups(const Setup& setup, std::span<Track> members, std::int64_t step,
                 std::vector<Group>& groups) {
   Group level;
   for (Track& track : members) {
-    if (!track.diverged && (level.empty() || track.state.step == level[0]->state.step))
+    const State &own = track.state, &first = level.empty() ? own : level[0]->state;
+    const auto fits = [&](const Vector& kept) { return kept.size() == own.parameters.size(); };
+    if (!track.diverged && own.step == first.step && own.memory.size() == first.memory.size() &&
+        std::ranges::all_of(own.memory, fits))
       level.push_back(&track);
   }
   const auto threads = static_cast<std::size_t>(thread_count());

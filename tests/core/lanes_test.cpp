@@ -206,8 +206,11 @@ class LanesTest : public QObject {
   void idle_neurons_have_the_gradient_of_the_general_kernels_data() { add_targets(); }
   void idle_neurons_have_the_gradient_of_the_general_kernels() {
     use_target();
-    for (const char* name : {"poisson-1d", "helmholtz-2d"}) {
-      const auto model = make_pinn(load_experiment(name), Precision::f64);
+    for (const auto& [name, width] :
+         {std::pair{"poisson-1d", "10"}, {"helmholtz-2d", "10"}, {"helmholtz-2d", "71"}}) {
+      const auto model =
+          make_pinn(load_experiment(name, Overrides{fmt::format("network.hidden=[{}]", width)}),
+                    Precision::f64);
       const Vector at = normals(model->parameter_count(), 0, 0.04);
       Vector gradient;
       model->gradient(at, {}, gradient);
