@@ -76,17 +76,37 @@ class OneNetwork {
     return sum;
   }
 
-  // Noise bends the solution away from its equation until the data's weight no longer matters.
-  bool ease_data() {
-    const double laws = loss_of_laws(), data = fit_.held_out() - laws;
-    const double noise = fit_.held_out() * std::pow(100, easings_);
-    if (posed_.experiment.problem.data.empty() || easings_ == most_easings || noise < 1e-10 ||
-        laws < 1e-4 * data || (easings_ > 0 && laws > data) || !may_change(0.1))
-      return false;
-    ++easings_;
+  // The loss of the laws over that of the data; 0 if there is no noise to speak of.
+  [[nodiscard]] double strain() const {
+    const double laws = loss_of_laws(), noise = fit_.held_out() * std::pow(100, easings_);
+    if (posed_.experiment.problem.data.empty() || noise < 1e-10) return 0;
+    return laws / (fit_.held_out() - laws);
+  }
+
+  void ease_data_by(int easings) {
+    easings_ += easings;
     Experiment experiment = fit_.setup().experiment();
-    for (DataBlock& block : experiment.problem.data) block.weight /= 100;
+    for (DataBlock& block : experiment.problem.data) block.weight /= std::pow(100, easings);
     fit_.change_to(experiment);
+  }
+
+  // Noise bends the solution away from its equation until the data's weight no longer matters.
+  // While that is what strains the laws, each easing lowers the strain.
+  bool ease_data() {
+    const double now = strain();
+    if (easings_ == most_easings || now < 1e-4 || !(now < strain_before_) || !may_change(0.1))
+      return false;
+    strain_before_ = std::min(now, 1.0);
+    ease_data_by(1);
+    return true;
+  }
+
+  // If the network can meet the laws no better, light data give way to whatever function it finds
+  // easiest.
+  bool restore_data() {
+    if (strain_before_ == 0 || !(strain() > strain_before_) || !may_change(0)) return false;
+    strain_before_ = 0;
+    ease_data_by(-1);
     return true;
   }
 
@@ -153,7 +173,8 @@ class OneNetwork {
       const bool doubled = std::has_single_bit(static_cast<std::uint64_t>(round - began));
       const bool astray = round == began + 3 && held_out > 0.01 * scale;
       if ((astray && enlarge()) || ((doubled || ended) && rescale()) ||
-          (slowing && (fit_.take_more_rows(seconds_left()) || ease_data()))) {
+          (slowing && (fit_.take_more_rows(seconds_left()) || ease_data())) ||
+          (ended && restore_data())) {
         mark = HUGE_VAL;
         began = marked_at = round;
         continue;
@@ -219,6 +240,7 @@ class OneNetwork {
   Typical given_ = posed_.experiment.problem.typical;
   bool sized_linearly_ = false;
   int easings_ = 0, rescalings_ = 0;
+  double strain_before_ = HUGE_VAL;  // before the last easing; 0 once that is taken back
   Found found_;
 };
 

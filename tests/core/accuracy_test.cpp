@@ -269,12 +269,16 @@ class AccuracyTest : public QObject {
       const double t = (i++ + 0.5) / count;
       values.insert(values.end(), {t, 2 * t + noise * normal});
     }
-    const SolveReport solution = solve(experiment, ample);
-    const double standard = noise * std::sqrt(12.0 / count);
-    VERIFY_NEAR(solution.inferred[0].second, 2, 3 * standard);
-    const ErrorEstimate::Part& slope = solution.estimate->coefficients[0];
-    VERIFY_NEAR(std::log(slope.error * slope.size / standard), 0, std::log(2));
-    QVERIFY(!reasons_of(solution.assessment).contains("rows"));  // all of them were fitted
+    // Three neurons cannot draw a straight line, so the data's weight must not fall too far.
+    for (const int seed : {0, 1, 2}) {
+      experiment.training.seed = seed;
+      const SolveReport solution = solve(experiment, ample);
+      const double standard = noise * std::sqrt(12.0 / count);
+      VERIFY_NEAR(solution.inferred[0].second, 2, 3 * standard);
+      const ErrorEstimate::Part& slope = solution.estimate->coefficients[0];
+      VERIFY_NEAR(std::log(slope.error * slope.size / standard), 0, std::log(2));
+      QVERIFY(!reasons_of(solution.assessment).contains("rows"));  // all of them were fitted
+    }
   }
 
   // The transforms fix the functions, whatever the network does.
