@@ -163,7 +163,9 @@ class WindowTest : public QObject {
   }
 
   void a_drag_snaps_to_each_limit_and_can_make_the_run_diverge() {
-    const WindowDriver driver(quick_example({"training.methods=['gd','sgd']"}));
+    // With one neuron nudged, a run can come to rest where that one saturates, at a sharpness of 2.
+    const WindowDriver driver(
+        quick_example({"training.methods=['gd','sgd']", "training.nudged=all"}));
     Lab& lab = driver.lab();
     QVERIFY(runs_to(lab, 20));
     const StepLimits limits = lab.scene().geometry->limits;
