@@ -130,6 +130,8 @@ def test_bad_input_names_its_cause(call, words):
 
 
 def test_a_long_call_lets_python_run_and_stops_on_ctrl_c():
+    # A shell's background job ignores the signal, and the run would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     shares = []
 
     def press_ctrl_c():
