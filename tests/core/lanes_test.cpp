@@ -147,6 +147,7 @@ class LanesTest : public QObject {
   void batches_drawn_in_lanes_are_those_of_the_library() {
     use_target();
     std::vector<RandomStream> members;
+    members.reserve(16);
     for (int member = 0; member < 16; ++member)
       members.emplace_back(-77'000'000'001, 1000 * member + 3);
     const Draw draw{Purpose::batch, 123'456'789'012, 0, 5};
