@@ -26,7 +26,8 @@ endif()
 
 if(PINNSCOPE_SANITIZE)
   add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=${PINNSCOPE_SANITIZE}
-                      -fno-sanitize-recover=all)
+                      -fno-sanitize-recover=all
+                      -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unchecked_pointers.txt)
   add_link_options(-fsanitize=${PINNSCOPE_SANITIZE})
 endif()
 
@@ -35,13 +36,15 @@ function(trace_for_fuzzing)
   if(PINNSCOPE_SANITIZE MATCHES address)
     file(GLOB files ${ARGN})
     set_source_files_properties(${files} PROPERTIES
-      COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
+      COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,indirect-calls,trace-cmp,pc-table)
   endif()
 endfunction()
 
 # For targets whose time goes into Qt or the core: optimizing them further only slows the build.
 function(optimize_lightly target)
-  if(NOT MSVC)
+  if(PINNSCOPE_SANITIZE)
+    target_compile_options(${target} PRIVATE -O0)
+  elseif(NOT MSVC)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()

@@ -27,11 +27,11 @@ trace_for_fuzzing(experiment/*.cpp experiment/problem/*.cpp formula/*.cpp files/
                   tables/*.cpp support/text.cpp model/region.cpp model/term_program.cpp
                   run/checkpoint.cpp lab/session_file.cpp)
 if(PINNSCOPE_SANITIZE MATCHES address)
-  # Four more checks on each pointer keep the kernels from being optimized, which slows the tests
-  # twentyfold. The address sanitizer still checks every access.
   file(GLOB kernels simd/*.cpp)
-  set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-    COMPILE_OPTIONS "-O2;-fno-sanitize=alignment,null,object-size,pointer-overflow")
+  set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O2)
+elseif(PINNSCOPE_SANITIZE MATCHES thread)
+  # A race does not depend on the width of a vector.
+  target_compile_definitions(pinnscope_core PRIVATE "PINNSCOPE_SKIPPED_TARGETS=HWY_SSE4|HWY_AVX3")
 endif()
 target_compile_features(pinnscope_core PUBLIC cxx_std_20)
 target_include_directories(pinnscope_core PUBLIC

@@ -33,6 +33,7 @@ add_qt_tests(page LINK pinnscope_page)
 add_qt_tests(core LINK pinnscope::core hwy::hwy rapidcheck)
 add_qt_tests(cli LINK pinnscope::core)
 if(TARGET pinnscope_ui)
+  add_qt_tests(session LINK pinnscope_session)
   add_qt_tests(ui LINK pinnscope_ui PRECOMPILE <QtWidgets>)
 endif()
 

@@ -2,7 +2,12 @@
 #pragma once
 
 // The kernels keep vectors in structs, which SVE and RVV forbid. SSSE3 would add only build time.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#ifndef PINNSCOPE_SKIPPED_TARGETS
+#define PINNSCOPE_SKIPPED_TARGETS 0
+#endif
+#define HWY_DISABLED_TARGETS                                                                 \
+  (PINNSCOPE_SKIPPED_TARGETS | HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | \
+   HWY_RVV)
 
 #ifdef __GNUC__
 #define PINNSCOPE_UNROLL _Pragma("GCC unroll 32")

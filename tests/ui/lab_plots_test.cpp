@@ -2,8 +2,8 @@
 #include "core/lab/drawing/swings.h"
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/plots/plot_list.h"
+#include "tests/session/lab_support.h"
 #include "tests/support.h"
-#include "tests/ui/lab_support.h"
 #include "ui/plots/theme.h"
 
 using namespace pinnscope;

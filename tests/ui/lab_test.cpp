@@ -11,7 +11,7 @@
 #include "core/lab/plots/lab_figure.h"
 #include "core/lab/plots/plot_list.h"
 #include "core/lab/sentences.h"
-#include "tests/ui/lab_support.h"
+#include "tests/session/lab_support.h"
 #include "ui/session/lab_tasks.h"
 #include "ui/session/recipe.h"
 

@@ -14,7 +14,7 @@
 #include <random>
 
 #include "core/lab/plots/plot_list.h"
-#include "tests/ui/lab_support.h"
+#include "tests/session/lab_support.h"
 #include "ui/editors/step_slider.h"
 #include "ui/lessons/lesson_player.h"
 #include "ui/plots/figure_view.h"

@@ -7,8 +7,8 @@
 
 #include "core/lab/plots/plot_list.h"
 #include "core/lab/plots/timeline.h"
+#include "tests/session/lab_support.h"
 #include "tests/support.h"
-#include "tests/ui/lab_support.h"
 
 using namespace pinnscope;
 
