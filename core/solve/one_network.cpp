@@ -78,8 +78,9 @@ class OneNetwork {
 
   // The loss of the laws over that of the data; 0 if there is no noise to speak of.
   [[nodiscard]] double strain() const {
-    const double laws = loss_of_laws(), noise = fit_.held_out() * std::pow(100, easings_);
+    const double noise = fit_.held_out() * std::pow(100, easings_);
     if (posed_.experiment.problem.data.empty() || noise < 1e-10) return 0;
+    const double laws = loss_of_laws();
     return laws / (fit_.held_out() - laws);
   }
 
