@@ -248,11 +248,6 @@ class Runner {
 }  // namespace
 
 RunReport run_experiment(const Setup& setup, const RunOptions& options) {
-  for (const Warning& warning : setup.objective().posing_warnings()) {
-    if (warning.code == "jump" && setup.training().start.random() &&
-        !std::filesystem::exists(options.checkpoint))
-      throw InputError(std::vector{Diagnostic{.message = warning.message, .code = warning.code}});
-  }
   Attempts saving;
   RunReport report =
       Runner(setup, options, options.saving != nullptr ? *options.saving : saving).run();

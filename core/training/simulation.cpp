@@ -5,6 +5,7 @@
 #include "core/dynamics/stepper_parts.h"
 #include "core/support/parallel.h"
 #include "core/training/lockstep.h"
+#include "core/training/start_warnings.h"
 #include "core/training/trainer.h"
 
 namespace pinnscope {
@@ -149,6 +150,7 @@ StepSettings Simulation::settings() const { return setup_.settings(changes_up_to
 void Simulation::advance_to(std::int64_t step, const Advance& advance) {
   const std::int64_t last = setup_.training().steps;
   step = std::min(step, last);
+  if (this->step() == 0) refuse_unfelt_jump(setup_);
   if (!advance) advance_in_lanes(setup_, tracks_, step);
   parallel_for(tracks_.size(), [&](std::size_t index) {
     if (advance) advance(index, tracks_[index]);

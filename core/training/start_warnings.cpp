@@ -18,6 +18,14 @@ std::optional<Warning> not_finite_at_start(const Setup& setup) {
   return fault;
 }
 
+void refuse_unfelt_jump(const Setup& setup) {
+  if (!setup.training().start.random()) return;
+  for (const Warning& warning : setup.objective().posing_warnings()) {
+    if (warning.code == "jump")
+      throw InputError(std::vector{Diagnostic{.message = warning.message, .code = warning.code}});
+  }
+}
+
 std::optional<Warning> strong_regularizer(const Setup& setup) {
   const StepRule& rule = setup.training().rule;
   if (rule.regularization == 0) return {};

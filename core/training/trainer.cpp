@@ -1,7 +1,9 @@
 #include "core/training/trainer.h"
-#include "core/support/parallel.h"
 
 #include <algorithm>
+
+#include "core/support/parallel.h"
+#include "core/training/start_warnings.h"
 
 namespace pinnscope {
 
@@ -10,7 +12,9 @@ Trainer::Trainer(const Setup& setup, Track& track, const std::optional<StepSetti
       track_(track),
       fixed_(fixed),
       random_(setup.random(track.member)),
-      balancing_(setup.balances() && has_step_size(track.method)) {}
+      balancing_(setup.balances() && has_step_size(track.method)) {
+  if (track.state.step == 0) refuse_unfelt_jump(setup);
+}
 
 void Trainer::apply_changes() {
   const std::vector<Change>& changes = setup_.training().changes;

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "core/accuracy/data_fit.h"
+#include "core/advice/advice.h"
+#include "core/advice/diagnosis.h"
 #include "core/analysis/minimize.h"
 #include "core/experiment/experiment_file.h"
 #include "core/model/points.h"
@@ -147,8 +149,10 @@ class ReachTest : public QObject {
   }
 
   void a_jump_is_never_trained_as_it_stands() {
-    VERIFY_CONTAINS(refusal([] { static_cast<void>(run_experiment(Setup(posed(two_materials)))); }),
-                    "use solve");
+    const Setup setup(posed(two_materials));
+    VERIFY_CONTAINS(refusal([&] { static_cast<void>(run_experiment(setup)); }), "use solve");
+    VERIFY_CONTAINS(refusal([&] { static_cast<void>(advise(setup)); }), "use solve");
+    VERIFY_CONTAINS(refusal([&] { static_cast<void>(diagnose(setup)); }), "use solve");
     const SolveReport unclear =
         solve(posed(two_materials, {"problem.equation=(1 + 9*core)*u_xx = 0"}), ample);
     QVERIFY(unclear.assessment.trust != Trust::trusted);

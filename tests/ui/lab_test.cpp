@@ -171,6 +171,20 @@ class LabTest : public QObject {
     }
   }
 
+  // It stays open, so that it can be solved.
+  void a_coefficient_that_jumps_is_shown_but_not_trained() {
+    Lab lab;
+    const QSignalSpy failures(&lab, &Lab::failed);
+    lab.load(parse_experiment({"a.toml", R"toml([problem]
+        domain = { x = [0, 1] }
+        equation = "div((1 + 9*step(x - 0.5))*grad(u)) = 1"
+        boundary = { where = "boundary", condition = "u = 0" })toml"}));
+    QVERIFY(runs_to(lab, 40));
+    QCOMPARE(lab.step(), 0);
+    QCOMPARE(failures.size(), 1);
+    QVERIFY(failures.back().front().toString().contains("use solve"));
+  }
+
   void a_drag_is_one_step_to_undo() {
     Lab lab;
     lab.load(quick_example());
