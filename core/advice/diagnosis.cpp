@@ -228,7 +228,7 @@ class Diagnoser {
   static bool helps(const Remedy& remedy) { return remedy.gain >= least_gain && !remedy.trivial; }
 
   // Each trial goes to the findings that proposed it, and the plain schedule else to the last. The
-  // general ones say nothing of which fault is the worst, and then go to that one.
+  // general ones say nothing of which fault is the worst, and follow that one's own cures.
   void hand_out(std::vector<Remedy> tried) {
     std::vector<Diagnosis::Finding>& findings = diagnosis_.findings;
     std::ranges::stable_sort(tried, std::greater(), &Remedy::gain);
@@ -255,10 +255,8 @@ class Diagnoser {
       return finding.remedies.empty() ? 0 : finding.remedies.front().gain;
     });
     for (const Remedy& remedy : tried) {
-      if (!proposes(general, remedy)) continue;
-      std::vector<Remedy>& list = helps(remedy) ? findings[0].remedies : findings[0].did_not_help;
-      list.insert(std::ranges::upper_bound(list, remedy.gain, std::greater(), &Remedy::gain),
-                  remedy);
+      if (proposes(general, remedy))
+        (helps(remedy) ? findings[0].remedies : findings[0].did_not_help).push_back(remedy);
     }
   }
 
@@ -320,10 +318,13 @@ class Diagnoser {
           judgement.reason, ending);
       if (schedule_) summary += ' ' + describe(*schedule_);
     } else {
-      const bool helped = !findings.front().remedies.empty();
+      const std::vector<Remedy>& remedies = findings.front().remedies;
       summary = fmt::format(
           "{} {}. {}", method, ending,
-          helped ? "Each remedy was tried for the whole run." : "Nothing that was tried helped.");
+          remedies.empty()
+              ? "Nothing that was tried helped."
+              : fmt::format("Each remedy was tried for the whole run, and it did best with {}.",
+                            std::ranges::max(remedies, {}, &Remedy::gain).description));
     }
     if (diagnosis_.solved) summary += solve_sentence();
   }

@@ -23,7 +23,7 @@ struct Diagnosis {
   struct Finding {
     std::string code;
     std::string message;           // a sentence, with its evidence in numbers
-    std::vector<Remedy> remedies;  // the best first
+    std::vector<Remedy> remedies;  // its own cures, the best first, and then the general ones
     std::vector<Remedy> did_not_help;
   };
 
