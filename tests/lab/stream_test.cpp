@@ -4,6 +4,7 @@
 #include "core/lab/edits.h"
 #include "core/lab/inspect.h"
 #include "core/lab/plots/lab_figure.h"
+#include "core/lab/plots/plot_list.h"
 #include "core/run/runner.h"
 #include "tests/support.h"
 
@@ -116,7 +117,7 @@ class StreamTest : public QObject {
         load_experiment("ripple", Overrides{"training.steps=40", "training.record_every=1"}));
     const RunReport report =
         run_experiment(setup, {.record = true, .measures = {"sharpness", "gradient_norm"}});
-    Scene scene{.view = {.plots = {"sharpness", "measured-gradient_norm"}}};
+    Scene scene{.view = showing({}, {"sharpness", "measured-gradient_norm"})};
     scene.history = history_of(setup, report.rows, report.columns);
     scene.now = inspect(LiveRun(setup, report.simulation.tracks(), 40).moment(), scene.view, true);
     const Figure figure = lab_figure(scene);

@@ -152,8 +152,9 @@ bool shows(const LabView& view, const std::string& id) {
 LabView showing(LabView view, const std::vector<std::string>& ids) {
   const auto missing = [&](const std::string& id) {
     const Plot* plot = plot_with(id);
-    return plot != nullptr && !shows(view, id) &&
-           !(view.plots.empty() && plot->source == PlotSource::solution);
+    if (shows(view, id)) return false;
+    if (plot == nullptr) return id.starts_with(measured_prefix);
+    return !(view.plots.empty() && plot->source == PlotSource::solution);
   };
   if (std::ranges::any_of(ids, missing)) view.plots = ids;
   return view;

@@ -67,7 +67,8 @@ struct Plot {
 [[nodiscard]] std::span<const std::string> plot_ids();
 [[nodiscard]] const Plot* plot_with(const std::string& id);  // null for another id
 // Of a quantity that has no plot of its own.
-inline std::string plot_id(const Quantity& quantity) { return "measured-" + quantity.name; }
+inline constexpr const char* measured_prefix = "measured-";
+inline std::string plot_id(const Quantity& quantity) { return measured_prefix + quantity.name; }
 // Those from this source that the view shows.
 [[nodiscard]] std::vector<const Plot*> plots_from(PlotSource source, const LabView& view);
 
