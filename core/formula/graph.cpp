@@ -100,15 +100,6 @@ std::vector<Node> Graph::reachable(std::span<const Node> roots) const {
   return nodes;
 }
 
-std::vector<int> Graph::inputs_of(Node root) const {
-  std::vector<int> slots;
-  for (const Node node : reachable({&root, 1})) {
-    if ((*this)[node].operation == Operation::input) slots.push_back((*this)[node].slot);
-  }
-  std::ranges::sort(slots);
-  return slots;
-}
-
 // The derivative of a function of one argument, with respect to that argument.
 Node Graph::unary_slope(Node node) {
   const Node a = (*this)[node].a;
@@ -220,14 +211,6 @@ Node Graph::rewritten(Node root, const std::function<std::optional<Node>(Node)>&
     rebuilt[node] = result.value_or(node);
   }
   return rebuilt.at(root);
-}
-
-Node Graph::substituted(Node root, const std::map<int, Node>& inputs) {
-  return rewritten(root, [&](Node node) -> std::optional<Node> {
-    const Entry entry = (*this)[node];
-    if (entry.operation != Operation::input || !inputs.contains(entry.slot)) return {};
-    return inputs.at(entry.slot);
-  });
 }
 
 }  // namespace pinnscope::formula

@@ -51,7 +51,6 @@ class Graph {
 
   // Everything that the roots depend on, themselves included, in ascending order.
   [[nodiscard]] std::vector<Node> reachable(std::span<const Node> roots) const;
-  [[nodiscard]] std::vector<int> inputs_of(Node root) const;  // slots, ascending
 
   // The chain rule, given the derivative of each input.
   [[nodiscard]] Node derivative(Node root, const std::function<Node(int slot)>& of_input);
@@ -60,7 +59,6 @@ class Graph {
   // Rebuilds `root` with the nodes for which `replacement` returns another.
   [[nodiscard]] Node rewritten(Node root,
                                const std::function<std::optional<Node>(Node)>& replacement);
-  [[nodiscard]] Node substituted(Node root, const std::map<int, Node>& inputs);
 
  private:
   Node intern(const Entry& entry);

@@ -301,14 +301,6 @@ Part part_from(const Recipe& recipe, const std::string& file) {
   return part;
 }
 
-bool is_study(const std::string& name_or_path) {
-  try {
-    return Document(load_source("studies", name_or_path)).root().has("study");
-  } catch (const std::exception&) {
-    return false;
-  }
-}
-
 std::vector<std::string> study_names() {
   const auto rank = [](const std::string& name) {
     Document document(built_in_source("studies", name));

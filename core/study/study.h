@@ -93,9 +93,6 @@ class Study {
 // Of the study whose units a directory holds, if it holds any. Throws InputError for damaged ones.
 [[nodiscard]] std::optional<Source> stored_study(const std::filesystem::path& directory);
 
-// Whether this names a built-in study, or a file with a [study] table. Never throws.
-[[nodiscard]] bool is_study(const std::string& name_or_path);
-
 // The built-in names in the order for a menu: stability, then `paper`, then theory.
 [[nodiscard]] std::vector<std::string> study_names();
 

@@ -121,14 +121,13 @@ class StudyEngineTest : public QObject {
   void every_setting_can_be_typed_back() {
     for (const std::string& name : study_names()) {
       const Study study = load_study(name);
-      QVERIFY(is_study(name) && !study.description().empty());
+      QVERIFY(!study.description().empty());
       for (const StudySetting& setting : study.settings()) {
         if (name == "paper" && setting.key == "study.experiment") continue;
         const Study same = load_study(name, Overrides{setting.key + "=" + setting.value});
         QCOMPARE(value_of(same, setting.key), setting.value);
       }
     }
-    QVERIFY(!is_study("poisson-1d") && !is_study("resources/experiments/poisson-1d.toml"));
   }
 
   void a_stopped_study_goes_on_to_the_same_result() {
