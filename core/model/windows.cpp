@@ -12,10 +12,12 @@
 namespace pinnscope {
 namespace {
 
-// A miss at the start stays in every later window, while the equation's partly cancels.
-constexpr double start_weight = 10;
+// A miss of a condition goes straight into the solution, and stays in every later window. The
+// equation's partly cancels.
+constexpr double condition_weight = 10;
 
-// The inputs run over the window as they did over all times.
+// The inputs run over the window as they did over all times. If one is of time alone, those that
+// also depend on the place stay as they are, since they follow something that moves.
 void narrow(CompiledProblem& problem, const TimeWindow& window) {
   Algebra& algebra = problem.algebra;
   Interval& time = problem.domain.back();
@@ -23,7 +25,12 @@ void narrow(CompiledProblem& problem, const TimeWindow& window) {
   const double stretch = (time.high - time.low) / (window.until - window.from);
   const Node since = algebra.subtract(algebra.symbol(coordinate), algebra.number(window.from));
   const Node stretched = algebra.add(algebra.number(time.low), algebra.scaled(stretch, since));
+  const auto is_clock = [&](Node input) {
+    return algebra.symbols_in({&input, 1}) == std::vector{coordinate};
+  };
+  const bool has_clock = std::ranges::any_of(problem.inputs, is_clock);
   for (Node& input : problem.inputs) {
+    if (has_clock && !is_clock(input)) continue;
     input = algebra.replaced(input, [&](const FormulaSymbol& symbol) {
       return symbol == coordinate ? std::optional(stretched) : std::nullopt;
     });
@@ -77,7 +84,7 @@ TermFormulas start_after(const Piece& before, const std::vector<Carried>& carrie
       .interior = problem.axes() == 1 ? 1 : std::max<Index>(points.boundary / 2, 50)};
   TermFormulas term{"the start of the window",
                     "problem.windows",
-                    start_weight,
+                    condition_weight,
                     {.kind = Placing::Kind::listed,
                      .coordinates = place_points(problem, {}, wanted, {0, 0}).coordinates}};
   term.place.coordinates.rightCols(1).setConstant(before.until);
@@ -102,9 +109,7 @@ void enter_window(PinnParts& parts) {
   const std::int64_t number = experiment.problem.window;
   const std::vector<Carried> carried = carried_formulas(problem);
   add_pieces(parts);
-  for (TermFormulas& term : problem.terms) {
-    if (lies_at_start(problem, term)) term.weight *= start_weight;
-  }
+  for (TermFormulas& term : std::span(problem.terms).subspan(1)) term.weight *= condition_weight;
   if (number > 1) {
     std::erase_if(problem.terms, [&](const auto& term) { return lies_at_start(problem, term); });
     for (TermFormulas& term : problem.terms)

@@ -11,6 +11,7 @@
 #include "core/model/region.h"
 #include "core/solve/abrupt.h"
 #include "core/solve/fluxes.h"
+#include "core/solve/rough_start.h"
 #include "core/support/limits.h"
 #include "core/support/number_text.h"
 #include "core/support/text.h"
@@ -20,7 +21,8 @@ namespace {
 
 using formula::Operation;
 
-constexpr std::size_t most_slabs = 12, most_interfaces = 6, most_spots = 4, most_waves = 4;
+constexpr std::size_t most_slabs = 12, most_interfaces = 6, most_spots = 4, most_waves = 4,
+                      most_rough_places = 8;
 // Of the domain: what is narrow is drawn out to about this size.
 constexpr double zoomed_share = 0.1;
 constexpr double least_periods = 1.99;
@@ -59,6 +61,7 @@ class Restatement {
       for (const Slab& layer : layers) zoom_on(layer, "a boundary layer");
       for (const Spot& spot : abrupt.spots) zoom_on(spot);
       for (const Body& body : problem_.bodies) surround(body);
+      if (marches_ && problem_.axes() > 1) follow_rough_start();
       divide_equations();
     }
     if (free_inputs_) set_inputs(waves);
@@ -223,6 +226,53 @@ class Restatement {
     notices_.emplace_back("There is a narrow peak, which gets points and inputs of its own.");
   }
 
+  // Boxes about the layer while it is still thin, each a quarter as wide as the last.
+  void focus_on_spread(int axis, double place, double spread) {
+    const double widest = std::min(std::sqrt(spread), zoomed_share);
+    for (const double width : {widest, widest / 4, widest / 16}) {
+      if (stated_.focus.size() == limits::focus_boxes) return;
+      Focus& box = stated_.focus.emplace_back();
+      for (const auto& [name, low, high] : problem_.domain) {
+        box.low.push_back(low);
+        box.high.push_back(high);
+      }
+      box.low.begin()[axis] = std::max(range(axis).low, place - 4 * width * span(axis));
+      box.high.begin()[axis] = std::min(range(axis).high, place + 4 * width * span(axis));
+      box.high.back() =
+          std::lerp(box.low.back(), box.high.back(), std::min(width * width / spread, 1.0));
+    }
+  }
+
+  // The heat equation turns a jump into erf(s/√(4νt)) at the distance s, and a kink into the
+  // integral of that. To first order, so does every equation that diffuses.
+  void follow_rough_start() {
+    const std::vector<RoughPlace> places = rough_places(problem_);
+    if (places.size() > most_rough_places) return;
+    const int time = problem_.axes() - 1;
+    for (const auto& [axis, place, diffusivity, jumps] : places) {
+      // Lengths are shares of the coordinate's range.
+      const double spread = diffusivity * span(time) / (span(axis) * span(axis));
+      const std::string width = fmt::format("sqrt({}*{} + 1e-18)", 4 * spread,
+                                            from(time, range(time).low, span(time))),
+                        angle = from(axis, place, span(axis) / std::numbers::pi),
+                        distance = is_periodic(axis) ? fmt::format("(sin{}/pi)", angle)
+                                                     : from(axis, place, span(axis));
+      spreading_.push_back(
+          jumps ? fmt::format("erf({}/{}){}", distance, width,
+                              is_periodic(axis) ? "*cos" + angle : "")
+                : fmt::format("tanh(2*{0}*erf({0}/{1}) + 2*{1}*exp(-({0}/{1})^2)/sqrt(pi))",
+                              distance, width));
+      zoom_.push_back(fmt::format("{}({:.3g}/({}^2 + {}^2))", jumps ? "" : "sqrt",
+                                  std::min(spread, zoomed_share), distance, width));
+      focus_on_spread(axis, place, spread);
+      if (is_periodic(axis) && place == range(axis).low)
+        focus_on_spread(axis, range(axis).high, spread);
+      notices_.push_back(fmt::format(
+          "The start has a {} at {} = {}. The layer that spreads from it is an input of its own.",
+          jumps ? "jump" : "kink", range(axis).name, number_text(place)));
+    }
+  }
+
   // Around a small round hole the solution has the field of a source and of a dipole in it.
   void surround(const Body& body) {
     const Index axes = problem_.space_axes;
@@ -316,27 +366,6 @@ class Restatement {
     });
   }
 
-  // Whether the start has a kink where the two ends of a periodic coordinate meet.
-  bool has_seam(int axis) {
-    for (const TermFormulas& term : problem_.terms) {
-      if (!marches_ || !lies_at_start(problem_, term) || term.place.kind == Placing::Kind::listed)
-        continue;
-      for (const Node condition : term.formulas()) {
-        const Node given =
-            algebra_.with_unknowns(condition, [&](int) { return algebra_.number(0); });
-        const Node slope = algebra_.along(given, {axis});
-        PointSet points = points_on(problem_, term.place.parts[0], 32);
-        const double steepest = evaluate(problem_, slope, points).cwiseAbs().maxCoeff();
-        points.coordinates.col(axis).setConstant(range(axis).low);
-        const Vector first = evaluate(problem_, slope, points);
-        points.coordinates.col(axis).setConstant(range(axis).high);
-        if ((evaluate(problem_, slope, points) - first).cwiseAbs().maxCoeff() > 0.01 * steepest)
-          return true;
-      }
-    }
-    return false;
-  }
-
   void set_inputs(const std::vector<Vector>& waves) {
     Formulas inputs;
     const bool wraps = inputs_.empty();  // other inputs would not be periodic
@@ -349,12 +378,6 @@ class Restatement {
       const std::string angle = from(axis, range(axis).low, span(axis) / (2 * std::numbers::pi));
       inputs.insert(inputs.end(), {"cos" + angle, "sin" + angle});
       notices_.push_back(fmt::format("The network's inputs are periodic in {}.", range(axis).name));
-      if (!has_seam(axis)) continue;
-      // Diffusion rounds the kink off, to widths that are not known here.
-      for (const double rounding : {1e-3, 1e-5})
-        inputs.push_back(fmt::format("sqrt(sin({}/2)^2 + {})", angle, rounding));
-      for (const double end : {range(axis).low, range(axis).high})
-        focus_on({axis, end, span(axis) / 200});
     }
     for (const Vector& wave : waves) {
       Node phase = algebra_.number(0);
@@ -365,7 +388,8 @@ class Restatement {
     }
     if (!waves.empty())
       notices_.emplace_back("The problem's own sines and cosines are inputs of the network.");
-    inputs.insert(inputs.end(), inputs_.begin(), inputs_.end());
+    for (const Formulas* more : {&inputs_, &spreading_})
+      inputs.insert(inputs.end(), more->begin(), more->end());
     if (std::ssize(inputs) > problem_.axes()) experiment_.network.features = std::move(inputs);
   }
 
@@ -376,8 +400,9 @@ class Restatement {
   bool marches_, free_inputs_;
   bool first_order_ = false;  // so that an input may have a kink
   std::size_t holes_ = 0;
-  Formulas inputs_;  // beside the coordinates
-  Formulas zoom_;    // the terms of what the equations are divided by
+  Formulas inputs_;     // beside the coordinates
+  Formulas spreading_;  // more of them, which are periodic where the problem is
+  Formulas zoom_;       // the terms of what the equations are divided by
   std::vector<std::string> notices_;
 };
 

@@ -12,6 +12,7 @@
 #include "core/model/solution.h"
 #include "core/run/runner.h"
 #include "core/solve/fluxes.h"
+#include "core/solve/rough_start.h"
 #include "core/solve/solve.h"
 #include "tests/support.h"
 
@@ -145,6 +146,59 @@ class ReachTest : public QObject {
     QFETCH(const double, error);
     const SolveReport solution = solve(posed(problem.toStdString()), ample);
     QVERIFY2(solution.assessment.trust == Trust::trusted && solution.relative_error < error,
+             to_json(solution).c_str());
+  }
+
+  void a_rough_start_is_found_data() {
+    QTest::addColumn<QString>("equation");
+    QTest::addColumn<QString>("start");
+    QTest::addColumn<QString>("ends");
+    QTest::addColumn<QString>("found");
+    const auto row = [](const char* name, const char* equation, const char* start, const char* ends,
+                        const char* found) {
+      QTest::newRow(name) << equation << start << ends << found;
+    };
+    const char* heat = "2*u_t = u_xx";
+    row("smooth", heat, "sin(pi*x)", "u = 0", "");
+    row("insulated", heat, "cos(pi*x)", "u_x = 0", "");
+    row("cold ends", heat, "1", "u = 0", "jump at 0 with 0.5; jump at 1 with 0.5; ");
+    row("one cooled end", heat, "x^2", "u_n = -u", "kink at 1 with 0.5; ");
+    row("a tent", heat, "min(3*x, 1 - x)", "u = 0", "kink at 0.25 with 0.5; ");
+    row("a step", "u_t = (1 + u)*u_xx", "2*step(x - 0.5)", "u_x = 0", "jump at 0.5 with 3; ");
+    row("a ring", heat, "x*(1 - x)", "periodic", "kink at 0 with 0.5; ");
+    row("no diffusion", "u_t + u_x = 0", "x", "periodic", "");
+  }
+  void a_rough_start_is_found() {
+    QFETCH(const QString, equation);
+    QFETCH(const QString, start);
+    QFETCH(const QString, ends);
+    CompiledProblem problem = compile_problem(posed(QString(R"toml(scale = "none"
+        domain = { x = [0, 1], t = [0, 1] }
+        equation = "%1"
+        boundary = [{ where = "t_min", condition = "u = %2" },
+                    { where = ["x_min", "x_max"], condition = "%3" }])toml")
+                                                        .arg(equation, start, ends)
+                                                        .toStdString()));
+    QString found;
+    for (const RoughPlace& each : rough_places(problem)) {
+      found += QString("%1 at %2 with %3; ")
+                   .arg(each.jumps ? "jump" : "kink")
+                   .arg(each.place)
+                   .arg(each.diffusivity);
+    }
+    QTEST(found, "found");
+  }
+
+  // The far end is out of the cold's reach.
+  void a_hot_rod_with_a_cold_end_is_solved() {
+    const SolveReport solution = solve(posed(R"toml(domain = { x = [0, 2], t = [5, 35] }
+        equation = "u_t = 1e-3*u_xx"
+        exact = "20 + 80*erf(x/sqrt(4e-3*(t - 5) + 1e-18))"
+        boundary = [{ where = ["t_min", "x_max"], condition = "u = 100" },
+                    { where = "x_min", condition = "u = 20" }])toml",
+                                             {"network.hidden=[3]"}),
+                                       ample);
+    QVERIFY2(solution.assessment.trust == Trust::trusted && solution.relative_error < 1e-5,
              to_json(solution).c_str());
   }
 
