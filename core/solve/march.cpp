@@ -15,13 +15,26 @@ namespace pinnscope {
 namespace {
 
 constexpr double march_check_share = 0.08;  // of the time, at most
-// Of the loss on fresh points, which the first pass aims at.
-constexpr double ordinary_tolerance = 1e-14, partial_tolerance = 1e-7;
 // Past it a window may have fallen to a trivial solution.
 constexpr double loosest_tolerance = 1e-4;
 // A window's error counts against its largest values, and so is too large for a start that is this
 // much smaller and then grows.
 constexpr double most_growth = 30;
+
+// An ordinary equation's rounds cost next to nothing, so it is marched with more care.
+struct Pacing {
+  double tolerance;    // of the loss on fresh points, which the first pass aims at
+  double whole;        // a loss at which one network for all times gets the time that is left
+  int patience;        // rounds for one window
+  int tries;           // lengths for one window
+  double hurry_share;  // the first pass loosens its own aim if it would take more of the time
+  double loosening;    // by this factor
+  double gain;         // a later pass leaves a window that gains less than this
+  int gain_rounds;     // in so many rounds
+  double need_power;   // and shares its time by this power of their losses
+};
+constexpr Pacing ordinary_pacing{1e-14, 1e-11, 12, 40, 0.7, 1000, 2, 6, 0},
+    partial_pacing{1e-9, 1e-7, 6, 6, 0.35, 10, 1.3, 8, 0.1};
 
 struct Stage {
   TimeWindow window;
@@ -47,8 +60,8 @@ class Marcher {
         ordinary_(problem.axes() == 1),
         breaks_(breaks_in_time(problem)),
         base_(posed.experiment),
-        tolerance_(ordinary_ ? ordinary_tolerance : partial_tolerance),
-        patience_(ordinary_ ? 12 : 6) {
+        pacing_(ordinary_ ? ordinary_pacing : partial_pacing),
+        tolerance_(pacing_.tolerance) {
     breaks_.push_back(time_.high);
     base_.problem.reference = {};
     base_.problem.windows.resize(1);
@@ -177,7 +190,9 @@ class Marcher {
     constexpr int most_rescalings = 6;
     int rescalings = 0;
     if (!fresh && !ordinary_) stage.rounds = 1;
-    const int patience = ordinary_ ? patience_ : fresh ? 2 * patience_ : patience_ + 1;
+    const int patience = ordinary_ ? pacing_.patience
+                         : fresh   ? 2 * pacing_.patience
+                                   : pacing_.patience + 1;
     while (stage.rounds < patience && fit.take_round(seconds_left()) && std::isfinite(fit.loss())) {
       if (stage.length() == time_.high - time_.low)
         first_try_ = {fit.model().shared_from_this(), fit.best().parameters};
@@ -232,19 +247,17 @@ class Marcher {
     const bool at_break = stages_.empty() || std::ranges::binary_search(breaks_, reached());
     const double shortest = 1e-12 * std::max(time_.high - time_.low, std::abs(reached()));
     Stage longer;
-    for (int tries = 0; tries < (ordinary_ ? 40 : 6) && length > shortest && seconds_left() > 0;
-         ++tries) {
+    for (int tries = 0; tries < pacing_.tries && length > shortest && seconds_left() > 0; ++tries) {
       const bool fresh = at_break || tries >= 2;
       Stage stage = attempt(end_of(length), fresh);
       const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) &&
                          !(fresh && is_misled(stage));
-      // If one network comes close, it gets the rest from all the time that is left.
-      const bool whole = ordinary_ && stage.length() == time_.high - time_.low;
-      if (sound && stage.held_out <= (whole ? 1000 : 1) * tolerance_) return stage;
-      if (sound && longer.held_out < (ordinary_ ? 1e4 * ordinary_tolerance : HUGE_VAL) &&
+      const bool whole = stage.length() == time_.high - time_.low;
+      if (sound && stage.held_out <= (whole ? pacing_.whole : tolerance_)) return stage;
+      if (sound && longer.held_out < (ordinary_ ? 1e4 * pacing_.tolerance : HUGE_VAL) &&
           stage.held_out > longer.held_out / 3) {
         tolerance_ = std::min((ordinary_ ? 10 : 2) * longer.held_out, loosest_tolerance);
-        longer.rounds = patience_ / 2;
+        longer.rounds = pacing_.patience / 2;
         return longer;
       }
       if (stages_.empty() && !ordinary_ && budget_.elapsed() > budget_.seconds() / 4)
@@ -260,7 +273,7 @@ class Marcher {
     while (reached() < time_.high && stages_.size() < limits::windows) {
       std::optional<Stage> stage = next_stage(length);
       if (!stage) break;
-      const double ease = static_cast<double>(stage->rounds) / patience_;
+      const double ease = static_cast<double>(stage->rounds) / pacing_.patience;
       const double grown = stage->length() * (stages_.empty() ? 1
                                               : ease <= 0.35  ? 2
                                               : ease <= 0.7   ? 1.3
@@ -270,7 +283,7 @@ class Marcher {
       length = std::ranges::binary_search(breaks_, stage->window.until) ? std::max(length, grown)
                                                                         : grown;
       if (ordinary_ && stage->held_out < tolerance_ / 10)
-        tolerance_ = std::max(tolerance_ / 3, ordinary_tolerance);
+        tolerance_ = std::max(tolerance_ / 3, pacing_.tolerance);
       if (stages_.size() > 1) stages_.back().model.reset();
       stages_.push_back(std::move(*stage));
       show_front();
@@ -278,8 +291,9 @@ class Marcher {
       const double spent = budget_.elapsed() - paced_at;
       if (spent < budget_.seconds() / 10) continue;
       const double needed = spent * (time_.high - reached()) / (reached() - paced_from);
-      if (needed > 0.7 * seconds_left() && paced_at > 0)
-        tolerance_ = std::min((ordinary_ ? 1000 : 10) * tolerance_, loosest_tolerance / 10);
+      const double share = tolerance_ < pacing_.whole ? pacing_.hurry_share : 0.7;
+      if (needed > share * seconds_left() && paced_at > 0)
+        tolerance_ = std::min(pacing_.loosening * tolerance_, loosest_tolerance / 10);
       paced_at = budget_.elapsed();
       paced_from = reached();
     }
@@ -302,9 +316,9 @@ class Marcher {
     double mark = HUGE_VAL;
     stage.stalled = false;
     for (int round = 1, marked_at = 0; fit.take_round(deadline - budget_.elapsed()); ++round) {
-      if (fit.held_out() < mark / (ordinary_ ? 2 : 1.3))
+      if (fit.held_out() < mark / pacing_.gain)
         std::tie(mark, marked_at) = std::pair(fit.held_out(), round);
-      stage.stalled = fit.resting() || round > marked_at + (ordinary_ ? 6 : 8);
+      stage.stalled = fit.resting() || round > marked_at + pacing_.gain_rounds;
       if (stage.stalled) break;
       fit.redraw_if_overfitted();
     }
@@ -317,7 +331,7 @@ class Marcher {
   bool take_pass() {
     Vector needs(std::ssize(stages_));
     for (Index i = 0; const Stage& stage : stages_)
-      needs[i++] = std::pow(std::max(stage.held_out, 1e-30), ordinary_ ? 0 : 0.1);
+      needs[i++] = std::pow(std::max(stage.held_out, 1e-30), pacing_.need_power);
     for (Index i = 0; i < needs.size(); ++i)
       improve(static_cast<std::size_t>(i),
               seconds_left() * needs[i] / needs.tail(needs.size() - i).sum());
@@ -372,8 +386,8 @@ class Marcher {
   bool ordinary_;               // time is the only coordinate
   std::vector<double> breaks_;  // ascending, with the end last
   Experiment base_;
+  Pacing pacing_;
   double tolerance_, shown_until_ = 0;
-  int patience_;  // in rounds
   std::vector<Stage> stages_;
   HeadStart first_try_;  // on all times at once
   Found found_;

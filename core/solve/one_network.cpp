@@ -113,7 +113,7 @@ class OneNetwork {
 
   bool widen() {
     if (!posed_.own_network || !posed_.experiment.problem.data.empty() || fit_.held_out() < 1e-14 ||
-        !may_change(0.5))
+        !may_change(0.3))
       return false;
     const std::optional<Experiment> wider = with_wider_network(fit_.setup().experiment());
     if (wider) fit_.change_to(*wider);
@@ -171,11 +171,14 @@ class OneNetwork {
       if (held_out < mark / worthwhile) std::tie(mark, marked_at) = std::pair(held_out, round);
       const bool slowing = fit_.resting() || round > marked_at + 2,
                  ended = fit_.resting() || round > 2 * marked_at - began + 10;
+      // Stuck at few digits, the network is too small, and waiting leaves a wider one no time.
+      const bool cramped =
+          round > marked_at + 6 && held_out > 1e-10 * scale && held_out < 1e-4 * scale;
       const bool doubled = std::has_single_bit(static_cast<std::uint64_t>(round - began));
       const bool astray = round == began + 3 && held_out > 0.01 * scale;
       if ((astray && enlarge()) || ((doubled || ended) && rescale()) ||
           (slowing && (fit_.take_more_rows(seconds_left()) || ease_data())) ||
-          (ended && restore_data())) {
+          (ended && restore_data()) || (cramped && widen())) {
         mark = HUGE_VAL;
         began = marked_at = round;
         continue;
