@@ -106,7 +106,8 @@ class Monitor:
         if self._problem is not None:
             self._keep(int(step))
         now = time.perf_counter()
-        self._due = now + (now - began) / _TIME_SHARE
+        # Training earns each measurement in advance, and the first one afterwards.
+        self._due = now + (now - began) / _TIME_SHARE * (2 if len(self._rows) == 1 else 1)
         return self._rows[-1]
 
     def _of_loss(self, parameters: Any, state: Any) -> dict[str, float]:
