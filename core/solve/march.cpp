@@ -99,6 +99,12 @@ class Marcher {
   [[nodiscard]] double reached() const {
     return stages_.empty() ? time_.low : stages_.back().window.until;
   }
+  [[nodiscard]] bool is_whole(const Stage& stage) const {
+    return stage.length() == time_.high - time_.low;
+  }
+  [[nodiscard]] double aim_of(const Stage& stage) const {
+    return is_whole(stage) ? pacing_.whole : tolerance_;
+  }
   [[nodiscard]] double check_seconds() const {
     const double most = march_check_share * budget_.seconds();
     if (reached() < time_.high) return most;
@@ -194,15 +200,14 @@ class Marcher {
                          : fresh   ? 2 * pacing_.patience
                                    : pacing_.patience + 1;
     while (stage.rounds < patience && fit.take_round(seconds_left()) && std::isfinite(fit.loss())) {
-      if (stage.length() == time_.high - time_.low)
-        first_try_ = {fit.model().shared_from_this(), fit.best().parameters};
+      if (is_whole(stage)) first_try_ = {fit.model().shared_from_this(), fit.best().parameters};
       if (rescalings < most_rescalings && fit.rescale({})) {
         ++rescalings;
         continue;
       }
       ++stage.rounds;
-      if (fit.held_out() <= tolerance_ || fit.resting()) break;
-      if (2 * stage.rounds >= patience && fit.held_out() > std::sqrt(tolerance_)) break;
+      if (fit.held_out() <= aim_of(stage) || fit.resting()) break;
+      if (2 * stage.rounds >= patience && fit.held_out() > std::sqrt(aim_of(stage))) break;
       fit.redraw_if_overfitted();
     }
     take_best(fit, stage);
@@ -252,8 +257,7 @@ class Marcher {
       Stage stage = attempt(end_of(length), fresh);
       const bool sound = stage.held_out < loosest_tolerance && !outgrows_start(stage) &&
                          !(fresh && is_misled(stage));
-      const bool whole = stage.length() == time_.high - time_.low;
-      if (sound && stage.held_out <= (whole ? pacing_.whole : tolerance_)) return stage;
+      if (sound && stage.held_out <= aim_of(stage)) return stage;
       if (sound && longer.held_out < (ordinary_ ? 1e4 * pacing_.tolerance : HUGE_VAL) &&
           stage.held_out > longer.held_out / 3) {
         tolerance_ = std::min((ordinary_ ? 10 : 2) * longer.held_out, loosest_tolerance);
