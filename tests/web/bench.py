@@ -9,15 +9,18 @@ from pathlib import Path
 
 from browser import Page, program
 
-# Notes when each new step is drawn, and each task that blocks the page for over 50 ms.
+# Notes when the plots and the slider are drawn, and each task that blocks the page for over 50 ms.
 WATCH = """
 window.frames_at = [];
+window.slider_at = [];
 window.long_tasks = [];
 new PerformanceObserver((all) => long_tasks.push(...all.getEntries().map((task) => task.duration)))
   .observe({type: "longtask", buffered: true});
 new MutationObserver(() => {
   if (document.getElementById("figure").dataset.step !== "0") frames_at.push(performance.now());
 }).observe(document, {subtree: true, attributeFilter: ["data-step"]});
+new MutationObserver(() => slider_at.push(performance.now()))
+  .observe(document, {subtree: true, attributeFilter: ["aria-valuenow"]});
 """
 
 # A driver's own mouse would take half of the machine, so the events are made in the page.
@@ -32,7 +35,7 @@ const moves = setInterval(() => send("pointermove", performance.now() - began), 
 setTimeout(() => {
   clearInterval(moves);
   send("pointerup", 0);
-  done(frames_at.filter((at) => at > began).length / seconds);
+  done([slider_at, frames_at].map((all) => all.filter((at) => at > began).length / seconds));
 }, 1000 * seconds);
 """
 
@@ -77,8 +80,11 @@ def main():
             page.open()
             starts.append(page.until(lambda: page.script("return frames_at[0]")))
         print(f"first plot moves: {starts[0]:.0f} ms, then a median of {statistics.median(starts[1:]):.0f}")
-        print(f"dragged: {page.driver.execute_async_script(DRAG, 10):.1f} frames a second")
-        print(f"tasks over 50 ms so far: {page.script('return long_tasks')}")
+        print(f"tasks over 50 ms while opening: {page.script('return long_tasks.splice(0)')}")
+        # The plots are drawn only when they change, and the run takes 30 steps a second.
+        slider, plots = page.driver.execute_async_script(DRAG, 10)
+        print(f"dragged: {slider:.1f} frames a second, {plots:.1f} of them with new plots")
+        print(f"tasks over 50 ms in the drag: {page.script('return long_tasks')}")
 
         page.open("#training.steps=1000000")
         for _ in range(math.ceil(2 * minutes)):
