@@ -34,7 +34,7 @@ class Monitor:
     For any PyTorch model give `optimizer` and `loss`, a closure that returns the loss on all points
     or a dict of its terms. For JAX, `loss` is a function of the parameters and `optimizer` is
     optax's; call it as `monitor(step, parameters, state)`. Without `every`, the first measurement
-    is the hundredth call's, and the next come as often as adds a sixth to the time.
+    is the hundredth call's, and the next come as often as adds a seventh to the time.
 
     With a `problem` in place of `loss`, call it with the network too. It then also has the error and
     the limits of SGD, every 100 steps by default. `problem` and `settings` are as for `load`, and

@@ -20,7 +20,7 @@ TARGETS = {
     "boundary-layer": (1e-7, 20), "two-solids-table": (1e-4, 20), "beam-narrow-load": (1e-4, 20),
     "cantilever": (1e-5, 30), "advection": (1e-6, 30), "wave": (1e-7, 60), "kdv": (1e-5, 60),
     "kuramoto-sivashinsky": (1e-4, 90), "allen-cahn": (2e-5, 120), "heat-multiscale": (1e-4, 60),
-    "heat-5d": (1e-7, 60), "cavity-1000": (1e-4, 120), "cylinder": (1e-2, 120),
+    "heat-5d": (1e-7, 60), "cavity-1000": (1e-4, 120), "cylinder": (1e-2, 120), "cold-ends": (1e-6, 30),
 }
 PINNACLE = {"four-holes": "poisson1_cg_data.dat", "cavity": "lid_driven_a4.dat"}
 LORENZ = {"sigma": 10, "rho": 15, "beta": 8 / 3}
