@@ -181,8 +181,10 @@ class LabTest : public QObject {
         boundary = { where = "boundary", condition = "u = 0" })toml"}));
     QVERIFY(runs_to(lab, 40));
     QCOMPARE(lab.step(), 0);
-    QCOMPARE(failures.size(), 1);
-    QVERIFY(failures.back().front().toString().contains("use solve"));
+    // The slider's look ahead is refused too.
+    QVERIFY(!failures.empty());
+    for (const QVariantList& failure : failures)
+      QVERIFY(failure.front().toString().contains("use solve"));
   }
 
   void a_drag_is_one_step_to_undo() {
